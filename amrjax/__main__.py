@@ -1,0 +1,5 @@
+"""`python -m amrjax`."""
+
+from amrjax.cli.main import main
+
+main()

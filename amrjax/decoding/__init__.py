@@ -1,0 +1,1 @@
+"""Beam search, and turning examples into sentences with it."""

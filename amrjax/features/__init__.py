@@ -1,0 +1,1 @@
+"""Vocabularies, and examples as padded arrays, the same for training and inference."""

@@ -1,0 +1,1 @@
+"""Graphs, the files that hold them, and their alignment with sentences."""

@@ -1,0 +1,1 @@
+"""Aligns the nodes of an AMR with the words of its English sentence."""

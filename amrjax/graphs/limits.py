@@ -1,0 +1,8 @@
+"""The largest inputs that are read. `docs/data.md` states them."""
+
+MAX_NODES = 1_000
+MAX_EDGES = 4_000
+MAX_DEPTH = 200  # penman recurses twice a level, and Python stops at 1,000 frames.
+MAX_LABEL_CHARACTERS = 20_000  # Of all the nodes of a graph together.
+MAX_SENTENCE_CHARACTERS = 10_000
+MAX_RECORD_BYTES = 1_000_000

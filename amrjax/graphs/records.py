@@ -1,0 +1,219 @@
+"""Cuts a PENMAN file into records, each a graph with its `# ::key value` metadata.
+
+`penman` parses one graph well, but over a file it stops in silence at the first thing it does
+not expect. Cutting first gives every record, sound or not, its own place and its own error.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from amrjax.graphs.limits import MAX_DEPTH, MAX_RECORD_BYTES
+from amrjax.graphs.lines import Line
+
+_METADATA = re.compile(r"#+\s*::(?=\S)")
+_NEXT_KEY = re.compile(r"[ \t]+::(?=\S)")
+_KEY_VALUE = re.compile(r"(\S*)[ \t]*(.*)", re.DOTALL)
+# The value of these runs to the end of the line, since a sentence may itself hold `::`.
+_TEXT_KEYS = {"snt", "tok", "tokens"}
+# A record has one of each of these, so a second one begins the next record.
+_RECORD_KEYS = {"id", *_TEXT_KEYS}
+# Strings, parentheses, a comment where a token could start, and a quote that is never closed.
+_STRUCTURE = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[()]|(?<![^ \t()"/])#.*|"')
+_ENDS_IN_ROLE = re.compile(r':[^\s"()/:]*$')
+_SPACE = " \t\r\v\f\u00a0"
+
+
+class Field(NamedTuple):
+    """One `::key value`."""
+
+    line: int
+    key: str
+    value: str
+
+
+@dataclass
+class Record:
+    """The text of one graph. `fault` is the first (line, cause) found while cutting."""
+
+    line: int = 0
+    fields: list[Field] = field(default_factory=list)
+    body: list[Line] = field(default_factory=list)
+    fault: tuple[int, str] | None = None
+
+    def get(self, key: str) -> Field | None:
+        return next((item for item in self.fields if item.key == key), None)
+
+    def fail(self, line: int, cause: str) -> None:
+        self.line = self.line or line
+        self.fault = self.fault or (line, cause)
+
+
+def cut_records(lines: Iterable[Line]) -> Iterator[Record]:
+    cutter = _Cutter()
+    for line in lines:
+        yield from cutter.take(line)
+    yield from cutter.finish()
+
+
+def parse_fields(line: Line) -> list[Field]:
+    """The metadata of a comment line."""
+    text = line.text.strip(_SPACE)
+    if not (opening := _METADATA.match(text)):
+        return []
+    fields, start = [], opening.end()
+    for cut in [*_NEXT_KEY.finditer(text, start), None]:
+        key = _key_and_value(text[start : cut.start() if cut else None])[0]
+        end = None if cut is None or key in _TEXT_KEYS else cut.start()
+        fields.append(Field(line.number, *_key_and_value(text[start:end])))
+        if cut is None or end is None:
+            break
+        start = cut.end()
+    return fields
+
+
+def _key_and_value(text: str) -> tuple[str, str]:
+    match = _KEY_VALUE.match(text)
+    assert match, "the pattern matches any text"
+    return match[1], match[2]
+
+
+class _Cutter:
+    """Takes lines one by one, and gives up a record once the next has begun."""
+
+    def __init__(self) -> None:
+        self._begin()
+
+    def _begin(self) -> None:
+        self.record = Record()
+        self.keys: set[str] = set()
+        self.block = 0  # Where the fields since the last blank line start.
+        self.size = 0
+        self.depth = 0
+        self.in_graph = False
+        self.stray = False  # Whether text that is neither comment nor graph has been met.
+        self.after_role = False
+
+    def take(self, line: Line) -> Iterator[Record]:
+        text = line.text.strip(_SPACE)
+        if not text and not line.fault:
+            if self.stray:
+                yield from self.finish()
+            if not self.keys and not self.in_graph and not self.record.fault:
+                self._begin()  # That was the file's header, or a remark.
+            self.block = len(self.record.fields)
+        elif text.startswith("#"):
+            yield from self._comment(line)
+        else:
+            yield from self._content(line, text)
+
+    def finish(self) -> Iterator[Record]:
+        record = self.record
+        if self.depth > 0:
+            record.fail(record.line, f"the graph lacks {self.depth} closing ')'")
+        elif self.keys and not self.in_graph:
+            hint = "; its lines end in CR alone, so convert them to LF"
+            hint = hint if any("\r" in item.value for item in record.fields) else ""
+            record.fail(record.line, f"the record has metadata but no graph{hint}")
+        if record.fault or self.in_graph:
+            yield record
+        self._begin()
+
+    def _comment(self, line: Line) -> Iterator[Record]:
+        fields = parse_fields(line)
+        keys = {item.key for item in fields} & _RECORD_KEYS
+        if self.in_graph and (keys or self.depth == 0):
+            yield from self.finish()
+        elif keys & self.keys or (keys and self.stray and not self.keys):
+            carried = self.record.fields[self.block :] if self.block else []
+            if any(item.key in keys for item in carried):
+                carried = []
+            yield from self.finish()
+            self._add_fields(carried)
+        if self._admit(line) and not self.in_graph:
+            self._add_fields(fields)
+
+    def _add_fields(self, fields: list[Field]) -> None:
+        if fields:
+            self.record.line = self.record.line or fields[0].line
+            self.record.fields += fields
+            self.keys |= {item.key for item in fields} & _RECORD_KEYS
+
+    def _content(self, line: Line, text: str) -> Iterator[Record]:
+        opens, continues = text.startswith("("), text.startswith((":", ")"))
+        flush_left = not line.text.startswith((" ", "\t"))
+        if self.in_graph and self.depth > 0:
+            is_new = opens and flush_left and not self.after_role
+        elif self.in_graph or (self.stray and not self.keys):
+            is_new = opens or (flush_left and not continues)
+        else:
+            is_new = False
+        if is_new:
+            yield from self.finish()
+        record = self.record
+        record.line = record.line or line.number
+        admitted = self._admit(line)
+        if self.in_graph and self.depth == 0:
+            record.fail(line.number, _after_the_end(text))
+        elif self.in_graph or opens:
+            self.in_graph = True
+            code = self._follow_parentheses(line.number, text)
+            self.after_role = bool(_ENDS_IN_ROLE.search(code[-200:]))
+            if admitted:
+                record.body.append(Line(line.number, code))
+        else:
+            self.stray = True
+            cure = "a graph starts with '(' and a comment, or each line of a sentence, with '#'"
+            record.fail(line.number, f"{_excerpt(text)} is not PENMAN: {cure}")
+
+    def _admit(self, line: Line) -> bool:
+        """Whether the record, with this line, is still small enough to keep."""
+        if line.fault:
+            self.record.fail(line.number, line.fault)
+        if self.record.line:
+            self.size += len(line.text.encode()) + 1
+        if self.size > MAX_RECORD_BYTES:
+            cause = f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
+            self.record.fail(self.record.line, cause)
+        return self.size <= MAX_RECORD_BYTES
+
+    def _follow_parentheses(self, number: int, text: str) -> str:
+        """Tracks the depth along a line of the graph, and returns the line without its comment."""
+        if self.size > MAX_RECORD_BYTES:  # Too long to scan; the count is near enough.
+            self.depth = max(0, self.depth + text.count("(") - text.count(")"))
+            return text
+        for match in _STRUCTURE.finditer(text):
+            token = match[0]
+            if token == "(":
+                self.depth += 1
+                if self.depth == MAX_DEPTH + 1:
+                    cause = f"the graph is nested deeper than the limit of {MAX_DEPTH} levels"
+                    self.record.fail(number, cause)
+            elif token == ")":
+                self.depth -= 1
+                if self.depth == 0:
+                    rest = text[match.end() :].strip(_SPACE)
+                    if rest and not rest.startswith("#"):
+                        self.record.fail(number, _after_the_end(rest))
+                    return text[: match.end()]
+            elif token == '"':
+                self.record.fail(number, 'a string is never closed; inside one, write " as \\"')
+            elif token.startswith("#"):
+                code = text[: match.start()].rstrip()
+                if code.endswith("/") or _ENDS_IN_ROLE.search(code[-200:]):
+                    self.record.fail(number, "'#' starts a comment; put the value in quotes")
+                return code
+        return text
+
+
+def _after_the_end(text: str) -> str:
+    if text.startswith(")"):
+        return "the graph has one ')' too many"
+    if text.startswith("("):
+        return "a second graph starts on this line; give each graph a line of its own"
+    return f"the graph is closed before {_excerpt(text)}; look for a ')' that comes too early"
+
+
+def _excerpt(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:37] + "...")

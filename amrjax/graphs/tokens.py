@@ -1,0 +1,65 @@
+"""Tokens as character spans of a sentence, which itself stays as written."""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+Span = tuple[int, int]
+
+_CHUNK = re.compile(r"[^ \t]+")  # A no-break space is part of its token.
+_ALREADY_TOKENISED = re.compile(r""" [.!?,;:"]+$| [,;] """)
+_PUNCTUATION = r"""\.{2,}|-{2,}|[.,;:!?"'()\[\]{}“”‘’«»…—%$€£]"""
+_TOKEN = re.compile(
+    rf"""
+      (?:[^\W\d_]\.){{2,}} | \b(?:Mrs?|Ms|Dr|St|Prof|Jr|vs)\.  # abbreviations
+    | n['’]t\b | ['’](?:s|m|d|re|ve|ll)\b                      # clitics
+    | \w+?(?=n['’]t\b)
+    | \w+://[^ \t]*[\w/]                                       # addresses
+    | -?\w+(?:(?:[-./&@\u00a0\u202f]|(?<=\d)[,:](?=\d)|['’](?!(?:s|m|d|re|ve|ll)\b))\w+)*
+    | {_PUNCTUATION} | [^ \t]
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def split(sentence: str) -> tuple[Span, ...]:
+    """The spans between spaces."""
+    return tuple(match.span() for match in _CHUNK.finditer(sentence))
+
+
+def tokenise(sentence: str) -> tuple[Span, ...]:
+    """English words, clitics and punctuation. A sentence that is tokenised keeps its tokens."""
+    if _ALREADY_TOKENISED.search(sentence):
+        return split(sentence)
+    return tuple(match.span() for match in _TOKEN.finditer(sentence))
+
+
+def locate(tokens: Sequence[str], sentence: str) -> tuple[Span, ...]:
+    """Where another program's tokens stand in the sentence. One that is absent has no width."""
+    spans, end = [], 0
+    for token in tokens:
+        start = sentence.find(token, end)
+        if start < 0 or sentence[end:start].strip():
+            return _locate_rewritten(tokens, sentence)
+        end = start + len(token)
+        spans.append((start, end))
+    return tuple(spans)
+
+
+def _locate_rewritten(tokens: Sequence[str], sentence: str) -> tuple[Span, ...]:
+    """For tokenisers that change case, quotes or hyphens."""
+    owners = [index for index, token in enumerate(tokens) for _ in token]
+    matcher = difflib.SequenceMatcher(
+        a=[character.lower() for token in tokens for character in token],
+        b=[character.lower() for character in sentence],
+        autojunk=len(sentence) > 2_000,  # Exact matching is quadratic.
+    )
+    found: dict[int, list[int]] = {}
+    for in_tokens, in_sentence, size in matcher.get_matching_blocks():
+        for offset in range(size):
+            found.setdefault(owners[in_tokens + offset], []).append(in_sentence + offset)
+    spans, end = [], 0
+    for index in range(len(tokens)):
+        start, end = (found[index][0], found[index][-1] + 1) if index in found else (end, end)
+        spans.append((start, end))
+    return tuple(spans)

@@ -1,0 +1,1 @@
+"""Flax modules: the encoders, the decoders, and the network that joins them."""

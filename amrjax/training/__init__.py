@@ -1,0 +1,1 @@
+"""Losses, the optimiser step and the loop."""

@@ -1,0 +1,65 @@
+"""Node F1 of the aligner against LEAMR's gold alignments, and its time on the corpus.
+
+    python benchmarks/aligner.py amr-bank-struct-v3.0.txt leamr-dev.json
+
+A node is right if its tokens overlap its gold span. The halves are the gold sentences at even and
+at odd places in sorted order. Look at errors (`--errors`) in the first only, so that the second
+stays a fair estimate.
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.graphs.example import Example
+from amrjax.graphs.reading import Entry, read_penman, strictly
+
+
+def count(entry: Entry, aligned: Example, gold: list[dict[str, Any]], show: bool) -> Counter[str]:
+    assert entry.amr is not None and aligned.links is not None
+    nodes = {".".join(map(str, m.address)): m.node for m in entry.amr.mentions}
+    wanted: dict[int | None, set[int]] = {}
+    for span in gold:
+        for address in span["nodes"]:
+            wanted.setdefault(nodes[address], set()).update(span["tokens"])
+    wanted.pop(None, None)
+    found: dict[int | None, set[int]] = {}
+    for token, node in aligned.links:
+        found.setdefault(node, set()).add(token)
+    right = {node for node, tokens in found.items() if tokens & wanted.get(node, set())}
+    if show:
+        words = aligned.words()
+        for node, label in enumerate(entry.amr.graph.nodes):
+            if node not in right:
+                ours, theirs = ([(t, words[t]) for t in s.get(node, ())] for s in (found, wanted))
+                print(f"{label}: {ours}, gold {theirs} in: {aligned.target}")
+    return Counter(right=len(right), found=len(found), wanted=len(wanted))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("--errors", action="store_true")
+    arguments = parser.parse_args()
+    started = time.perf_counter()
+    entries = {entry.example.id: entry for entry in strictly(read_penman(arguments.corpus))}
+    aligner = Aligner.learn(entry.example for entry in entries.values())
+    aligned = {name: aligner.align(entry.example) for name, entry in entries.items()}
+    print(f"{len(entries):,} graphs in {time.perf_counter() - started:.1f} s")
+    gold = json.loads(arguments.gold.read_bytes())
+    names = sorted(gold)
+    for title, part in [("first half", names[::2]), ("second half", names[1::2]), ("all", names)]:
+        show = arguments.errors and title == "first half"
+        total = sum((count(entries[n], aligned[n], gold[n], show) for n in part), Counter())
+        precision, recall = total["right"] / total["found"], total["right"] / total["wanted"]
+        f1 = 2 * precision * recall / (precision + recall)
+        print(f"{title}: precision {precision:.1%}, recall {recall:.1%}, F1 {f1:.1%}")
+
+
+if __name__ == "__main__":
+    main()
