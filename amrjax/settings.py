@@ -5,7 +5,7 @@ so a new key's default must keep the behaviour that older models were trained wi
 """
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
 from annotated_types import Ge, Gt, Le, Lt
 
@@ -13,6 +13,18 @@ Positive = Annotated[int, Gt(0)]
 Count = Annotated[int, Ge(0)]
 Weight = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Lt(1)]
+GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
+ParallelDataset = Literal["multi30k", "wmt16"]
+Dataset = Literal[
+    "",
+    "synthetic",
+    "little_prince",
+    "qald9",
+    "ldc2015e86",
+    "ldc2017t10",
+    "ldc2020t02",
+    ParallelDataset,
+]
 
 
 def _require(holds: bool, message: str) -> None:
@@ -24,14 +36,15 @@ def _require(holds: bool, message: str) -> None:
 class DataSettings:
     """Where the examples come from."""
 
-    dataset: Literal[
-        "", "synthetic", "little_prince", "qald9", "ldc2015e86", "ldc2017t10", "ldc2020t02"
-    ] = ""
+    dataset: Dataset = ""
     train: str = ""
     dev: str = ""
     test: str = ""
     manual_dir: str = ""
     max_words: Count = 0
+    source_language: str = "en"
+    target_language: str = "de"
+    graphs: GraphKind = "amr"
 
     def __post_init__(self) -> None:
         _require(bool(self.dataset or self.train), "set data.train or data.dataset")
@@ -45,6 +58,8 @@ class FeatureSettings:
     paths: Annotated[int, Ge(0), Le(50_000)] = 5_000
     rare_paths: Literal["other", "back_off"] = "other"
     arc_labels: Annotated[int, Gt(0), Le(1_000)] = 62
+    node_words: Positive = 40_000
+    max_neighbours: Count = 0
     lowercase: bool = False
     tokenise: bool = False
 
@@ -53,8 +68,14 @@ class FeatureSettings:
 class ModelSettings:
     """Which encoders and decoder make the network, and their sizes."""
 
+    source_encoder: Literal["none", "lstm", "transformer"] = "none"
+    graph_encoder: Literal["none", "lstm", "grn", "transformer"] = "transformer"
+    decoder: Literal["lstm", "transformer"] = "transformer"
     width: Positive = 512
     layers: Positive = 6
+    share_layers: bool = False
+    transitions: Positive = 10
+    tied_output: bool = True
     heads: Positive = 8
     feed_forward: Positive = 2_048
     relation_width: Positive = 64
@@ -74,11 +95,28 @@ class ModelSettings:
     def __post_init__(self) -> None:
         _require(self.width % 2 == 0, "model.width must be even")
         _require(self.width % self.heads == 0, "model.width must be a multiple of model.heads")
+        _require(
+            (self.source_encoder, self.graph_encoder) != ("none", "none"),
+            "model.source_encoder and model.graph_encoder cannot both be none",
+        )
+        parts = (self.source_encoder, self.graph_encoder, self.decoder)
+        _require(
+            not self.back_parses or parts == ("none", "transformer", "transformer"),
+            "node and edge prediction need the graph Transformer alone, with a Transformer decoder",
+        )
         for head in ("node", "edge"):
             _require(
                 getattr(self, f"{head}_prediction") or not getattr(self, f"{head}_feedback"),
                 f"model.{head}_feedback needs model.{head}_prediction: turn both on or both off",
             )
+
+    @property
+    def back_parses(self) -> bool:
+        return self.node_prediction or self.edge_prediction
+
+    @property
+    def translates(self) -> bool:
+        return self.source_encoder != "none"
 
 
 @dataclass(frozen=True)
@@ -168,3 +206,28 @@ class Settings:
     train: TrainSettings
     search: SearchSettings
     score: ScoreSettings
+
+    def __post_init__(self) -> None:
+        data, translates = self.data, self.model.translates
+        if data.dataset in get_args(ParallelDataset):
+            _require(
+                translates and self.graph_files is None,
+                f"{data.dataset} is parallel text without graphs, which this model cannot train on",
+            )
+            _require(
+                {data.source_language, data.target_language} == {"en", "de"},
+                f"the languages of {data.dataset} are en and de",
+            )
+        elif data.dataset:
+            _require(not translates, f"{data.dataset} has no source sentences to translate")
+        _require(translates or data.graphs == "amr", "generation reads PENMAN: data.graphs is amr")
+        _require(
+            not translates or data.source_language != data.target_language,
+            "data.source_language and data.target_language must differ",
+        )
+
+    @property
+    def graph_files(self) -> GraphKind | None:
+        """The kind of graph that users must supply, if any."""
+        unused = self.model.graph_encoder == "none" or self.data.graphs == "self"
+        return None if unused else self.data.graphs

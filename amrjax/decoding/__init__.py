@@ -1,1 +1,1 @@
-"""Beam search, and turning examples into sentences with it."""
+"""Search over any decoder's cache."""

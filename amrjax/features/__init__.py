@@ -1,1 +1,1 @@
-"""Vocabularies, and examples as padded arrays, the same for training and inference."""
+"""Vocabularies, and examples as arrays, the same way for training and for inference."""

@@ -35,6 +35,12 @@ class Graph:
     def words(self) -> list[str]:
         return [self.word(node) for node in range(len(self.nodes))]
 
+    def roots(self) -> list[int]:
+        """The nodes that were written under no other. If a cycle leaves none, the first node."""
+        below = {edge.parent if edge.inverted else edge.child for edge in self.edges}
+        nodes = range(len(self.nodes))
+        return [node for node in nodes if node not in below] or list(nodes[:1])
+
     def reentrancies(self) -> int:
         """How many edges a connected graph has beyond those of a tree."""
         return max(0, len(self.edges) - len(self.nodes) + 1)

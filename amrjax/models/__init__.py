@@ -1,1 +1,1 @@
-"""Flax modules: the encoders, the decoders, and the network that joins them."""
+"""Pure Flax modules: one or two encoders, and a decoder that attends to their memories."""

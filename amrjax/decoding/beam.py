@@ -1,0 +1,86 @@
+"""Batched beam search, as one `while_loop`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
+from amrjax.models.interface import Cache, Step
+from amrjax.settings import SearchSettings
+
+StepFunction = Callable[[Cache, Int[Array, "batch beam"], Int[Array, ""]], tuple[Step, Cache]]
+
+
+class Hypotheses(NamedTuple):
+    """Best first. Where fewer sentences exist than the beam holds, the rest score minus infinity."""
+
+    pieces: Int[Array, "batch beam length"]
+    scores: Float[Array, "batch beam"]
+
+
+class _State(NamedTuple):
+    position: Int[Array, ""]
+    previous: Int[Array, "batch beam"]
+    live: Hypotheses  # Scored by log-probability alone.
+    finished: Hypotheses
+    cache: Cache
+
+
+def length_penalty(length: Int[Array, ""], settings: SearchSettings) -> Float[Array, ""]:
+    """What divides a log-probability. The length counts the end token."""
+    return ((5 + length) / 6) ** settings.alpha if settings.penalty == "gnmt" else length * 1.0
+
+
+def beam_search(
+    step: StepFunction,
+    cache: Cache,
+    limits: Int[Array, " batch"],
+    length: int,
+    settings: SearchSettings,
+) -> Hypotheses:
+    """Each example's sentences end within its own limit, which is at most `length`.
+
+    An example is done when no live hypothesis, scored at its present length, would enter its
+    finished ones. A limit of 0 marks a row of padding.
+    """
+    shape = (len(limits), settings.beam)
+    nothing = Hypotheses(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
+    live = nothing._replace(scores=nothing.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf)))
+
+    def advance(state: _State) -> _State:
+        position = state.position
+        output, cache = step(state.cache, state.previous, position)
+        size = output.log_probs.shape[-1]
+        allowed = _allowed(size, position + 1 >= limits)
+        totals = state.live.scores[..., None] + jnp.where(allowed, output.log_probs, -jnp.inf)
+        scores, best = jax.lax.top_k(totals.reshape(shape[0], -1), settings.beam)
+        parents, chosen = jnp.divmod(best, size)
+        pieces, beams = _take((state.live.pieces, cache.beams), parents)
+        pieces = pieces.at[:, :, position].set(chosen)
+        ends, ranked = chosen == END, scores / length_penalty(position + 1, settings)
+        finished = _best_of(state.finished, Hypotheses(pieces, jnp.where(ends, ranked, -jnp.inf)))
+        hopeful = jnp.any(~ends & (ranked > finished.scores[:, -1:]), 1, keepdims=True)
+        live = Hypotheses(pieces, jnp.where(hopeful & ~ends, scores, -jnp.inf))
+        return _State(position + 1, chosen, live, finished, Cache(cache.shared, beams))
+
+    start = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache)
+    return jax.lax.while_loop(lambda s: jnp.any(s.live.scores > -jnp.inf), advance, start).finished
+
+
+def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1 pieces"]:
+    pieces = jnp.arange(size)
+    written = ~jnp.isin(pieces, jnp.array([PAD, UNKNOWN, START, NULL]))
+    return jnp.where(must_end[:, None, None], pieces == END, written)
+
+
+def _take(tree: tuple, indices: Int[Array, "batch beam"]) -> tuple:
+    rows = jnp.arange(len(indices))[:, None]
+    return jax.tree.map(lambda x: x[rows, indices], tree)
+
+
+def _best_of(old: Hypotheses, new: Hypotheses) -> Hypotheses:
+    both = jax.tree.map(lambda *xs: jnp.concatenate(xs, 1), old, new)
+    return Hypotheses(*_take(both, jax.lax.top_k(both.scores, old.scores.shape[1])[1]))

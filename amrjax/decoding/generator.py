@@ -1,0 +1,92 @@
+"""From features to sentences: groups inputs into a few shapes, searches, and restores the order."""
+
+import functools
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Array, Int
+
+from amrjax.decoding.beam import Hypotheses, beam_search
+from amrjax.features.batch import Batch, Features, Lengths, collate
+from amrjax.features.pieces import END, Pieces
+from amrjax.models.network import Network, Params
+from amrjax.settings import SearchSettings
+
+_SHORTEST = 16
+_POSITIONS = 512  # Input positions a batch.
+
+
+class Sentence(NamedTuple):
+    """`cut` says that the length limit ended it."""
+
+    text: str
+    score: float
+    cut: bool
+
+
+def generate(
+    network: Network,
+    params: Params,
+    pieces: Pieces,
+    inputs: Sequence[Features],
+    settings: SearchSettings,
+) -> list[list[Sentence]]:
+    """For each input, its sentences from best to worst."""
+    sizes = [Lengths.of(features) for features in inputs]
+    groups = defaultdict(list)
+    for index in sorted(range(len(inputs)), key=sizes.__getitem__):
+        groups[_round_up(max(sizes[index].source, sizes[index].nodes), _SHORTEST)].append(index)
+    results: dict[int, list[Sentence]] = {}
+    for size, members in groups.items():
+        rows = min(max(_POSITIONS // size, 1), _round_up(len(members), 1))
+        edges = _round_up(max(sizes[index].edges for index in members), 2 * size)
+        capacity = Lengths(source=size, nodes=size, target=0, edges=edges, arcs=0)
+        for start in range(0, len(members), rows):
+            chunk = members[start : start + rows]
+            batch = collate([inputs[index] for index in chunk], rows, capacity)
+            limits = np.zeros(rows, np.int32)
+            limits[: len(chunk)] = [length_limit(sizes[index], settings) for index in chunk]
+            length = length_limit(capacity, settings)
+            found = jax.device_get(search(network, params, batch, limits, length, settings))
+            for index, limit, *row in zip(chunk, limits, *found, strict=False):
+                results[index] = [
+                    _sentence(ids.tolist(), float(score), limit, pieces)
+                    for ids, score in zip(*row, strict=True)
+                    if score > -math.inf
+                ]
+    return [results[index] for index in range(len(inputs))]
+
+
+def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
+    """The most pieces to write, with the end token: by the source sentence, or else the graph."""
+    return int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
+
+
+@functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
+def search(
+    network: Network,
+    params: Params,
+    batch: Batch,
+    limits: Int[Array, " batch"],
+    length: int,
+    settings: SearchSettings,
+) -> Hypotheses:
+    apply = functools.partial(network.apply, {"params": params})
+    cache = apply(batch, settings.beam, length, method="init_cache")
+    return beam_search(functools.partial(apply, method="step"), cache, limits, length, settings)
+
+
+def _round_up(size: int, least: int) -> int:
+    return max(least, 1 << (size - 1).bit_length())
+
+
+def _sentence(ids: list[int], score: float, limit: int, pieces: Pieces) -> Sentence:
+    written = list(itertools.takewhile(lambda piece: piece != END, ids))
+    # Byte pieces can spell a line break, which would shift every later line of the output.
+    text = " ".join(pieces.decode(written).replace("\0", "").splitlines()).strip()
+    return Sentence(text, score, bool(len(written) + 1 == limit))

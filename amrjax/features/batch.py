@@ -1,0 +1,66 @@
+"""The one batch type, and padding examples into it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import ArrayLike, Float, Int, Integer
+
+from amrjax.features.pieces import PAD
+
+Features = Mapping[str, Integer[np.ndarray, "..."]]
+"""One example's arrays, unpadded, under the names of `Batch`. It has `links` for `alignment`."""
+
+
+class Batch(NamedTuple):
+    """Zero pads every array. What a model does not use is None.
+
+    `source` and `target` close with the end token. An edge is (parent, child, role, whether the
+    child hears the parent, whether the parent hears the child). An arc is (later position, earlier
+    position, label). A row of `alignment` is spread evenly over the position's gold nodes.
+    """
+
+    source: Int[ArrayLike, "batch source"] | None = None
+    nodes: Int[ArrayLike, "batch nodes"] | None = None
+    relations: Integer[ArrayLike, "batch nodes nodes parts"] | None = None
+    edges: Int[ArrayLike, "batch edges 5"] | None = None
+    target: Int[ArrayLike, "batch target"] | None = None
+    arcs: Int[ArrayLike, "batch arcs 3"] | None = None
+    alignment: Float[ArrayLike, "batch target nodes"] | None = None
+
+
+class Lengths(NamedTuple):
+    """Of an example, or the capacity of a batch's rows."""
+
+    source: int
+    nodes: int
+    target: int
+    edges: int
+    arcs: int
+
+    @classmethod
+    def of(cls, features: Features) -> "Lengths":
+        return cls(*(len(features.get(name, ())) for name in cls._fields))
+
+
+def collate(
+    examples: Sequence[Features], rows: int | None = None, lengths: Lengths | None = None
+) -> Batch:
+    """By default the batch is just large enough."""
+    rows = rows or len(examples)
+    lengths = lengths or Lengths(*np.max([Lengths.of(e) for e in examples], axis=0).tolist())
+    capacity = {name: (max(size, 1),) for name, size in lengths._asdict().items()}
+    capacity["relations"] = capacity["nodes"] * 2
+    arrays = {}
+    for name in capacity.keys() & examples[0].keys():
+        first, shape = examples[0][name], capacity[name]
+        arrays[name] = np.zeros((rows, *shape, *first.shape[len(shape) :]), first.dtype)
+        for row, example in zip(arrays[name], examples, strict=False):
+            row[tuple(map(slice, example[name].shape))] = example[name]
+    if "links" in examples[0]:
+        gold = np.zeros((rows, lengths.target, lengths.nodes), np.float32)
+        for row, example in zip(gold, examples, strict=False):
+            row[tuple(example["links"].T)] = 1
+        gold[..., 0] = (arrays["target"] != PAD) & ~gold.any(-1)  # The NULL node takes the rest.
+        arrays["alignment"] = gold / np.maximum(gold.sum(-1, keepdims=True), 1)
+    return Batch(**arrays)

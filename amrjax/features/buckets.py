@@ -1,0 +1,59 @@
+"""Groups examples of like size, so that a few batch shapes hold them with little padding."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Int
+
+from amrjax.features.batch import Lengths
+from amrjax.settings import BatchSettings
+
+Members = Int[np.ndarray, " members"]
+_COSTLY = slice(3)  # Of `Lengths`: source, nodes and target.
+
+
+class Bucket(NamedTuple):
+    """Examples that share a batch shape."""
+
+    members: Members
+    rows: int
+    lengths: Lengths
+
+
+def make_buckets(lengths: Int[np.ndarray, "examples 5"], settings: BatchSettings) -> list[Bucket]:
+    """Splits again and again wherever a split saves the most padded positions."""
+    everything = np.arange(len(lengths))
+    groups = [(everything, *_best_split(lengths, everything))]
+    while len(groups) < settings.buckets:
+        best = max(range(len(groups)), key=lambda index: groups[index][1])
+        if groups[best][1] <= 0:
+            break
+        groups += [(half, *_best_split(lengths, half)) for half in groups.pop(best)[2]]
+    return [_bucket(np.sort(members), lengths, settings) for members, _, _ in groups]
+
+
+def _best_split(
+    lengths: Int[np.ndarray, "examples 5"], members: Members
+) -> tuple[int, list[Members]]:
+    """The positions saved, and the two halves."""
+    sizes, count = lengths[members, _COSTLY].astype(np.int64), np.arange(1, len(members))
+    whole = len(members) * sizes.max(0).sum()
+    best: tuple[int, list[Members]] = (0, [])
+    for key in sizes.T if len(members) > 1 else ():
+        order = np.lexsort((sizes.sum(1), key))
+        before = np.maximum.accumulate(sizes[order]).sum(1)[:-1]
+        after = np.maximum.accumulate(sizes[order][::-1]).sum(1)[::-1][1:]
+        saved = whole - before * count - after * count[::-1]
+        if saved.max() > best[0]:
+            best = (int(saved.max()), np.split(members[order], [saved.argmax() + 1]))
+    return best
+
+
+def _bucket(
+    members: Members, lengths: Int[np.ndarray, "examples 5"], settings: BatchSettings
+) -> Bucket:
+    capacity, multiple = Lengths(*lengths[members].max(0).tolist()), settings.rows_multiple
+    # Inputs count only where they are far longer than the target, to bound the batch's memory.
+    rows = settings.tokens // max(capacity.target, (capacity.source + capacity.nodes) // 3)
+    rows = min(rows, settings.max_rows or rows, len(members) + multiple - 1)
+    return Bucket(members, max(rows // multiple, 1) * multiple, capacity)

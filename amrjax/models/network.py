@@ -1,0 +1,93 @@
+"""Every system of both papers, put together from its settings."""
+
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Int, PRNGKeyArray
+
+from amrjax.features.batch import Batch
+from amrjax.features.pieces import PAD
+from amrjax.features.relations import NO_RELATION
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.models.embedding import Embedding
+from amrjax.models.grn import GraphRecurrentNetwork
+from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
+from amrjax.models.lstm import BiLstmEncoder
+from amrjax.models.lstm_decoder import LstmDecoder
+from amrjax.models.transformer_decoder import TransformerDecoder
+from amrjax.models.transformer_encoder import TransformerEncoder
+from amrjax.settings import ModelSettings
+
+Params = dict[str, Any]
+
+
+class Network(nn.Module):
+    """Flax makes weights only for the parts that the settings put to use."""
+
+    settings: ModelSettings
+    sizes: Sizes
+
+    @classmethod
+    def of(cls, settings: ModelSettings, vocabulary: Vocabulary) -> "Network":
+        v = vocabulary
+        labels = v.relations.labels + 1
+        return cls(settings, Sizes(len(v.pieces), len(v.relations), labels, len(v.nodes), len(v.roles)))
+
+    def setup(self) -> None:
+        s, sizes = self.settings, self.sizes
+        self.pieces = Embedding(sizes.pieces, s.width, s.dtype)
+        self.nodes = Embedding(sizes.nodes, s.width)
+        self.relations = Embedding(sizes.relations, s.relation_width)
+        self.source_encoder = self._encoder(s.source_encoder)
+        self.graph_encoder = self._encoder(s.graph_encoder)
+        self.decoder = (
+            LstmDecoder(s, sizes, self.pieces)
+            if s.decoder == "lstm"
+            else TransformerDecoder(s, sizes, self.pieces, self.relations)
+        )
+
+    def __call__(self, batch: Batch) -> Predictions:
+        return self.decoder(self.encode(batch), batch)
+
+    def encode(self, batch: Batch) -> tuple[Memory, ...]:
+        """The sentence's memory, if the model has one, and then the graph's."""
+        s, memories = self.settings, []
+        if s.translates:
+            source = jnp.asarray(batch.source)
+            memories.append(self.source_encoder(self.pieces(source, s.word_dropout), source != PAD))
+        if s.graph_encoder != "none":
+            nodes, structure = jnp.asarray(batch.nodes), []
+            table = self.pieces if s.graph_encoder == "transformer" else self.nodes
+            if s.graph_encoder == "transformer":
+                rows = jnp.asarray(batch.relations, jnp.int32)
+                structure = [jnp.sum(self.relations(rows), -2, where=rows[..., None] != NO_RELATION)]
+            elif s.graph_encoder == "grn":
+                structure = [jnp.asarray(batch.edges)]
+            embedded = table(nodes, s.word_dropout)
+            memories.append(self.graph_encoder(embedded, nodes != PAD, *structure))
+        return tuple(memories)
+
+    def init_cache(self, batch: Batch, beam: int, length: int) -> Cache:
+        """Encodes the inputs, and makes room for `beam` hypotheses of `length` pieces."""
+        return self.decoder.init_cache(self.encode(batch), beam, length)
+
+    def step(
+        self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
+    ) -> tuple[Step, Cache]:
+        return self.decoder.step(cache, previous, position)
+
+    @nn.nowrap
+    def initial_params(self, key: PRNGKeyArray) -> Params:
+        one = np.ones((1, 1), np.int32)
+        edges, arcs = np.zeros((1, 1, 5), np.int32), np.zeros((1, 1, 3), np.int32)
+        batch = Batch(one, one, one[None, None], edges, one, arcs, np.ones((1, 1, 1), np.float32))
+        return jax.jit(self.init)(key, batch)["params"]
+
+    @nn.nowrap
+    def _encoder(self, kind: str) -> nn.Module:
+        if kind == "grn":
+            return GraphRecurrentNetwork(self.settings, self.sizes.roles)
+        return (BiLstmEncoder if kind == "lstm" else TransformerEncoder)(self.settings)

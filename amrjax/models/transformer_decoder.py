@@ -1,0 +1,195 @@
+"""The Transformer decoder over one or two memories, with the back-parsing heads as switches."""
+
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+from amrjax.features.batch import Batch
+from amrjax.features.pieces import START
+from amrjax.features.relations import SELF
+from amrjax.models import backparsing
+from amrjax.models.backparsing import EdgeHead, Feedback, Offers, Parse
+from amrjax.models.dropout import dropout
+from amrjax.models.embedding import Embedding, sinusoids
+from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
+from amrjax.models.layers import Attention, FeedForward, KeysValues, dense, stack
+from amrjax.settings import ModelSettings
+
+States = Float[Array, "batch queries width"]
+Weights = Float[Array, "batch queries positions"]
+
+
+class DecoderLayer(nn.Module):
+    """Self-attention, attention to each memory in turn, and the feed-forward block."""
+
+    settings: ModelSettings
+
+    def setup(self) -> None:
+        s = self.settings
+        memories = range(s.translates + (s.graph_encoder != "none"))
+        self.self_norm, self.self_attention = nn.LayerNorm(), Attention(s)
+        self.cross_norm = [nn.LayerNorm() for _ in memories]
+        self.cross_attention = [Attention(s) for _ in memories]
+        self.feed_forward = FeedForward(s)
+
+    def __call__(self, states: States, memories: tuple[Memory, ...]) -> tuple[States, Weights]:
+        normed, causal = self.self_norm(states), jnp.tri(states.shape[1], dtype=bool)[None]
+        attended, _ = self.self_attention(normed, self.self_attention.offer(normed), causal)
+        return self._finish(states, attended, memories, self.offer(memories))
+
+    def offer(self, memories: tuple[Memory, ...]) -> list[KeysValues]:
+        return [a.offer(m.states) for a, m in zip(self.cross_attention, memories, strict=True)]
+
+    def step(
+        self,
+        states: States,
+        memories: tuple[Memory, ...],
+        offered: list[KeysValues],
+        past: KeysValues,
+        visible: Bool[Array, "batch queries slots"],
+        slot: Int[Array, ""],
+    ) -> tuple[States, Weights, KeysValues]:
+        """One position of every hypothesis, whose keys and values go to the slots from `slot`."""
+        normed = self.self_norm(states)
+        past = jax.tree.map(
+            lambda old, new: jax.lax.dynamic_update_slice_in_dim(old, new, slot, 2),
+            past,
+            self.self_attention.offer(normed),
+        )
+        attended, _ = self.self_attention(normed, past, visible)
+        return *self._finish(states, attended, memories, offered), past
+
+    def _finish(
+        self,
+        states: States,
+        attended: States,
+        memories: tuple[Memory, ...],
+        offered: list[KeysValues],
+    ) -> tuple[States, Weights]:
+        states += dropout(self, attended, self.settings.dropout)
+        for index, memory in enumerate(memories):
+            normed, mask = self.cross_norm[index](states), memory.mask[:, None]
+            attended, weights = self.cross_attention[index](normed, offered[index], mask)
+            states += dropout(self, attended, self.settings.dropout)
+        return self.feed_forward(states), weights.mean(1)
+
+
+class _Shared(NamedTuple):
+    """Hypotheses share their past: position t of beam k writes slot t * beam + k, for good."""
+
+    memories: tuple[Memory, ...]
+    weights: list[Any]
+    offered: list[list[KeysValues]]
+    past: list[KeysValues]
+
+
+class _Beams(NamedTuple):
+    """`visible` marks the slots of a hypothesis's own ancestors."""
+
+    visible: Bool[Array, "batch beam slots"]
+    words: Int[Array, "batch beam target"]
+    parse: Parse
+    offers: Offers | None
+
+
+class TransformerDecoder(nn.Module):
+    """The state at position t predicts word t, its node and its arcs."""
+
+    settings: ModelSettings
+    sizes: Sizes
+    pieces: Embedding
+    relations: Embedding | None = None
+
+    def setup(self) -> None:
+        s, sizes = self.settings, self.sizes
+        self.layers, self.norm = stack(DecoderLayer, s, "layers"), nn.LayerNorm()
+        self.edges, self.feedback = EdgeHead(s, sizes.labels), Feedback(s)
+        self.labels = Embedding(sizes.labels + 1, s.relation_width)
+        self.output = dense(sizes.pieces, s.dtype)
+
+    def __call__(self, memories: tuple[Memory, ...], batch: Batch) -> Predictions:
+        """All positions at once, with the gold parse as feedback."""
+        s, target = self.settings, jnp.asarray(batch.target)
+        length, arcs = target.shape[1], None if batch.arcs is None else jnp.asarray(batch.arcs)
+        alignment = None if batch.alignment is None else jnp.asarray(batch.alignment)
+        parse = backparsing.gold_parse(alignment, arcs, length, self.sizes.labels)
+        words = self.pieces(target, s.word_dropout)
+        inputs = words + self._feedback(parse, memories[-1], words[:, None])
+        start = self.pieces(jnp.full_like(target[:, :1], START))
+        inputs = jnp.concatenate([start, inputs[:, :-1]], 1) + sinusoids(jnp.arange(length), s.width)
+        states, attention = self.layers(dropout(self, inputs, s.dropout), memories)
+        states = self.norm(states)
+        edges = self.edges(states, arcs) if s.edge_prediction and arcs is not None else ()
+        return Predictions(self._logits(states), attention[-1], *edges)
+
+    def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
+        s, (rows, nodes) = self.settings, memories[-1].mask.shape
+        stacked = self.variables["params"]["layers"]
+        # Sliced here, because slicing inside the search would copy every weight at every step.
+        weights = [
+            {"params": stacked if s.share_layers else jax.tree.map(lambda w, i=i: w[i], stacked)}
+            for i in range(s.layers)
+        ]
+        layer = DecoderLayer(s, parent=None)
+        offered = [layer.apply(w, memories, method="offer") for w in weights]
+        slots = jnp.zeros((rows, s.heads, length * beam, s.width // s.heads), s.dtype)
+        offers = jnp.zeros((rows, beam, length, s.biaffine_width), s.dtype)
+        # Zero feedback at the start, as in the paper.
+        parse = Parse(*(jnp.zeros((rows, beam, n)) for n in (nodes, length, self.sizes.labels + 1)))
+        return Cache(
+            _Shared(memories, weights, offered, [KeysValues(slots, slots)] * s.layers),  # type: ignore[arg-type]
+            _Beams(
+                jnp.zeros((rows, beam, length * beam), bool),
+                jnp.zeros((rows, beam, length), jnp.int32),
+                parse,
+                Offers(offers, offers) if s.edge_prediction else None,
+            ),
+        )
+
+    def step(
+        self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
+    ) -> tuple[Step, Cache]:
+        """One position, with the parse predicted at the one before as feedback."""
+        s, (shared, (visible, words, parse, offers)) = self.settings, cache
+        beam = previous.shape[1]
+        # Eq. 15 can be finished only now that search has chosen the word which the parse was of.
+        words = words.at[:, :, jnp.maximum(position - 1, 0)].set(previous)
+        feedback = self._feedback(parse, shared.memories[-1], self.pieces(words))
+        states = self.pieces(previous) + feedback + sinusoids(position, s.width)
+        slot = position * beam
+        visible |= jnp.arange(visible.shape[2]) == slot + jnp.arange(beam)[:, None]
+        layer, past = DecoderLayer(s, parent=None), []
+        for weights, offered, old in zip(shared.weights, shared.offered, shared.past, strict=True):
+            states, attention, new = layer.apply(  # type: ignore[misc]
+                weights, states, shared.memories, offered, old, visible, slot, method="step"
+            )
+            past.append(new)
+        states = self.norm(states)
+        step = Step(nn.log_softmax(self._logits(states)), attention)
+        parse = parse._replace(nodes=attention)
+        if s.edge_prediction:
+            arcs, labels, offers = self.edges.step(states, offers, position)
+            step = step._replace(arcs=arcs, labels=labels)
+            parse = Parse(attention, arcs, backparsing.expected_labels(arcs, labels, position))
+        return step, Cache(shared._replace(past=past), _Beams(visible, words, parse, offers))
+
+    def _feedback(
+        self, parse: Parse, graph: Memory, words: Float[Array, "batch #queries target width"]
+    ) -> States | int:
+        s, terms = self.settings, []
+        if s.node_feedback:
+            assert parse.nodes is not None
+            terms.append(self.feedback.of_nodes(parse.nodes, graph.states))
+        if s.edge_feedback:
+            assert self.relations is not None
+            ids, is_shared = jnp.arange(self.sizes.labels + 1), s.label_embeddings == "shared"
+            table = self.relations(ids + SELF) if is_shared else self.labels(ids)
+            terms.append(self.feedback.of_edges(parse, table, words))
+        return sum(dropout(self, term, s.feedback_dropout) for term in terms)
+
+    def _logits(self, states: States) -> Float[Array, "batch queries pieces"]:
+        tied = self.settings.tied_output
+        return self.pieces.logits(states) if tied else self.output(states).astype(jnp.float32)
