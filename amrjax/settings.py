@@ -41,6 +41,7 @@ class DataSettings:
     dev: str = ""
     test: str = ""
     manual_dir: str = ""
+    on_error: Literal["stop", "skip"] = "stop"
     max_words: Count = 0
     source_language: str = "en"
     target_language: str = "de"
@@ -188,6 +189,7 @@ class ScoreSettings:
 
     lowercase: bool = False
     tokeniser: Literal["13a", "none", "intl", "char", "zh"] = "13a"
+    cased_ter: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from amrjax.features.pieces import END, Pieces
 from amrjax.models.network import Network, Params
 from amrjax.settings import SearchSettings
 
+_INPUTS = ("source", "nodes", "relations", "edges")
 _SHORTEST = 16
 _POSITIONS = 512  # Input positions a batch.
 
@@ -37,11 +38,13 @@ def generate(
     settings: SearchSettings,
 ) -> list[list[Sentence]]:
     """For each input, its sentences from best to worst."""
+    inputs = [{name: x for name, x in features.items() if name in _INPUTS} for features in inputs]
     sizes = [Lengths.of(features) for features in inputs]
     groups = defaultdict(list)
-    for index in sorted(range(len(inputs)), key=sizes.__getitem__):
+    # An empty source sentence is its end token alone, and its translation is empty.
+    results = {i: [Sentence("", 0.0, False)] for i, size in enumerate(sizes) if size.source == 1}
+    for index in sorted(set(range(len(inputs))) - set(results), key=sizes.__getitem__):
         groups[_round_up(max(sizes[index].source, sizes[index].nodes), _SHORTEST)].append(index)
-    results: dict[int, list[Sentence]] = {}
     for size, members in groups.items():
         rows = min(max(_POSITIONS // size, 1), _round_up(len(members), 1))
         edges = _round_up(max(sizes[index].edges for index in members), 2 * size)

@@ -54,7 +54,9 @@ class Featuriser:
         words = linearise(graph) if encoder == "lstm" else graph.words()
         # An empty sentence has an empty graph, and attention needs somewhere to look.
         nodes = _sequence(vocabulary.nodes.encode(words) or [UNKNOWN])
-        return {"nodes": nodes} if encoder == "lstm" else {"nodes": nodes, "edges": self._edges(graph)}
+        return (
+            {"nodes": nodes} if encoder == "lstm" else {"nodes": nodes, "edges": self._edges(graph)}
+        )
 
     def _edges(self, graph: Graph) -> Int[np.ndarray, "edges 5"]:
         cap = self.settings.features.max_neighbours or len(graph.edges)

@@ -63,5 +63,7 @@ def _lower(example: Example) -> Example:
         graph=graph and dataclasses.replace(graph, nodes=tuple(n.lower() for n in graph.nodes)),
         source=example.source and example.source.lower(),
         target=example.target and target.lower(),
-        tokens=tuple((moved[start], moved[end]) if start < end else (0, 0) for start, end in example.tokens),
+        tokens=tuple(
+            (moved[start], moved[end]) if start < end else (0, 0) for start, end in example.tokens
+        ),
     )

@@ -16,12 +16,13 @@ from amrjax.features.batch import Features, Lengths
 _INDEX = "fields.json"
 
 
-def write_store(folder: Path, examples: Iterable[Features]) -> None:
-    """For each field, all the examples' values end to end, and a table of their shapes."""
+def write_store(folder: Path, examples: Iterable[Features]) -> int:
+    """For each field, all its values end to end and a table of their shapes. Returns the count."""
     shapes: dict[str, array.array[int]] = defaultdict(lambda: array.array("i"))
-    files, fields = {}, {}
+    files, fields, count = {}, {}, 0
     with contextlib.ExitStack() as stack:
         for features in examples:
+            count += 1
             for name, values in features.items():
                 if name not in files:
                     files[name] = stack.enter_context((folder / f"{name}.values").open("wb"))
@@ -33,6 +34,7 @@ def write_store(folder: Path, examples: Iterable[Features]) -> None:
     for name, (_, rank) in fields.items():
         np.save(folder / f"{name}.shapes.npy", np.reshape(shapes[name], (-1, rank)))
     (folder / _INDEX).write_text(json.dumps({name: kind for name, (kind, _) in fields.items()}))
+    return count
 
 
 class Store:

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from amrjax.features.piece_graph import cut_into_pieces
@@ -55,7 +55,10 @@ class Vocabulary:
             "nodes": self.nodes.words,
             "roles": self.roles.words,
         }
-        texts = [json.dumps(x, ensure_ascii=False, sort_keys=True) for x in (tables, self.aligner.lexicon)]
+        texts = [
+            json.dumps(x, ensure_ascii=False, sort_keys=True)
+            for x in (tables, self.aligner.lexicon)
+        ]
         return dict(zip(FILES, [self.pieces.proto, *map(str.encode, texts)], strict=True))
 
     @classmethod
@@ -74,18 +77,18 @@ class Vocabulary:
 
 
 def learn_vocabulary(
-    examples: Callable[[], Iterable[Example]], aligner: Aligner, settings: Settings
+    examples: Iterable[Example], aligner: Aligner, settings: Settings
 ) -> Vocabulary:
-    """`examples` is called for each pass. They follow the protocol and, where needed, have links."""
+    """`examples` are read several times. They follow the protocol and, where needed, have links."""
     encoder, features = settings.model.graph_encoder, settings.features
 
     def graphs() -> Iterator[Graph]:
-        return (example.graph for example in examples() if example.graph)
+        return (example.graph for example in examples if example.graph)
 
-    pieces = Pieces.learn(_texts(examples(), encoder == "transformer"), features.pieces)
+    pieces = Pieces.learn(_texts(examples, encoder == "transformer"), features.pieces)
     relations, nodes, roles = Relations(), Counter[str](), Counter[str]()
     if encoder == "transformer":
-        labels = _arc_labels(examples() if settings.model.edge_prediction else (), pieces)
+        labels = _arc_labels(examples if settings.model.edge_prediction else (), pieces)
         cut = (cut_into_pieces(graph, pieces) for graph in graphs())
         relations = Relations.learn(cut, labels, features)
     elif encoder == "lstm":
@@ -95,7 +98,9 @@ def learn_vocabulary(
             nodes.update(graph.words())
             roles.update(edge.role for edge in graph.edges)
     node_list = WordList(commonest(nodes, features.node_words))
-    return Vocabulary(pieces, relations, node_list, WordList(commonest(roles, _MOST_ROLES)), aligner)
+    return Vocabulary(
+        pieces, relations, node_list, WordList(commonest(roles, _MOST_ROLES)), aligner
+    )
 
 
 def _texts(examples: Iterable[Example], with_nodes: bool) -> Iterator[str]:

@@ -109,7 +109,10 @@ def _entry(record: Record, path: str, position: int, aligned: bool) -> Entry:
             spans = tokens.tokenise(sentence)
     status, name = record.get("status"), record.get("id")
     placeholder = amr.graph.nodes[0] == "amr-empty" or bool(status and "BACKOFF" in status.value)
-    warnings = [*amr.warnings, *["the graph is a parser's stand-in for a failed parse"] * placeholder]
+    warnings = [
+        *amr.warnings,
+        *["the graph is a parser's stand-in for a failed parse"] * placeholder,
+    ]
     example = Example(
         id=name.value if name and name.value else str(position),
         graph=amr.graph,

@@ -22,7 +22,11 @@ class Biaffine(nn.Module):
     outputs: int
 
     def setup(self) -> None:
-        size, dtype, zeros = self.settings.biaffine_width, self.settings.dtype, nn.initializers.zeros
+        size, dtype, zeros = (
+            self.settings.biaffine_width,
+            self.settings.dtype,
+            nn.initializers.zeros,
+        )
         self.later, self.earlier = dense(size, dtype), dense(size, dtype)
         # (x U + W_y) y + (x W_x + b): two affine maps of x hold all four terms.
         self.bilinear = nn.Dense(self.outputs * size, dtype=dtype, kernel_init=zeros)

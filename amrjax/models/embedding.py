@@ -24,7 +24,9 @@ class Embedding(nn.Module):
     ) -> Float[Array, "*shape width"]:
         """In training, `word_dropout` of the ids are read as the unknown word."""
         if word_dropout and self.has_rng("dropout"):
-            ids = jnp.where(keep_mask(self.make_rng("dropout"), ids.shape, word_dropout), ids, UNKNOWN)
+            ids = jnp.where(
+                keep_mask(self.make_rng("dropout"), ids.shape, word_dropout), ids, UNKNOWN
+            )
         return self.table[ids] * self.width**0.5
 
     def logits(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape rows"]:

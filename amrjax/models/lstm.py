@@ -18,14 +18,18 @@ class LstmState(NamedTuple):
     cell: Float[Array, "*shape width"]
 
 
-def lstm_update(gates: Float[Array, "*shape gates"], cell: Float[Array, "*shape width"]) -> LstmState:
+def lstm_update(
+    gates: Float[Array, "*shape gates"], cell: Float[Array, "*shape width"]
+) -> LstmState:
     """`gates` are the input, output and forget gates and the update, before their squashing."""
     i, o, f, u = jnp.split(gates.astype(jnp.float32), 4, -1)
     cell = nn.sigmoid(f) * cell + nn.sigmoid(i) * jnp.tanh(u)
     return LstmState(nn.sigmoid(o) * jnp.tanh(cell), cell)
 
 
-def matrix(module: nn.Module, name: str, rows: int, columns: int, dtype: str) -> Float[Array, "rows columns"]:
+def matrix(
+    module: nn.Module, name: str, rows: int, columns: int, dtype: str
+) -> Float[Array, "rows columns"]:
     """A weight for use inside `lax.scan`, where Flax's own layers cannot be made."""
     return module.param(name, nn.initializers.xavier_uniform(), (rows, columns)).astype(dtype)
 
@@ -51,7 +55,9 @@ class Lstm(nn.Module):
             return new, new.hidden
 
         zeros, gates = jnp.zeros(inputs.shape[1:]), dense(4 * width, dtype, name="input")(inputs)
-        last, states = jax.lax.scan(advance, LstmState(zeros, zeros), (gates, mask), reverse=self.reverse)
+        last, states = jax.lax.scan(
+            advance, LstmState(zeros, zeros), (gates, mask), reverse=self.reverse
+        )
         return last.hidden, states
 
 

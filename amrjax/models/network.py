@@ -34,7 +34,9 @@ class Network(nn.Module):
     def of(cls, settings: ModelSettings, vocabulary: Vocabulary) -> "Network":
         v = vocabulary
         labels = v.relations.labels + 1
-        return cls(settings, Sizes(len(v.pieces), len(v.relations), labels, len(v.nodes), len(v.roles)))
+        return cls(
+            settings, Sizes(len(v.pieces), len(v.relations), labels, len(v.nodes), len(v.roles))
+        )
 
     def setup(self) -> None:
         s, sizes = self.settings, self.sizes
@@ -63,7 +65,9 @@ class Network(nn.Module):
             table = self.pieces if s.graph_encoder == "transformer" else self.nodes
             if s.graph_encoder == "transformer":
                 rows = jnp.asarray(batch.relations, jnp.int32)
-                structure = [jnp.sum(self.relations(rows), -2, where=rows[..., None] != NO_RELATION)]
+                structure = [
+                    jnp.sum(self.relations(rows), -2, where=rows[..., None] != NO_RELATION)
+                ]
             elif s.graph_encoder == "grn":
                 structure = [jnp.asarray(batch.edges)]
             embedded = table(nodes, s.word_dropout)

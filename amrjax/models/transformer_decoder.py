@@ -119,7 +119,9 @@ class TransformerDecoder(nn.Module):
         words = self.pieces(target, s.word_dropout)
         inputs = words + self._feedback(parse, memories[-1], words[:, None])
         start = self.pieces(jnp.full_like(target[:, :1], START))
-        inputs = jnp.concatenate([start, inputs[:, :-1]], 1) + sinusoids(jnp.arange(length), s.width)
+        inputs = jnp.concatenate([start, inputs[:, :-1]], 1) + sinusoids(
+            jnp.arange(length), s.width
+        )
         states, attention = self.layers(dropout(self, inputs, s.dropout), memories)
         states = self.norm(states)
         edges = self.edges(states, arcs) if s.edge_prediction and arcs is not None else ()

@@ -1,0 +1,112 @@
+"""Builders for graphs with their sentences: users' own files, and the public and LDC corpora."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from amrjax.datasets.builder import Builder
+from amrjax.datasets.downloads import Download, fetch
+from amrjax.datasets.grammar import synthetic_corpus
+from amrjax.errors import AmrjaxError, InputError
+from amrjax.graphs.lines import string_lines
+from amrjax.graphs.reading import Entry, expand, parse_penman, read_penman, strictly, with_sentence
+from amrjax.settings import DataSettings
+
+_GITHUB = "https://raw.githubusercontent.com"
+
+
+class PenmanFiles(Builder):
+    """Graphs in PENMAN, each with its sentence."""
+
+    def __init__(self, files: dict[str, list[str]], *, skip: bool = False) -> None:
+        self._skip = skip
+        super().__init__(files, skip)
+
+    def read(self, split: str) -> Iterable[Entry | InputError]:
+        items = (with_sentence(item) for path in self.files[split] for item in read_penman(path))
+        return items if self._skip else strictly(items)
+
+
+class LittlePrince(PenmanFiles):
+    """The Little Prince AMR corpus, release 3.0, in its usual split."""
+
+    BANK = Download(
+        f"{_GITHUB}/flipz357/AMR-World/e088f76b928661a6028632dc7b0a4a0c419ba08a"
+        "/data/reference_amrs/amr-bank-struct-v3.0.txt",
+        "e01d58ff8b5bf086056d14bcac47bca83de8f2cd3b8f47532864e6a64138fdc9",
+    )
+    SENTENCES: ClassVar = {"dev": range(1, 146), "test": range(146, 289), "train": range(289, 1563)}
+
+    def __init__(self, data: DataSettings) -> None:
+        super().__init__(dict.fromkeys(self.SENTENCES, fetch([self.BANK], data.manual_dir)))
+
+    def read(self, split: str) -> Iterator[Entry]:
+        for entry in strictly(super().read(split)):
+            if int(entry.example.id.removeprefix("lpp_1943.")) in self.SENTENCES[split]:
+                yield entry
+
+
+class Qald9(PenmanFiles):
+    """QALD-9-AMR: questions, in a training and a test split."""
+
+    _FOLDER = f"{_GITHUB}/IBM/AMR-annotations/5f1f224f208ce0f2ed2c5487699cde5c5e2139ea/qald-9-amr"
+    TRAIN = Download(
+        f"{_FOLDER}/qald-9-amr-train.txt",
+        "dcb39529b456e0b61d375ed2dd3e8ad3a17cee6306fc656bafb825251d9082a8",
+    )
+    TEST = Download(
+        f"{_FOLDER}/qald-9-amr-test.txt",
+        "2bbb9ad6fbda5afd538240465a6bede56f4edf36b1e8e218957de604102d76c8",
+    )
+
+    def __init__(self, data: DataSettings) -> None:
+        train, test = fetch([self.TRAIN, self.TEST], data.manual_dir)
+        super().__init__({"train": [train], "test": [test]})
+
+
+class LdcRelease(PenmanFiles):
+    """A licensed release, unpacked in the manual folder. Its aligned copy is read if it has one."""
+
+    def __init__(self, data: DataSettings) -> None:
+        root = self._split_folder(data)
+        folders = {"train": "training", "dev": "dev", "test": "test"}
+        super().__init__({split: expand(str(root / name)) for split, name in folders.items()})
+
+    @staticmethod
+    def _split_folder(data: DataSettings) -> Path:
+        for copy in ("alignments", "amrs") if data.manual_dir else ():
+            found = sorted(Path(data.manual_dir).glob(f"**/data/{copy}/split"))
+            if len(found) > 1:
+                names = " and ".join(str(folder.parents[2]) for folder in found)
+                raise AmrjaxError(f"data.manual_dir holds several releases, {names}: name one")
+            if found:
+                return found[0]
+        raise AmrjaxError(
+            f"{data.dataset.upper()} is licensed by the Linguistic Data Consortium and cannot be "
+            "downloaded. Unpack it, and set --config.data.manual_dir to the folder that holds "
+            "data/amrs/split/{training,dev,test}"
+        )
+
+
+class Ldc2015e86(LdcRelease):
+    """LDC2015E86: the DEFT phase 2 AMR annotation, release 1."""
+
+
+class Ldc2017t10(LdcRelease):
+    """LDC2017T10: AMR annotation release 2.0."""
+
+
+class Ldc2020t02(LdcRelease):
+    """LDC2020T02: AMR annotation release 3.0."""
+
+
+class Synthetic(Builder):
+    """Sentences from a small grammar. It shows that training works, and nothing about quality."""
+
+    def __init__(self, data: DataSettings) -> None:
+        self._texts = synthetic_corpus()
+        super().__init__({split: [] for split in self._texts}, self._texts)
+
+    def read(self, split: str) -> Iterator[Entry]:
+        text = "\n".join(self._texts[split])
+        return strictly(parse_penman(string_lines(text, split), split))

@@ -1,0 +1,109 @@
+"""What all builders share: one record type, and a folder that is named by the content read."""
+
+import abc
+import contextlib
+import io
+import json
+import logging
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import filelock
+import tensorflow_datasets as tfds
+
+from amrjax.cache import cache_dir, content_key, file_hash
+from amrjax.errors import InputError
+from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Edge, Graph
+from amrjax.graphs.reading import Entry
+
+log = logging.getLogger(__name__)
+_MOST_NOTES = 20
+
+
+class Builder(tfds.core.GeneratorBasedBuilder):
+    """`files` are by split. `options` are whatever else changes what is read from them."""
+
+    VERSION = tfds.core.Version("1.0.0")  # Raise it when a reader's results change.
+
+    def __init__(self, files: dict[str, list[str]], *options: Any) -> None:
+        self.files = files
+        self.hashes = {path: file_hash(path) for paths in files.values() for path in paths}
+        contents = {split: [self.hashes[path] for path in paths] for split, paths in files.items()}
+        self.key = content_key(self.name, str(self.VERSION), contents, options)
+        super().__init__(data_dir=cache_dir("datasets") / self.key)
+
+    @abc.abstractmethod
+    def read(self, split: str) -> Iterable[Entry | InputError]:
+        """Raises an error that stops the build, and yields one for a record that is skipped."""
+
+    def build(self) -> None:
+        """Reads and checks every record, unless this content has been read before."""
+        config = tfds.download.DownloadConfig(try_download_gcs=False)
+        with (
+            filelock.FileLock(cache_dir("datasets") / f"{self.key}.lock"),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            self.download_and_prepare(download_config=config)
+
+    def report(self, split: str) -> None:
+        """Logs the warnings and the skipped records of a split that is built."""
+        notes = self.info.metadata[split]
+        for file, line, message in notes["first"]:
+            log.warning("%s:%s: %s", self.files[split][file], line, message)
+        if more := notes["warnings"] + notes["skipped"] - len(notes["first"]):
+            log.warning("and %d more, which `amrjax check` lists", more)
+        if notes["skipped"]:
+            log.warning("Bad records left out of training: %d", notes["skipped"])
+
+    def count(self, split: str) -> int:
+        return self.info.splits[split].num_examples
+
+    def examples(self, split: str) -> Iterator[Example]:
+        """In the order of the files."""
+        config = tfds.ReadConfig(interleave_cycle_length=1, try_autocache=False)
+        for batch in self.as_dataset(split, read_config=config).batch(1024).as_numpy_iterator():
+            yield from map(_decode, batch["example"])
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        return tfds.core.DatasetInfo(
+            builder=self,
+            description=self.__doc__,
+            features=tfds.features.FeaturesDict({"example": tfds.features.Text()}),
+            metadata=tfds.core.MetadataDict(),
+            disable_shuffling=True,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
+        return {split: self._generate_examples(split) for split in self.files}
+
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, str]]]:
+        notes: dict[str, Any] = {"first": [], "warnings": 0, "skipped": 0}
+        self.info.metadata[split], kept = notes, 0
+        for item in self.read(split):
+            if isinstance(item, InputError):
+                kind, messages = "skipped", [f"left out: {item.cause}"]
+            else:
+                kind, messages = "warnings", [f"warning: {text}" for text in item.example.warnings]
+                yield kept, {"example": _encode(item.example)}
+                kept += 1
+            notes[kind] += len(messages)
+            for message in messages[: _MOST_NOTES - len(notes["first"])]:
+                notes["first"].append((self.files[split].index(item.path), item.line, message))
+        if not kept:
+            cause = "every record is bad" if notes["skipped"] else "there is no example in it"
+            raise InputError(self.files[split][0], None, cause)
+
+
+def _encode(example: Example) -> str:
+    graph = example.graph and (example.graph.nodes, example.graph.edges, [*example.graph.literals])
+    fields = (example.id, graph, example.source, example.target, example.tokens, example.links)
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+
+
+def _decode(record: bytes) -> Example:
+    name, graph, source, target, tokens, links = json.loads(record)
+    if graph:
+        graph = Graph(tuple(graph[0]), tuple(Edge(*edge) for edge in graph[1]), frozenset(graph[2]))
+    links = None if links is None else tuple(map(tuple, links))
+    return Example(name, graph, source, target, tuple(map(tuple, tokens)), links)

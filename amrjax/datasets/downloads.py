@@ -1,0 +1,44 @@
+"""Public files, from the web or from `data.manual_dir`, always checked against their SHA-256."""
+
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+
+from amrjax.cache import cache_dir
+from amrjax.errors import AmrjaxError, InputError
+
+pooch.get_logger().setLevel(logging.ERROR)
+
+
+class Download(NamedTuple):
+    url: str
+    sha256: str
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
+def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
+    """The path of each file. One that is in the manual folder is not downloaded."""
+    at_hand = {d: Path(manual_dir, d.name) for d in downloads}
+    at_hand = {d: path for d, path in at_hand.items() if manual_dir and path.is_file()}
+    for download, path in at_hand.items():
+        if pooch.file_hash(path) != download.sha256:
+            cause = f"its SHA-256 is not {download.sha256}; get it again from {download.url}"
+            raise InputError(str(path), None, cause)
+    missing = [download for download in downloads if download not in at_hand]
+    try:
+        for download in missing:
+            folder = cache_dir("downloads") / download.sha256
+            at_hand[download] = pooch.retrieve(download.url, download.sha256, download.name, folder)
+    except (OSError, ValueError) as error:
+        where = manual_dir or "a folder, and set --config.data.manual_dir to it"
+        reason = "its SHA-256 is wrong" if type(error) is ValueError else type(error).__name__
+        raise AmrjaxError(
+            f"could not download {download.name} ({reason}). Put these files in {where}:"
+            + "".join(f"\n  {d.name} from {d.url}" for d in missing)
+        ) from None
+    return [str(at_hand[download]) for download in downloads]

@@ -1,0 +1,36 @@
+"""A model's sentences and scores on a dev or test split. No example is ever left out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from amrjax.decoding.generator import generate
+from amrjax.errors import AmrjaxError
+from amrjax.evaluation.metrics import NAMES, score
+from amrjax.features.batch import Features
+from amrjax.graphs.amr import Fault
+from amrjax.graphs.example import Example
+from amrjax.storage.model_folder import Trained
+
+
+class HeldOut:
+    """The features and the references of a split."""
+
+    def __init__(
+        self, name: str, examples: Iterable[Example], featurise: Callable[[Example], Features]
+    ) -> None:
+        self.features: list[Features] = []
+        self.references: list[str] = []
+        for example in examples:
+            try:
+                self.features.append(featurise(example))
+            except Fault as fault:
+                raise AmrjaxError(f"example {example.id} of the {name} split: {fault}") from None
+            self.references.append(example.target or "")
+
+    def hypotheses(self, model: Trained) -> list[str]:
+        pieces, search = model.vocabulary.pieces, model.settings.search
+        found = generate(model.network, model.params, pieces, self.features, search)
+        return [sentences[0].text for sentences in found]
+
+    def scores(self, model: Trained, names: Sequence[str] = tuple(NAMES)) -> dict[str, Any]:
+        return score(self.hypotheses(model), self.references, model.settings.score, names)

@@ -1,0 +1,31 @@
+"""A stream kept on disk, so that it can be read to its end first and then again, in little memory."""
+
+import pickle
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Spool(Generic[T]):
+    """Its file has no name, so nothing is left behind by a process that is killed."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._file, self._count = tempfile.TemporaryFile(), 0  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        for item in items:
+            pickle.dump(item, self._file)
+            self._count += 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[T]:
+        place = 0
+        for _ in range(self._count):
+            self._file.seek(place)
+            item = pickle.load(self._file)
+            place = self._file.tell()
+            yield item

@@ -1,0 +1,83 @@
+"""The folder that holds a trained model and needs nothing else. `docs/formats.md` describes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import jax
+import numpy as np
+import safetensors.numpy
+from flax.traverse_util import flatten_dict, unflatten_dict
+
+from amrjax.errors import InputError
+from amrjax.features.featuriser import Featuriser
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.models.network import Network, Params
+from amrjax.settings import Settings
+from amrjax.storage.atomic import write_atomically
+from amrjax.storage.config_file import CONFIG, read_config, write_config
+from amrjax.storage.manifest import (
+    find_model,
+    fingerprint,
+    read_vocabulary,
+    stored_fingerprint,
+    write_vocabulary,
+)
+
+WEIGHTS = "weights.safetensors"
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A model at some step of its training."""
+
+    settings: Settings
+    vocabulary: Vocabulary
+    params: Params
+    step: int
+
+    @property
+    def network(self) -> Network:
+        return Network.of(self.settings.model, self.vocabulary)
+
+    @property
+    def featuriser(self) -> Featuriser:
+        return Featuriser(self.settings, self.vocabulary)
+
+
+def save_model(folder: Path, model: Trained) -> None:
+    """Over an earlier model of the same run only the weights differ, so a reader sees either whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    flat = flatten_dict(jax.device_get(model.params), sep="/")
+    metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}
+    arrays = {name: np.ascontiguousarray(array) for name, array in flat.items()}
+    write_atomically(folder / WEIGHTS, safetensors.numpy.save(arrays, metadata))
+    write_config(folder, model.settings)
+    write_vocabulary(folder, model.vocabulary)
+
+
+def load_model(path: Path) -> Trained:
+    """From a model folder, or from the work folder around it."""
+    folder = find_model(path)
+    vocabulary, settings = read_vocabulary(folder), read_config(folder)
+    weights = str(folder / WEIGHTS)
+    try:
+        with safetensors.safe_open(weights, "numpy") as file:
+            metadata = file.metadata() or {}
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(weights, None, f"the weights are missing or damaged ({error})") from None
+    if metadata.get("vocabulary") != stored_fingerprint(folder):
+        raise InputError(weights, None, "these weights were trained with another vocabulary")
+    _check_shapes(arrays, Network.of(settings.model, vocabulary), folder)
+    params = jax.device_put(unflatten_dict(arrays, sep="/"))
+    return Trained(settings, vocabulary, params, int(metadata["step"]))
+
+
+def _check_shapes(arrays: Mapping[str, np.ndarray], network: Network, folder: Path) -> None:
+    needed = flatten_dict(jax.eval_shape(network.initial_params, jax.random.key(0)), sep="/")
+    for name in sorted(needed.keys() | arrays.keys()):
+        shapes = [side[name].shape if name in side else "none" for side in (needed, arrays)]
+        if shapes[0] != shapes[1]:
+            cause = f"it does not fit {WEIGHTS}: for {name} it needs {shapes[0]}, not {shapes[1]}"
+            raise InputError(str(folder / CONFIG), None, cause)

@@ -1,0 +1,97 @@
+"""The folder of one run: where its parts lie, and whether a config may carry it on."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import filelock
+
+from amrjax.cache import file_hash
+from amrjax.errors import InputError
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.settings import Settings
+from amrjax.storage.atomic import write_atomically
+from amrjax.storage.config_file import CONFIG, flatten, read_config, write_config
+from amrjax.storage.manifest import (
+    MANIFEST,
+    MODEL,
+    fingerprint,
+    stored_fingerprint,
+    write_vocabulary,
+)
+
+# Data may move, since its content is compared.
+_MAY_CHANGE = {
+    *(f"data.{key}" for key in ("train", "dev", "test", "manual_dir")),
+    *(f"train.{key}" for key in ("steps", "patience", "keep_checkpoints")),
+    *(f"train.{key}_every" for key in ("log", "eval", "checkpoint")),
+}
+
+
+class WorkFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.model, self.checkpoints = path / MODEL, path / "checkpoints"
+        self.vocabulary, self.metrics = path / "vocabulary", path / "metrics.jsonl"
+        self._data, self._finished = path / "data.json", path / "finished.json"
+
+    @contextlib.contextmanager
+    def claim(self) -> Iterator[None]:
+        """Holds the folder against other jobs, by a lock that dies with the process."""
+        if (self.path / MANIFEST).exists():
+            raise self._error("this is a model folder; give the work folder around it")
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise self._error("another job is training in this folder") from None
+        with lock:
+            yield
+
+    def check_config(self, settings: Settings) -> None:
+        if not self._has_results():
+            return
+        old, new = (flatten(dataclasses.asdict(s)) for s in (read_config(self.path), settings))
+        changed = [key for key in old if old[key] != new[key] and key not in _MAY_CHANGE]
+        if changed:
+            told = ", ".join(f"{key} was {old[key]!r} and is now {new[key]!r}" for key in changed)
+            raise self._refusal(told)
+
+    def is_finished(self, settings: Settings) -> bool:
+        """Whether this very config ran to its end, on files that have not changed since."""
+        if not self._finished.exists() or not self._has_results():
+            return False
+        files = json.loads(self._finished.read_bytes())
+        return read_config(self.path) == settings and all(
+            file_hash(path) == sha256 for path, sha256 in files.items() if Path(path).exists()
+        )
+
+    def begin(self, settings: Settings, data: Mapping[str, str], vocabulary: Vocabulary) -> None:
+        """Records what the run starts or resumes with. `data` has a content key for each split."""
+        if self._has_results():
+            before = json.loads(self._data.read_bytes())
+            if changed := [split for split in data if data[split] != before[split]]:
+                raise self._refusal(f"its {' and '.join(changed)} data has changed")
+            if stored_fingerprint(self.vocabulary) != fingerprint(vocabulary):
+                raise self._refusal("its vocabulary has changed")
+        self._finished.unlink(missing_ok=True)
+        self.vocabulary.mkdir(exist_ok=True)
+        write_vocabulary(self.vocabulary, vocabulary)
+        write_atomically(self._data, json.dumps(data).encode())
+        write_config(self.path, settings)
+
+    def finish(self, files: Mapping[str, str]) -> None:
+        """`files` gives the SHA-256 of each data file."""
+        write_atomically(self._finished, json.dumps(files).encode())
+
+    def _has_results(self) -> bool:
+        saved = any(self.checkpoints.glob("*[0-9]")) or (self.model / MANIFEST).exists()
+        return saved and (self.path / CONFIG).exists()
+
+    def _refusal(self, difference: str) -> InputError:
+        return self._error(f"the run here cannot be resumed: {difference}. Use a new --workdir")
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(str(self.path), None, cause)

@@ -1,0 +1,79 @@
+"""The losses of Bai et al. (Eqs. 9, 13 and 17), as sums that add up over batches and hosts."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
+
+from amrjax.features.batch import Batch
+from amrjax.features.pieces import PAD
+from amrjax.features.relations import LOOP_LABEL
+from amrjax.models.backparsing import gold_arcs
+from amrjax.models.interface import Predictions
+from amrjax.settings import LossSettings
+
+_TINY = 1e-9  # Keeps the logarithm of an attention weight finite.
+
+
+class Sums(NamedTuple):
+    """Each over all target tokens, which `tokens` counts.
+
+    `loss` is what training minimises. `word` is the cross-entropy without smoothing.
+    """
+
+    loss: Float[ArrayLike, ""]
+    word: Float[ArrayLike, ""]
+    node: Float[ArrayLike, ""]
+    edge: Float[ArrayLike, ""]
+    tokens: Float[ArrayLike, ""]
+
+
+def losses(predictions: Predictions, batch: Batch, settings: LossSettings) -> Sums:
+    target = jnp.asarray(batch.target)
+    real, node, edge = target != PAD, jnp.zeros(()), jnp.zeros(())
+    smoothed, word = word_loss(predictions.logits, target, settings.label_smoothing)
+    if batch.alignment is not None:
+        gold = jnp.asarray(batch.alignment)
+        node = node_loss(predictions.attention, gold, real, settings.node_criterion)
+    if predictions.arcs is not None and predictions.labels is not None:
+        edge = edge_loss(predictions.arcs, predictions.labels, jnp.asarray(batch.arcs), real)
+    loss = smoothed + settings.node_weight * node + settings.edge_weight * edge
+    return Sums(loss, word, node, edge, real.sum(dtype=jnp.float32))
+
+
+def word_loss(
+    logits: Float[Array, "*positions pieces"], target: Int[Array, "*positions"], smoothing: float
+) -> tuple[Float[Array, ""], Float[Array, ""]]:
+    """Cross-entropy with label smoothing, and without."""
+    logits, real = logits.astype(jnp.float32), target != PAD
+    normaliser = jax.nn.logsumexp(logits, -1)
+    plain = normaliser - jnp.take_along_axis(logits, target[..., None], -1)[..., 0]
+    smoothed = (1 - smoothing) * plain + smoothing * (normaliser - logits.mean(-1))
+    return smoothed.sum(where=real), plain.sum(where=real)
+
+
+def node_loss(
+    attention: Float[Array, "batch target nodes"],
+    gold: Float[Array, "batch target nodes"],
+    real: Bool[Array, "batch target"],
+    criterion: str,
+) -> Float[Array, ""]:
+    """Both arguments are already distributions, so neither goes through a softmax."""
+    attention = attention.astype(jnp.float32)
+    squared = criterion == "squared_error"
+    errors = (attention - gold) ** 2 if squared else -gold * jnp.log(attention + _TINY)
+    return errors.sum(-1).sum(where=real)
+
+
+def edge_loss(
+    arcs: Float[Array, "batch target target"],
+    labels: Float[Array, "batch arcs labels"],
+    gold: Int[Array, "batch arcs 3"],
+    real: Bool[Array, "batch target"],
+) -> Float[Array, ""]:
+    """The negative log-likelihood of the gold arcs, self-loops included, and of their labels."""
+    counts, _ = gold_arcs(gold, arcs.shape[1], labels.shape[2])
+    names = gold[..., 2:]
+    of_labels = jnp.take_along_axis(labels, jnp.maximum(names - 1, 0), -1)
+    return -(counts * arcs).sum(-1).sum(where=real) - of_labels.sum(where=names != LOOP_LABEL)

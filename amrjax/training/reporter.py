@@ -1,0 +1,92 @@
+"""What a run tells its user: the progress bar, and lines for the logs."""
+
+import datetime
+import logging
+import math
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import jax
+import numpy as np
+from rich import progress
+from rich.console import Console
+
+from amrjax.errors import AmrjaxError
+from amrjax.settings import Settings
+from amrjax.training.losses import Sums
+from amrjax.training.metrics_log import MetricsLog
+from amrjax.training.optimiser import learning_rate
+
+log = logging.getLogger(__name__)
+
+
+class Reporter:
+    """Fetches each step's sums a step late, so that the device always has work."""
+
+    def __init__(self, metrics: Path, settings: Settings, start: int) -> None:
+        self._settings, self._log = settings, MetricsLog(metrics, start)
+        self._pending: tuple[int, Sums] | None = None
+        self._window: list[Sums] = []
+        self._since = time.monotonic()
+        console = Console(stderr=True)
+        self._bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("{task.description}"),
+            progress.TimeRemainingColumn(),
+            console=console,
+            disable=not console.is_terminal,
+            speed_estimate_period=300,
+        )
+        self._task = self._bar.add_task("compiling", total=settings.train.steps, completed=start)
+
+    def __enter__(self) -> "Reporter":
+        if not self._bar.disable:
+            self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+        self._log.close()
+
+    def add(self, step: int, sums: Sums) -> None:
+        self.catch_up()
+        self._pending = (step, sums)
+
+    def catch_up(self) -> None:
+        """Waits for the last step, and raises if its loss is not finite."""
+        if self._pending is None:
+            return
+        (step, sums), self._pending = jax.device_get(self._pending), None
+        if not math.isfinite(sums.loss):
+            cure = "try a lower optimiser.learning_rate, or optimiser.clip_norm"
+            raise AmrjaxError(f"the loss is {sums.loss} at step {step}; {cure}")
+        self._window.append(sums)
+        self._bar.update(self._task, completed=step)
+        if step % self._settings.train.log_every == 0 or step == self._settings.train.steps:
+            self._write_window(step)
+
+    def evaluated(self, step: int, scores: Mapping[str, float], seconds: float) -> None:
+        self._since += seconds
+        self._log.write(step, scores)
+        log.info("step %d: %s", step, ", ".join(f"{k} {v:.2f}" for k, v in scores.items()))
+
+    def _write_window(self, step: int) -> None:
+        now, steps, model = time.monotonic(), len(self._window), self._settings.model
+        loss, word, node, edge, tokens = np.sum(self._window, 0, np.float64).tolist()
+        seconds, self._since, self._window = now - self._since, now, []
+        values = {"loss": loss / tokens, "word_loss": word / tokens}
+        if model.node_prediction:
+            values["node_loss"] = node / tokens
+        if model.edge_prediction:
+            values["edge_loss"] = edge / tokens
+        values["learning_rate"] = float(learning_rate(step, self._settings))
+        self._log.write(step, {**values, "tokens_per_second": tokens / seconds})
+        summary = f"loss {loss / tokens:.3f}, {tokens / seconds:,.0f} tokens/s"
+        self._bar.update(self._task, description=summary)
+        if self._bar.disable:
+            total = self._settings.train.steps
+            left = datetime.timedelta(seconds=round((total - step) * seconds / steps))
+            log.info("step %d of %d: %s, %s left", step, total, summary, left)

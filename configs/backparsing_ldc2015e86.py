@@ -1,0 +1,12 @@
+"""Bai et al. 2020 at full size on LDC2015E86."""
+
+from ml_collections import ConfigDict
+
+import amrjax
+
+
+def get_config(variant: str = "both_integrated") -> ConfigDict:
+    """The variants are those of `backparsing_ldc2017t10`."""
+    config = amrjax.preset(f"backparsing_ldc2017t10:{variant}")
+    config.data.dataset = "ldc2015e86"
+    return config

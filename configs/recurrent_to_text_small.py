@@ -1,0 +1,15 @@
+"""The recurrent AMR-to-text baselines of Bai et al.'s Table 2, small, on Little Prince."""
+
+from ml_collections import ConfigDict
+
+import amrjax
+
+
+def get_config(variant: str = "grn") -> ConfigDict:
+    """`grn` reads the graph, and `lstm` its linearisation."""
+    if variant not in ("grn", "lstm"):
+        raise amrjax.AmrjaxError(f"no variant {variant}: the variants are grn, lstm")
+    config = amrjax.preset("backparsing_small:baseline")
+    config.model.update(graph_encoder=variant, decoder="lstm", transitions=4, dropout=0.3)
+    config.search.length_ratio = 4.0  # A node is a whole word here, and not a piece.
+    return config

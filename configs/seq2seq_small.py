@@ -1,0 +1,9 @@
+"""Seq2seq at a size for a laptop. It trains on Multi30k."""
+
+from ml_collections import ConfigDict
+
+import amrjax
+
+
+def get_config() -> ConfigDict:
+    return amrjax.preset("translation_small:seq2seq")
