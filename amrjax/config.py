@@ -57,9 +57,26 @@ def preset(name: str) -> ConfigDict:
 
 def resolve(name: str, flags: Iterable[str] = ()) -> Settings:
     """The checked settings of a preset or file, after `--config.KEY=VALUE` flags."""
-    values = _defaults(Settings)
+    changes = [*flatten(preset(name).to_dict()).items(), *_overrides(flags)]
+    return _changed(_defaults(Settings), changes)
+
+
+def for_evaluation(settings: Settings, flags: Iterable[str]) -> Settings:
+    """A trained model's settings, after flags that leave the model as it is."""
+    changes = list(_overrides(flags))
+    for key, _ in changes:
+        if (
+            not key.startswith(("search.", "score."))
+            and key.removeprefix("data.") not in _PATH_KEYS
+        ):
+            paths = ", ".join(f"data.{name}" for name in _PATH_KEYS)
+            raise AmrjaxError(f"evaluation can set search.*, score.*, {paths}, but not {key}")
+    return _changed(dataclasses.asdict(settings), changes)
+
+
+def _changed(values: dict[str, Any], changes: Iterable[tuple[str, Any]]) -> Settings:
     known = list(flatten(values))
-    for key, value in [*flatten(preset(name).to_dict()).items(), *_overrides(flags)]:
+    for key, value in changes:
         if key not in known:
             raise AmrjaxError(f"there is no config key {key}{_suggestion(key, known)}")
         section, _, field = key.rpartition(".")

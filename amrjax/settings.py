@@ -14,6 +14,8 @@ Count = Annotated[int, Ge(0)]
 Weight = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Lt(1)]
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
+Tokeniser = Literal["13a", "none", "intl", "char", "zh"]
+MAX_BEAM = 100
 ParallelDataset = Literal["multi30k", "wmt16"]
 Dataset = Literal[
     "",
@@ -176,7 +178,7 @@ class TrainSettings:
 class SearchSettings:
     """Beam search."""
 
-    beam: Annotated[int, Gt(0), Le(100)] = 5
+    beam: Annotated[int, Gt(0), Le(MAX_BEAM)] = 5
     penalty: Literal["gnmt", "mean"] = "gnmt"
     alpha: Weight = 1.0
     length_ratio: Weight = 3.0
@@ -188,7 +190,7 @@ class ScoreSettings:
     """The options of sacrebleu."""
 
     lowercase: bool = False
-    tokeniser: Literal["13a", "none", "intl", "char", "zh"] = "13a"
+    tokeniser: Tokeniser = "13a"
     cased_ter: bool = False
 
 

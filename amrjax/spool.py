@@ -1,4 +1,4 @@
-"""A stream kept on disk, so that it can be read to its end first and then again, in little memory."""
+"""A stream kept on disk, to be read to its end first and then again, in little memory."""
 
 import pickle
 import tempfile

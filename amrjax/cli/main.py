@@ -1,42 +1,198 @@
 """The commands and their flags. Each imports its own module when run, so `--help` is quick."""
 
+import io
 import logging
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from amrjax.errors import AmrjaxError
+from amrjax.graphs.lines import STDIN
+from amrjax.settings import MAX_BEAM, ScoreSettings, Tokeniser
 
 app = typer.Typer(
-    help="Text from meaning graphs.",
+    help="Text from meaning graphs: AMR-to-text generation, and translation helped by graphs.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 _TAKES_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
-@app.command(context_settings=_TAKES_OVERRIDES)
+def _dash_is_stdin(path: str | None) -> str | None:
+    return STDIN if path == "-" else path
+
+
+def _file(help: str, *names: str) -> typer.models.OptionInfo:
+    return Option(*names, help=help, metavar="FILE", callback=_dash_is_stdin, show_default=False)
+
+
+Model = Annotated[Path, Option(metavar="DIR", help="A work folder, or a model folder.")]
+Graphs = Annotated[str, _file("Graphs in PENMAN; standard input by default.", "--input")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
+Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
+Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Sentences to write for each input.")]
+OnError = Annotated[
+    Literal["stop", "skip"],
+    Option(help="skip writes an empty line, or the error as JSON, for a bad record."),
+]
+
+
+@app.command(
+    context_settings=_TAKES_OVERRIDES, options_metavar="[OPTIONS] [--config.KEY=VALUE ...]"
+)
 def train(
-    context: typer.Context, config: Annotated[str, Option()], workdir: Annotated[Path, Option()]
+    context: typer.Context,
+    config: Annotated[
+        str, Option(metavar="NAME|FILE", help="A preset or a .py file, then optionally :VARIANT.")
+    ],
+    workdir: Annotated[Path, Option(metavar="DIR", help="Where the run is kept.")],
+    on_error: Annotated[
+        Literal["stop", "skip"] | None, Option(help="skip leaves bad records out of training.")
+    ] = None,
 ) -> None:
+    """Train a model, or resume the run in the work folder."""
     from amrjax.cli.train import train
     from amrjax.config import resolve
 
-    train(resolve(config, context.args), workdir)
+    flags = [f"--config.data.on_error={on_error}"] if on_error else []
+    train(resolve(config, [*context.args, *flags]), workdir)
+
+
+@app.command(
+    context_settings=_TAKES_OVERRIDES, options_metavar="[OPTIONS] [--config.KEY=VALUE ...]"
+)
+def evaluate(
+    context: typer.Context,
+    model: Model,
+    split: Annotated[Literal["train", "dev", "test"], Option(help="What to score.")] = "test",
+    checkpoint: Annotated[str, Option(metavar="best|all|STEP", help="Which weights.")] = "best",
+    output: Annotated[Path | None, Option(metavar="FILE", help="Keep the sentences here.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Score a model on a split. Keys under search and score, and data paths, can be set."""
+    from amrjax.cli.evaluate import evaluate
+
+    evaluate(model, split, checkpoint, context.args, as_json, output)
 
 
 @app.command()
-def x() -> None:
-    pass
+def generate(
+    model: Model,
+    path: Graphs = STDIN,
+    format: Format = "text",
+    beam: Beam = None,
+    nbest: Nbest = 1,
+    on_error: OnError = "stop",
+) -> None:
+    """Write a sentence for each AMR graph."""
+    from amrjax.cli.generate import Options, generate
+
+    generate(Options(model, path, format == "jsonl", beam, nbest, on_error == "skip"))
 
 
-def main() -> None:
-    logging.getLogger("amrjax").addHandler(logging.StreamHandler())
-    logging.getLogger("amrjax").setLevel("INFO")
-    logging.getLogger("amrjax").propagate = False
-    app()
+@app.command()
+def translate(
+    model: Model,
+    path: Annotated[str, _file("A sentence a line; standard input by default.", "--input")] = STDIN,
+    graphs: Annotated[str | None, _file("A graph a sentence, if the model needs them.")] = None,
+    format: Format = "text",
+    beam: Beam = None,
+    nbest: Nbest = 1,
+    on_error: OnError = "stop",
+) -> None:
+    """Translate each sentence."""
+    from amrjax.cli.generate import Options, translate
+
+    translate(Options(model, path, format == "jsonl", beam, nbest, on_error == "skip"), graphs)
+
+
+@app.command()
+def check(
+    path: Annotated[
+        str, Argument(metavar="FILE", callback=_dash_is_stdin, show_default=False)
+    ] = STDIN,
+    source: Annotated[str | None, _file("The graphs' sentences, one a line.")] = None,
+    target: Annotated[str | None, _file("Their translations, one a line.")] = None,
+    kind: Annotated[
+        Literal["amr", "variable_free", "dep", "srl"] | None,
+        Option(help="By default, srl for *.srl.conllu, dep for *.conllu, and else amr."),
+    ] = None,
+    model: Annotated[Path | None, Option(metavar="DIR", help="Say what it has never seen.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List every problem in a file of graphs, and summarise it."""
+    from amrjax.cli.check import check
+
+    if not check(path, source, target, kind, model, as_json):
+        raise typer.Exit(1)
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def align(
+    context: typer.Context,
+    path: Graphs = STDIN,
+    train: Annotated[
+        list[str] | None, Option(metavar="FILE ...", help="More to learn from.")
+    ] = None,
+) -> None:
+    """Align the nodes of AMR graphs with the words of their sentences."""
+    from amrjax.cli.align import align
+
+    if context.args and not train:
+        context.fail(f"Unexpected argument {context.args[0]}: give it with --input or --train.")
+    align(path, [*(train or ()), *context.args])
+
+
+@app.command()
+def score(
+    hyp: Annotated[str, _file("The sentences to score, one a line.")],
+    ref: Annotated[str, _file("Their references, one a line.")],
+    lowercase: Annotated[bool, Option("--lowercase", help="Ignore case.")] = False,
+    tokeniser: Annotated[Tokeniser, Option(help="BLEU's; none for tokenised text.")] = "13a",
+    as_json: Json = False,
+) -> None:
+    """Score sentences against references with BLEU, chrF++ and TER."""
+    from amrjax.cli.score import score
+
+    score(hyp, ref, ScoreSettings(lowercase, tokeniser), as_json)
+
+
+@app.command()
+def demo(
+    workdir: Annotated[Path, Option(metavar="DIR", help="Where the run is kept.")] = Path(
+        "runs/demo"
+    ),
+) -> None:
+    """Train on the built-in synthetic corpus, and show some generated sentences."""
+    from amrjax.cli.demo import demo
+
+    demo(workdir)
+
+
+class _ToStderr(logging.Handler):
+    """Looks `sys.stderr` up each time, since the progress bar replaces it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Runs a command. A user's mistake exits with status 1 and no traceback."""
+    log = logging.getLogger("amrjax")
+    log.handlers, log.propagate = [_ToStderr()], False
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="amrjax")
+    except AmrjaxError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))

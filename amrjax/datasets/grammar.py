@@ -1,4 +1,4 @@
-"""The built-in synthetic corpus: a seeded grammar with re-entrancy, negation, names and modifiers."""
+"""The built-in synthetic corpus: a grammar with re-entrancy, negation, names and modifiers."""
 
 import itertools
 import random

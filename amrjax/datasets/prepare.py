@@ -99,7 +99,7 @@ def _features(
             continue
         if cap and "edges" in features:
             heard = features["edges"][:, 3:].all(1)
-            counts["Edges"] += len(heard)
+            counts["Edges"] += heard.size
             what = f"Edges dropped in at least one direction by features.max_neighbours={cap}"
             counts[what] += int((~heard).sum())
         yield features

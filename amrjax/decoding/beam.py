@@ -1,6 +1,5 @@
 """Batched beam search, as one `while_loop`."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
@@ -8,14 +7,12 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
-from amrjax.models.interface import Cache, Step
+from amrjax.models.interface import Cache, StepFunction
 from amrjax.settings import SearchSettings
-
-StepFunction = Callable[[Cache, Int[Array, "batch beam"], Int[Array, ""]], tuple[Step, Cache]]
 
 
 class Hypotheses(NamedTuple):
-    """Best first. Where fewer sentences exist than the beam holds, the rest score minus infinity."""
+    """Best first. Places that no sentence fills score minus infinity."""
 
     pieces: Int[Array, "batch beam length"]
     scores: Float[Array, "batch beam"]

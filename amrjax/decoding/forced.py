@@ -15,14 +15,13 @@ def force(network: Network, params: Params, batch: Batch) -> Step:
 
     The second axis of the result runs over positions, where a single step's runs over the beam.
     """
-    variables, target = {"params": params}, jnp.asarray(batch.target)
+    target = jnp.asarray(batch.target)
     previous, length = jnp.roll(target, 1, 1).at[:, 0].set(START), target.shape[1]
+    step, start = network.decoding(params, batch, 1, length)
 
     def advance(cache: Cache, position: Int[Array, ""]) -> tuple[Cache, Step]:
-        words = previous[:, position, None]
-        step, cache = network.apply(variables, cache, words, position, method="step")
-        return cache, step
+        output, cache = step(cache, previous[:, position, None], position)
+        return cache, output
 
-    cache = network.apply(variables, batch, 1, length, method="init_cache")
-    _, steps = jax.lax.scan(advance, cache, jnp.arange(length))
+    _, steps = jax.lax.scan(advance, start, jnp.arange(length))
     return jax.tree.map(lambda x: x[:, :, 0].swapaxes(0, 1), steps)

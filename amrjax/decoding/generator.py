@@ -79,9 +79,8 @@ def search(
     length: int,
     settings: SearchSettings,
 ) -> Hypotheses:
-    apply = functools.partial(network.apply, {"params": params})
-    cache = apply(batch, settings.beam, length, method="init_cache")
-    return beam_search(functools.partial(apply, method="step"), cache, limits, length, settings)
+    step, cache = network.decoding(params, batch, settings.beam, length)
+    return beam_search(step, cache, limits, length, settings)
 
 
 def _round_up(size: int, least: int) -> int:

@@ -49,7 +49,7 @@ def collate(
     """By default the batch is just large enough."""
     rows = rows or len(examples)
     lengths = lengths or Lengths(*np.max([Lengths.of(e) for e in examples], axis=0).tolist())
-    capacity = {name: (max(size, 1),) for name, size in lengths._asdict().items()}
+    capacity = {name: [max(size, 1)] for name, size in lengths._asdict().items()}
     capacity["relations"] = capacity["nodes"] * 2
     arrays = {}
     for name in capacity.keys() & examples[0].keys():

@@ -31,6 +31,9 @@ class WordList:
     def __len__(self) -> int:
         return _FIRST_WORD + len(self.words)
 
+    def __contains__(self, word: str) -> bool:
+        return word in self._ids
+
     def encode(self, words: Iterable[str]) -> list[int]:
         return [self._ids.get(word, UNKNOWN) for word in words]
 
@@ -41,7 +44,7 @@ class WordList:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`relations` serve the graph Transformer; `nodes` and `roles` the recurrent encoders."""
+    """`relations` serve the graph Transformer; `nodes` and `roles`, the others and `check`."""
 
     pieces: Pieces
     relations: Relations
@@ -91,12 +94,9 @@ def learn_vocabulary(
         labels = _arc_labels(examples if settings.model.edge_prediction else (), pieces)
         cut = (cut_into_pieces(graph, pieces) for graph in graphs())
         relations = Relations.learn(cut, labels, features)
-    elif encoder == "lstm":
-        nodes.update(token for graph in graphs() for token in linearise(graph))
-    elif encoder == "grn":
-        for graph in graphs():
-            nodes.update(graph.words())
-            roles.update(edge.role for edge in graph.edges)
+    for graph in graphs():
+        nodes.update(linearise(graph) if encoder == "lstm" else graph.words())
+        roles.update(edge.role for edge in graph.edges)
     node_list = WordList(commonest(nodes, features.node_words))
     return Vocabulary(
         pieces, relations, node_list, WordList(commonest(roles, _MOST_ROLES)), aligner

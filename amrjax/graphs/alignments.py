@@ -150,8 +150,8 @@ def _jamr_addresses(amr: Amr) -> dict[tuple[int, ...], Mention]:
 def _read_node_lines(lines: list[Field], record: Record, amr: Amr, found: _Found) -> None:
     """`::node ID LABEL SPAN`. An id may mean nothing, so label and `::edge` lines find the node."""
     graph = amr.graph
-    rows = [(item.line, *item.value.split("\t"), "", "")[:4] for item in lines]
-    labels = {name: unquote(label) for _, name, label, _ in rows}
+    rows = [(item.line, [*item.value.split("\t"), "", ""][:3]) for item in lines]
+    labels = {name: unquote(label) for _, (name, label, _) in rows}
     listed_around: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for item in record.fields:
         if item.key == "edge" and len(parts := item.value.split("\t")) >= 5:
@@ -165,7 +165,7 @@ def _read_node_lines(lines: list[Field], record: Record, amr: Amr, found: _Found
     free: defaultdict[str, list[int]] = defaultdict(list)
     for node, label in enumerate(graph.nodes):
         free[label].append(node)
-    for line, name, _, span in rows:
+    for line, (name, _, span) in rows:
         if any(role == "wiki" for role, _ in listed_around[name]) and len(listed_around[name]) == 1:
             continue
         if not (candidates := free[labels[name]]):

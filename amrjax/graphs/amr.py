@@ -19,6 +19,7 @@ logging.getLogger("penman").setLevel(logging.ERROR)
 
 _MARKER = re.compile(r"~(?:[a-z]\.?)?(\d+(?:,\d+)*)$")
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]{1,2}\d+|[a-z]")
+_POINTER = re.compile(r"^\( *<pointer:\d+>")
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -57,6 +58,8 @@ class Amr:
 
 
 def parse_amr(body: Sequence[Line]) -> Amr:
+    if line := next((line for line in body if _POINTER.search(line.text)), None):
+        raise Fault("this is a pointer linearisation; convert it to PENMAN", line.number)
     try:
         # As a list, because penman would also end a string's lines at U+2028 and the like.
         tree = next(penman.iterparse([line.text for line in body]))
@@ -99,9 +102,7 @@ def unquote(text: str) -> str:
 def _explain(error: penman.DecodeError, text: str) -> str:
     offset = error.offset or 0
     found = text[offset:].split(" ")[0][:30]
-    if "<pointer:" in text:
-        cure = "this is a pointer linearisation; convert it to PENMAN"
-    elif re.search("[“”‘’]", text):
+    if re.search("[“”‘’]", text):
         cure = 'a string needs straight quotes (")'
     elif re.match(r"[\w-]+:", found):
         cure = "a role starts with its colon, as in :op2"

@@ -47,6 +47,10 @@ def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
     for number, raw in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
         if b"\0" in raw:  # No line or record of such a file can be trusted.
             raise InputError(path, number, _not_utf8("it has NUL bytes", "UTF-16"))
+        if number == 1 and not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
+            raise InputError(
+                path, 1, "its lines end in CR alone; convert them with: tr '\\r' '\\n'"
+            )
         if len(raw) > MAX_RECORD_BYTES:
             start = raw[:80].decode("utf-8-sig", "replace")
             yield Line(number, start, f"the line is over the limit of {MAX_RECORD_BYTES:,} bytes")

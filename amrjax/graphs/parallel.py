@@ -8,7 +8,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amrjax.errors import InputError
 from amrjax.graphs.amr import Fault
@@ -29,18 +29,20 @@ class Side(NamedTuple):
     items: Iterable[Entry | InputError]
 
 
-def read_sentences(path: str) -> Side:
-    return Side(path, "lines", parse_sentences(read_lines(path), path))
+def read_sentences(path: str, *, join_subwords: bool = True) -> Side:
+    return Side(path, "lines", parse_sentences(read_lines(path), path, join_subwords=join_subwords))
 
 
-def parse_sentences(lines: Iterable[Line], path: str) -> Iterator[Entry | InputError]:
+def parse_sentences(
+    lines: Iterable[Line], path: str, *, join_subwords: bool = True
+) -> Iterator[Entry | InputError]:
     """Each line as a `source`. Words cut with `@@` are joined, since models cut their own."""
     for number, text, fault in lines:
         try:
             if fault:
                 raise Fault(fault)
-            sentence = _SUBWORD_CUT.sub("", check_length(text)).strip()
-            yield Entry(path, number, Example(str(number), source=sentence))
+            sentence = _SUBWORD_CUT.sub("", text) if join_subwords else text
+            yield Entry(path, number, Example(str(number), source=check_length(sentence.strip())))
         except Fault as error:
             yield InputError(path, number, error.cause)
 
@@ -51,6 +53,7 @@ def match(
     """An entry or an error for each line. Counts that differ raise once all is read."""
     sides = [side for side in (source, target, graphs) if side]
     counts, first = [0] * len(sides), None
+    row: tuple[Any, ...] = ()
     for row in itertools.zip_longest(*(side.items for side in sides)):
         counts = [count + (item is not None) for count, item in zip(counts, row, strict=True)]
         if None not in row:
@@ -61,6 +64,9 @@ def match(
     if len(set(counts)) > 1:
         told = (f"{s.path} has {n:,} {s.unit}" for s, n in zip(sides, counts, strict=True))
         clue = f"; the first other problem is at {first}" if first else ""
+        for item in row:
+            if isinstance(item, Entry) and item.example.source == "":
+                clue += f"; {item.path} ends with an empty line, which counts"
         raise InputError(source.path, None, f"the counts differ: {', '.join(told)}{clue}")
 
 

@@ -113,9 +113,7 @@ class _Cutter:
         if self.depth > 0:
             record.fail(record.line, f"the graph lacks {self.depth} closing ')'")
         elif self.keys and not self.in_graph:
-            hint = "; its lines end in CR alone, so convert them to LF"
-            hint = hint if any("\r" in item.value for item in record.fields) else ""
-            record.fail(record.line, f"the record has metadata but no graph{hint}")
+            record.fail(record.line, "the record has metadata but no graph")
         if record.fault or self.in_graph:
             yield record
         self._begin()

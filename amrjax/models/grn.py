@@ -16,7 +16,7 @@ SELF_ROLE = 0  # No edge of a graph has this id, which elsewhere pads.
 
 
 class GraphRecurrentNetwork(nn.Module):
-    """At each transition every node updates an LSTM cell from the sums of its neighbours' states."""
+    """At each transition a node updates an LSTM cell from the sums of its neighbours' states."""
 
     settings: ModelSettings
     roles: int

@@ -1,9 +1,10 @@
 """What encoders, decoders, losses and search hand to one another."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Int
 
 
 class Sizes(NamedTuple):
@@ -61,3 +62,7 @@ class Cache(NamedTuple):
 
     shared: Any
     beams: Any
+
+
+StepFunction = Callable[[Cache, Int[Array, "batch beam"], Int[Array, ""]], tuple[Step, Cache]]
+"""From a cache, the previous pieces and their position to the next step and its cache."""

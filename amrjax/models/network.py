@@ -14,7 +14,7 @@ from amrjax.features.relations import NO_RELATION
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.models.embedding import Embedding
 from amrjax.models.grn import GraphRecurrentNetwork
-from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
+from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step, StepFunction
 from amrjax.models.lstm import BiLstmEncoder
 from amrjax.models.lstm_decoder import LstmDecoder
 from amrjax.models.transformer_decoder import TransformerDecoder
@@ -82,6 +82,22 @@ class Network(nn.Module):
         self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
     ) -> tuple[Step, Cache]:
         return self.decoder.step(cache, previous, position)
+
+    @nn.nowrap
+    def predict(self, params: Params, batch: Batch, key: PRNGKeyArray | None = None) -> Predictions:
+        """The whole-sequence pass. With a key, dropout is on."""
+        return self.bind({"params": params}, rngs={} if key is None else {"dropout": key})(batch)
+
+    @nn.nowrap
+    def decoding(
+        self, params: Params, batch: Batch, beam: int, length: int
+    ) -> tuple[StepFunction, Cache]:
+        """`step` as a pure function, and its first cache."""
+
+        def step(cache: Cache, previous: Array, position: Array) -> tuple[Step, Cache]:
+            return self.bind({"params": params}).step(cache, previous, position)
+
+        return step, self.bind({"params": params}).init_cache(batch, beam, length)
 
     @nn.nowrap
     def initial_params(self, key: PRNGKeyArray) -> Params:

@@ -6,8 +6,6 @@ from typing import Any
 import jax
 import orbax.checkpoint as ocp
 
-from amrjax.models.network import Params
-
 
 class Checkpoints:
     """Each holds `params`, the `optimiser`'s state, and plain values about the run's `progress`."""
@@ -29,13 +27,11 @@ class Checkpoints:
     def steps(self) -> list[int]:
         return sorted(self._manager.all_steps())
 
-    def save(self, step: int, params: Params, optimiser: Any, progress: dict[str, Any]) -> None:
-        items = ocp.args.Composite(
-            params=ocp.args.StandardSave(params),
-            optimiser=ocp.args.StandardSave(optimiser),
-            progress=ocp.args.JsonSave(progress),
+    def save(self, step: int, arrays: dict[str, Any], progress: dict[str, Any]) -> None:
+        items = {name: ocp.args.StandardSave(tree) for name, tree in arrays.items()}
+        self._manager.save(
+            step, args=ocp.args.Composite(**items, progress=ocp.args.JsonSave(progress))
         )
-        self._manager.save(step, args=items)
 
     def arrays(self, step: int, item: str, shapes: Any, sharding: jax.sharding.Sharding) -> Any:
         """`params` or `optimiser`, placed by `sharding` whatever devices wrote it."""

@@ -8,8 +8,10 @@ import pydantic
 
 from amrjax.cache import content_key
 from amrjax.errors import InputError
+from amrjax.features.featuriser import Featuriser
 from amrjax.features.vocabulary import FILES, Vocabulary
 from amrjax.storage.atomic import write_atomically
+from amrjax.storage.config_file import read_config
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -33,6 +35,13 @@ def find_model(path: Path) -> Path:
         raise InputError(str(path), None, "no such folder")
     cause = f"there is no {MANIFEST} in it or in its {MODEL}/, so it holds no model"
     raise InputError(str(path), None, f"{cause}; a run saves one at its first evaluation")
+
+
+def read_featuriser(path: Path) -> Featuriser:
+    """All of a model but its weights, which needs no JAX."""
+    folder = find_model(path)
+    vocabulary = read_vocabulary(folder)  # First, since it checks the folder's format.
+    return Featuriser(read_config(folder), vocabulary)
 
 
 def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:

@@ -46,7 +46,7 @@ class Trained:
 
 
 def save_model(folder: Path, model: Trained) -> None:
-    """Over an earlier model of the same run only the weights differ, so a reader sees either whole."""
+    """Within a run only the weights change, so a reader always finds a whole model."""
     folder.mkdir(parents=True, exist_ok=True)
     flat = flatten_dict(jax.device_get(model.params), sep="/")
     metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}

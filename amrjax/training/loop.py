@@ -49,7 +49,7 @@ def train(
                     reporter.evaluated(step, scores, time.monotonic() - started)
                 if step % s.checkpoint_every == 0 or step == s.steps or selector.out_of_patience:
                     reporter.catch_up()
-                    checkpoints.save(step, *state, dataclasses.asdict(selector.progress))
+                    checkpoints.save(step, state._asdict(), dataclasses.asdict(selector.progress))
     if selector.out_of_patience:
         log.info("Stopped early, after %d evaluations without a better score", s.patience)
     return selector.progress
@@ -66,6 +66,7 @@ def _restore(checkpoints: Checkpoints, trainer: Trainer) -> tuple[int, State, Pr
     step = checkpoints.steps()[-1]
     log.info("Resuming after step %d", step)
     parts = (
-        checkpoints.arrays(step, *item, trainer.everywhere) for item in shapes._asdict().items()
+        checkpoints.arrays(step, name, x, trainer.everywhere)
+        for name, x in shapes._asdict().items()
     )
     return step, State(*parts), Progress(**checkpoints.progress(step))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.batch import Batch
 from amrjax.features.pieces import PAD
@@ -22,11 +22,11 @@ class Sums(NamedTuple):
     `loss` is what training minimises. `word` is the cross-entropy without smoothing.
     """
 
-    loss: Float[ArrayLike, ""]
-    word: Float[ArrayLike, ""]
-    node: Float[ArrayLike, ""]
-    edge: Float[ArrayLike, ""]
-    tokens: Float[ArrayLike, ""]
+    loss: Float[Array, ""]
+    word: Float[Array, ""]
+    node: Float[Array, ""]
+    edge: Float[Array, ""]
+    tokens: Float[Array, ""]
 
 
 def losses(predictions: Predictions, batch: Batch, settings: LossSettings) -> Sums:

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import jax
-import numpy as np
 from rich import progress
 from rich.console import Console
 
@@ -27,7 +26,7 @@ class Reporter:
     def __init__(self, metrics: Path, settings: Settings, start: int) -> None:
         self._settings, self._log = settings, MetricsLog(metrics, start)
         self._pending: tuple[int, Sums] | None = None
-        self._window: list[Sums] = []
+        self._window: list[tuple[float, ...]] = []
         self._since = time.monotonic()
         console = Console(stderr=True)
         self._bar = progress.Progress(
@@ -63,7 +62,7 @@ class Reporter:
         if not math.isfinite(sums.loss):
             cure = "try a lower optimiser.learning_rate, or optimiser.clip_norm"
             raise AmrjaxError(f"the loss is {sums.loss} at step {step}; {cure}")
-        self._window.append(sums)
+        self._window.append(tuple(map(float, sums)))
         self._bar.update(self._task, completed=step)
         if step % self._settings.train.log_every == 0 or step == self._settings.train.steps:
             self._write_window(step)
@@ -75,7 +74,7 @@ class Reporter:
 
     def _write_window(self, step: int) -> None:
         now, steps, model = time.monotonic(), len(self._window), self._settings.model
-        loss, word, node, edge, tokens = np.sum(self._window, 0, np.float64).tolist()
+        loss, word, node, edge, tokens = map(sum, zip(*self._window, strict=True))
         seconds, self._since, self._window = now - self._since, now, []
         values = {"loss": loss / tokens, "word_loss": word / tokens}
         if model.node_prediction:

@@ -11,7 +11,6 @@ from amrjax.features.batch import Batch, Lengths, collate
 from amrjax.features.buckets import make_buckets
 from amrjax.settings import Settings
 from amrjax.storage.model_folder import Trained, save_model
-from amrjax.training.losses import Sums
 from amrjax.training.step import Trainer
 
 _DEV_BUCKETS = 2  # Each shape costs a compilation.
@@ -46,8 +45,8 @@ class Selector:
     def evaluate(self, model: Trained) -> dict[str, float]:
         """The dev scores. The loss is under gold feedback, as in training; the rest use search."""
         parts = jax.device_get([self._trainer.measure(model.params, x) for x in self._batches])
-        sums, name = Sums(*np.sum(parts, 0).tolist()), self._settings.select_by
-        scores = {"loss": float(sums.word / sums.tokens)}
+        name = self._settings.select_by
+        scores = {"loss": float(sum(x.word for x in parts) / sum(x.tokens for x in parts))}
         if name != "loss":
             scores |= self._dev.scores(model, ("bleu", "chrf"))
             del scores["signatures"]

@@ -54,9 +54,7 @@ class Trainer:
         return State(optax.apply_updates(state.params, updates), optimiser), sums
 
     def _sums(self, params: Params, batch: Batch, key: PRNGKeyArray | None = None) -> Sums:
-        rngs = {} if key is None else {"dropout": key}
-        predictions = self._network.apply({"params": params}, batch, rngs=rngs)
-        return losses(predictions, batch, self._settings.loss)
+        return losses(self._network.predict(params, batch, key), batch, self._settings.loss)
 
     def _key(self, step: int) -> PRNGKeyArray:
         return jax.random.fold_in(jax.random.key(self._settings.seed), step)

@@ -1,0 +1,93 @@
+"""What `amrjax check` tells people about a corpus."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from amrjax.errors import InputError
+from amrjax.graphs.example import Example
+from amrjax.graphs.reading import Entry
+
+_MOST_NAMED = 10
+
+
+class Summary:
+    """Counts as it reads. With a model, also what that model has never seen or cannot take."""
+
+    def __init__(self, model: Path | None) -> None:
+        self.graphs = self.errors = 0
+        self._counts, self._featuriser, self.model_kind = Counter[str](), None, None
+        self._sizes = {name: Counter[int]() for name in ("Nodes", "Edges", "Words")}
+        self._unseen = {name: Counter[str]() for name in ("concepts", "roles")}
+        if model:
+            from amrjax.storage.manifest import read_featuriser
+
+            self._featuriser = read_featuriser(model)
+            self.model_kind = self._featuriser.settings.graph_files
+
+    def add(self, item: Entry | InputError) -> Entry | InputError:
+        """The item, or an error if it is too large for the model."""
+        if isinstance(item, Entry) and self.model_kind:
+            item = self._compare_with_model(item)
+        if isinstance(item, InputError):
+            self.errors += 1
+            return item
+        example, graph = item.example, item.example.graph
+        assert graph is not None
+        sentence = example.target if example.source is None else example.source
+        self.graphs += 1
+        self._sizes["Nodes"][len(graph.nodes)] += 1
+        self._sizes["Edges"][len(graph.edges)] += 1
+        if sentence is not None:
+            self._sizes["Words"][len(sentence.split())] += 1
+        self._counts.update(
+            warnings=len(example.warnings),
+            placeholders=item.placeholder,
+            reentrancies=graph.reentrancies(),
+            reentrant=graph.reentrancies() > 0,
+        )
+        if example.links is not None:
+            linked = len({node for _, node in example.links})
+            self._counts.update(aligned=1, linked=linked, linkable=len(graph.nodes))
+        return item
+
+    def lines(self) -> Iterator[str]:
+        counts = self._counts
+        yield f"Graphs: {self.graphs:,}; errors: {self.errors:,}; warnings: {counts['warnings']:,}"
+        if not self.graphs:
+            return
+        for name, sizes in self._sizes.items():
+            if sizes:
+                mean = sum(size * count for size, count in sizes.items()) / sizes.total()
+                yield f"{name}: {min(sizes):,} to {max(sizes):,}, mean {mean:.1f}"
+        yield f"With a sentence: {self._share(self._sizes['Words'].total())}"
+        yield f"Re-entrancies: {counts['reentrancies']:,} in {self._share(counts['reentrant'])}"
+        linked = counts["linked"] / max(counts["linkable"], 1)
+        nodes = f", with {linked:.0%} of their nodes" if counts["aligned"] else ""
+        yield f"Aligned: {self._share(counts['aligned'])}{nodes}"
+        yield f"Parser placeholders: {counts['placeholders']:,}"
+        for name, unseen in self._unseen.items() if self.model_kind else ():
+            named = ", ".join(f"{word} ({n:,})" for word, n in unseen.most_common(_MOST_NAMED))
+            commonest = f"; commonest: {named}" if unseen else ""
+            yield f"Distinct {name} that the model has never seen: {len(unseen):,}{commonest}"
+
+    def _share(self, count: int) -> str:
+        return f"{count:,} of the graphs ({count / self.graphs:.0%})"
+
+    def _compare_with_model(self, entry: Entry) -> Entry | InputError:
+        from amrjax.features.protocol import apply_protocol
+        from amrjax.inference import make_request
+
+        assert self._featuriser is not None
+        settings, vocabulary = self._featuriser.settings, self._featuriser.vocabulary
+        source = (entry.example.source or "") if settings.model.translates else None
+        example = Example("", entry.example.graph, source)
+        request = make_request(dataclasses.replace(entry, example=example), self._featuriser)
+        if isinstance(request, InputError):
+            return request
+        graph = apply_protocol(example, settings).graph
+        assert graph is not None
+        self._unseen["concepts"].update(w for w in graph.words() if w not in vocabulary.nodes)
+        self._unseen["roles"].update(e.role for e in graph.edges if e.role not in vocabulary.roles)
+        return entry
