@@ -1,0 +1,132 @@
+import json
+import shutil
+
+import filelock
+import pytest
+
+from amrjax.training.step import Trainer
+from tests import corpus
+
+
+@pytest.fixture
+def train(run, tmp_path):
+    data = tmp_path / "data.amr"
+    data.write_text(corpus.PENMAN, "utf-8")
+
+    def train(*flags, folder="run", preset="backparsing_small", data=data):
+        paths = corpus.flags(data={"train": data, "dev": data}, train={"select_by": "loss"})
+        return run(
+            "train",
+            "--config",
+            preset,
+            "--workdir",
+            tmp_path / folder,
+            *corpus.TINY,
+            *paths,
+            *flags,
+        )
+
+    return train
+
+
+def metrics(folder):
+    lines = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    return [{k: v for k, v in line.items() if k != "tokens_per_second"} for line in lines]
+
+
+def test_the_work_folder(generator):
+    names = {path.name.split(".out")[0] for path in generator.iterdir()}
+    assert names >= {"config.json", "metrics.jsonl", "events", "checkpoints", "model"}
+    losses = {line["step"]: line["loss"] for line in metrics(generator) if "loss" in line}
+    assert list(losses) == list(range(50, 301, 50)) and losses[300] < losses[50]
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one_and_then_exits_at_once(train, tmp_path, monkeypatch):
+    every = "--config.train.checkpoint_every=2"
+    assert not train(every, folder="whole").failed
+    shutil.copytree(tmp_path / "whole", tmp_path / "run")
+    for name in ("checkpoints/4", "model"):
+        shutil.rmtree(tmp_path / "run" / name)
+    (tmp_path / "run" / "finished.json").unlink()
+    with (tmp_path / "run" / "metrics.jsonl").open("a") as file:
+        file.write('{"step": 5, "lo')
+    assert "Resuming after step 2" in train(every).err
+    assert metrics(tmp_path / "run") == metrics(tmp_path / "whole")
+    assert "Resuming after step 4" in train(every, "--config.train.steps=5").err
+    monkeypatch.delattr(Trainer, "__init__")
+    assert train(every, "--config.train.steps=5")[:2] == (False, "")
+
+
+def test_resuming_with_another_model_or_other_data_is_refused(train, tmp_path):
+    assert not train().failed
+    assert "model.width was 32 and is now 64" in train("--config.model.width=64").err
+    (tmp_path / "data.amr").write_text(corpus.PENMAN.replace("boy", "girl"), "utf-8")
+    assert "train and dev data has changed" in train().err
+
+
+def test_a_second_job_is_refused(train, tmp_path):
+    with filelock.FileLock(tmp_path / "run" / ".lock"):
+        assert "another job" in train().err
+
+
+def test_a_bad_graph_stops_training_unless_it_is_to_be_skipped(train, tmp_path):
+    bad = tmp_path / "bad.amr"
+    bad.write_text(corpus.PENMAN + "# ::snt x\n(a / b\n\n(c / d)\n", "utf-8")
+    flag = f"--config.data.train={bad}"
+    failed, out, err = train(flag)
+    assert (failed, out) == (True, "") and err.endswith(f"{bad}:19: the graph lacks 1 closing ')'")
+    assert not (tmp_path / "run" / "metrics.jsonl").exists()
+    failed, _, err = train(flag, "--on-error", "skip")
+    assert not failed and f"{bad}:22: left out" in err and "left out of training: 2" in err
+
+
+def test_an_empty_file_stops_training(train, tmp_path):
+    (tmp_path / "data.amr").write_text("")
+    assert "data.amr: there is no example" in train().err
+
+
+def test_early_stopping_keeps_the_best_model(train, tmp_path):
+    (tmp_path / "dev.amr").write_text("# ::snt qqq qqq qqq\n(r / rain-01)")
+    flags = corpus.flags(
+        data={"dev": tmp_path / "dev.amr"}, train={"steps": 200, "eval_every": 5, "patience": 2}
+    )
+    err = train(*flags).err
+    dev = {
+        line["step"]: line["dev_loss"] for line in metrics(tmp_path / "run") if "dev_loss" in line
+    }
+    best = min(dev, key=dev.get)
+    assert max(dev) == best + 10 < 200
+    assert "Stopped early" in err and f"at step {best}," in err
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_before_it_is_saved(train, tmp_path):
+    failed, _, err = train(
+        "--config.optimiser.learning_rate=1e30", "--config.train.checkpoint_every=4"
+    )
+    assert failed and "the loss is nan" in err
+    assert not list((tmp_path / "run" / "checkpoints").iterdir())
+
+
+@pytest.mark.parametrize(
+    "variant", ["dual2seq_dep", "dual2seq_srl", "dual2seq_self", "dual_transformer"]
+)
+def test_each_kind_of_graph_trains_and_translates(variant, train, run, tmp_path):
+    prefix = corpus.write_parallel(tmp_path)
+    assert not train(preset=f"translation_small:{variant}", data=prefix).failed
+    suffix = {"dep": "dep.conllu", "srl": "srl.conllu", "transformer": "amr"}.get(
+        variant.split("_")[1]
+    )
+    graphs = ["--graphs", f"{prefix}.{suffix}"] if suffix else []
+    failed, out, _ = run(
+        "translate", "--model", tmp_path / "run", "--input", f"{prefix}.en", *graphs
+    )
+    assert not failed and out.count("\n") == 6
+
+
+@pytest.mark.parametrize("variant", ["grn", "lstm"])
+def test_the_recurrent_baselines_learn_to_generate(variant, train, run, tmp_path):
+    flags = [*corpus.BY_HEART, "--config.loss.label_smoothing=0"]
+    assert not train(*flags, preset=f"recurrent_to_text_small:{variant}").failed
+    assert run("generate", "--model", tmp_path / "run", stdin=corpus.PENMAN).out == corpus.lines(
+        corpus.ENGLISH
+    )

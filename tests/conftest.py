@@ -1,0 +1,79 @@
+import io
+import logging
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from amrjax.cli.main import main
+from tests import corpus
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AMRJAX_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _logs_reach_caplog():
+    log = logging.getLogger("amrjax")
+    log.handlers, log.propagate = [], True
+    log.setLevel(logging.INFO)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Corpora and awkward inputs that may not be redistributed, in a folder beside the checkout."""
+    if not (SHARED / "inputs").is_dir():
+        pytest.skip("there is no ../shared")
+    return SHARED
+
+
+class Result(NamedTuple):
+    failed: bool
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Runs a command in this process. A traceback fails the test."""
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        code = stop.value.code
+        return Result(bool(code), out, err + (code if isinstance(code, str) else ""))
+
+    return run
+
+
+def _train(folder, config, data, *flags):
+    paths = [f"--config.data.{split}={data}" for split in ("train", "dev", "test")]
+    with pytest.raises(SystemExit) as stop:
+        main(["train", "--config", config, "--workdir", str(folder), *paths, *corpus.TINY, *flags])
+    assert not stop.value.code
+    return folder
+
+
+@pytest.fixture(scope="session")
+def generator(tmp_path_factory):
+    """The work folder of a back-parsing model that knows `corpus.GRAPHS` by heart."""
+    folder = tmp_path_factory.mktemp("generator")
+    (folder / "data.amr").write_text(corpus.PENMAN, "utf-8")
+    return _train(folder / "run", "backparsing_small", folder / "data.amr", *corpus.BY_HEART)
+
+
+@pytest.fixture(scope="session")
+def translator(tmp_path_factory):
+    """The work folder of a Dual2seq that knows `corpus.GERMAN` by heart."""
+    folder = tmp_path_factory.mktemp("translator")
+    return _train(folder / "run", "dual2seq_small", corpus.write_parallel(folder), *corpus.BY_HEART)

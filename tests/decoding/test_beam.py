@@ -1,0 +1,78 @@
+"""Search on a toy model, whose next piece depends on the whole prefix through its cache."""
+
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from amrjax.decoding.beam import beam_search, length_penalty
+from amrjax.features.pieces import END, START
+from amrjax.models.interface import Cache, Step
+from amrjax.settings import SearchSettings
+
+SIZE, STATES, WORDS, ROWS = 8, 101, (5, 6, 7), 20
+TABLES = log_softmax(np.random.default_rng(0).normal(0, 1.5, (ROWS, STATES, SIZE)), -1)
+
+
+def search(limits, settings):
+    def step(cache, previous, position):
+        states = (cache.beams * SIZE + previous) % STATES
+        return Step(jnp.asarray(TABLES)[jnp.arange(ROWS)[:, None], states]), Cache(None, states)
+
+    cache = Cache(None, jnp.zeros((ROWS, settings.beam), int))
+    limits = jnp.broadcast_to(jnp.array(limits), ROWS)
+    return jax.device_get(beam_search(step, cache, limits, 8, settings))
+
+
+def next_log_probs(row, prefix):
+    state = 0
+    for piece in (START, *prefix):
+        state = (state * SIZE + piece) % STATES
+    return TABLES[row, state]
+
+
+def log_prob(row, pieces):
+    return sum(next_log_probs(row, pieces[:t])[piece] for t, piece in enumerate(pieces))
+
+
+def trimmed(pieces):
+    return tuple(pieces[: list(pieces).index(END) + 1].tolist())
+
+
+@pytest.mark.parametrize("options", [{"alpha": 0}, {"alpha": 1}, {"alpha": 3}, {"penalty": "mean"}])
+def test_a_beam_that_holds_everything_ranks_everything(options):
+    settings = SearchSettings(beam=40, **options)
+    found = search(4, settings)
+    everything = [(*x, END) for n in range(4) for x in itertools.product(WORDS, repeat=n)]
+    for row in range(ROWS):
+        scores = {
+            x: log_prob(row, x)
+            / (len(x) if "penalty" in options else ((5 + len(x)) / 6) ** settings.alpha)
+            for x in everything
+        }
+        assert trimmed(found.pieces[row, 0]) == max(scores, key=scores.get)
+        assert found.scores[row] == pytest.approx(sorted(scores.values(), reverse=True), abs=1e-4)
+
+
+def test_beam_1_is_greedy():
+    found = search(8, SearchSettings(beam=1))
+    for row in range(ROWS):
+        greedy = ()
+        while END not in greedy:
+            choices = (END, *WORDS) if len(greedy) < 7 else (END,)
+            greedy += (max(choices, key=next_log_probs(row, greedy).__getitem__),)
+        assert trimmed(found.pieces[row, 0]) == greedy
+
+
+def test_each_row_keeps_to_its_own_limit_whatever_its_neighbours_have():
+    settings, limits = SearchSettings(beam=3, alpha=5), [2, 8] * (ROWS // 2)
+    mixed, short = search(limits, settings), search(2, settings)
+    np.testing.assert_array_equal(mixed.pieces[::2], short.pieces[::2])
+    assert max(len(trimmed(pieces)) for pieces in mixed.pieces[1::2, 0]) > 2
+
+
+def test_the_power_takes_in_the_whole_fraction():
+    assert length_penalty(jnp.array(13), SearchSettings(alpha=2)) == pytest.approx(9)

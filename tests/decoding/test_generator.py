@@ -1,0 +1,51 @@
+"""Search on real networks with random weights, checked by the NumPy twins."""
+
+import jax
+import numpy as np
+import pytest
+
+from amrjax.decoding.forced import force
+from amrjax.decoding.generator import generate, search
+from amrjax.features.pieces import END
+from amrjax.settings import SearchSettings
+from tests.models import twins
+from tests.models.systems import FULL, assert_close, system
+
+
+@pytest.mark.parametrize("name", [FULL, f"{FULL}:edge_independent"])
+def test_predicted_feedback_equals_the_equations(name):
+    model = system(name)
+    got = jax.device_get(jax.jit(force, static_argnums=0)(model.network, model.params, model.batch))
+    for row, features in enumerate(model.features):
+        twin, length = twins.read(model, features, features["target"]), len(features["target"])
+        assert not np.allclose(twin.log_probs, twins.read(model, features).log_probs, atol=0.01)
+        assert_close(got.log_probs[row, :length], twin.log_probs)
+        assert_close(got.arcs[row, :length, :length], twin.arcs)
+        for (later, earlier), labels in twin.labels.items():
+            assert_close(got.labels[row, later, earlier], labels)
+
+
+@pytest.mark.parametrize("name", [FULL, "translation_small:dual_transformer", "dual2seq_small"])
+def test_every_hypothesis_scores_as_if_it_were_alone_though_the_beam_was_reordered(name):
+    model, settings, limits = system(name), SearchSettings(beam=4, alpha=0), np.full(6, 7, np.int32)
+    found = jax.device_get(search(model.network, model.params, model.batch, limits, 7, settings))
+    # Two hypotheses with one first piece show that a slot took another's past.
+    assert any(len(set(pieces[:, 0])) < 4 for pieces in found.pieces)
+    for features, hypotheses, scores in zip(model.features, *found, strict=True):
+        for pieces, score in zip(hypotheses.tolist(), scores, strict=True):
+            target = pieces[: pieces.index(END) + 1]
+            log_probs = twins.read(model, features, target).log_probs
+            assert_close(score, log_probs[range(len(target)), target].sum())
+
+
+def test_order_and_company_change_no_sentence():
+    model, settings = system(FULL), SearchSettings(beam=2, length_ratio=0.5, length_margin=2)
+
+    def texts(features):
+        found = generate(model.network, model.params, model.vocabulary.pieces, features, settings)
+        return [sentences[0].text for sentences in found]
+
+    together = texts(model.features)
+    assert len(set(together)) > 1
+    assert texts(model.features[::-1]) == together[::-1]
+    assert texts(model.features[3:4]) == together[3:4]

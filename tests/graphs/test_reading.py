@@ -1,0 +1,115 @@
+import pytest
+
+from amrjax.errors import InputError
+from amrjax.graphs import limits
+from amrjax.graphs.formats import parse_graphs
+from amrjax.graphs.graph import Edge
+from amrjax.graphs.linearise import linearise
+from amrjax.graphs.lines import read_lines, string_lines
+from amrjax.graphs.paths import shortest_paths
+from amrjax.graphs.reading import expand, strictly
+from tests import corpus
+
+
+def read(text, kind="amr"):
+    items = parse_graphs(string_lines(text, "f"), "f", kind, aligned=True)
+    return [entry.example for entry in strictly(items)]
+
+
+def test_inverted_roles_turn_round_and_wiki_is_dropped():
+    (example,) = read('(b / boy :wiki - :ARG0-of (g / go-02 :polarity -) :consist-of (x / "x-01"))')
+    assert example.graph.nodes == ("boy", "go-02", "-", "x-01")
+    edges = [(1, ":ARG0", 0), (1, ":polarity", 2), (0, ":consist-of", 3)]
+    assert [edge[:3] for edge in example.graph.edges] == edges
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# ::alignments 1-1.1 2-1\n(g / go-02 :ARG0 (b / boy))",
+        "(g / go-02~e.2 :ARG0 (b / boy~e.1))",
+        "# ::alignments 1-2|0.0 2-3|0\n(g / go-02 :ARG0 (b / boy))",
+        "# ::alignments b~e.1 g~e.2\n(g / go-02 :ARG0 (b / boy))",
+        "# ::node\t7\tgo-02\t2-3\n# ::node\t8\tboy\t1-2\n(g / go-02 :ARG0 (b / boy))",
+    ],
+)
+def test_every_dialect_gives_the_same_links(text):
+    assert read(f"# ::tok The boy goes\n{text}")[0].links == ((1, 1), (2, 0))
+
+
+def _chain(depth):
+    return "".join(f"(n{n} / x :mod " for n in range(depth)) + "1" + ")" * depth
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "message"),
+    [
+        ("amr", "# ::tok a\n# ::alignments a=>0\n(a / b)", "f:2: .*dialect"),
+        ("amr", "( <pointer:0> dig-01 )", "f:1: .*pointer linearisation"),
+        ("amr", "# ::snt a\r(a / b)\r", "f:1: .*CR alone"),
+        ("amr", _chain(limits.MAX_DEPTH + 1), "f:1: .*deeper than the limit"),
+        (
+            "amr",
+            "(a / and" + "".join(f" :op{n} 1" for n in range(1_000)) + ")",
+            "f:1: .*1,001 nodes",
+        ),
+        ("amr", f"# ::snt {'a' * 10_001}\n(a / b)", "f:1: .*10,001 characters"),
+        ("amr", "(a / b\n" + " :mod 1\n" * 130_000 + ")", "f:1: .*1,000,000 bytes"),
+        ("dep", "1 a _ _ _ _ 0 root _ _", "f:1: .*tabs"),
+        ("dep", corpus.conll("a b") + corpus.conll("c"), "f:5: .*blank line"),
+        ("srl", corpus.conll("a b", roles=True).replace("\tA2", ""), "f:3: .*1 predicates"),
+        ("srl", "1\ta\t_\t_\t_\t_\t0\troot\t_\tSpaceAfter=No", "f:1: .*columns 9 and 10"),
+        ("variable_free", "(a / b)", "f:1: .*PENMAN"),
+        ("variable_free", "go\nwant :arg0 ( boy", "f:2: .*1 closing"),
+        ("variable_free", "want :arg0", "f:1: .*concept"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_is_named_with_its_line(kind, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text, kind)
+
+
+def test_the_deepest_graph_allowed_is_read():
+    assert len(read(_chain(limits.MAX_DEPTH))[0].graph.nodes) == limits.MAX_DEPTH + 1
+
+
+def test_variable_free_amr_is_a_tree():
+    (example,) = read("want :arg0 ( boy ) :arg1 ( go :arg0 boy :arg1-of see )", "variable_free")
+    assert example.graph.nodes == ("want", "boy", "go", "boy", "see")
+    edges = [(0, ":arg0", 1), (0, ":arg1", 2), (2, ":arg0", 3), (4, ":arg1", 2)]
+    assert [edge[:3] for edge in example.graph.edges] == edges
+
+
+@pytest.mark.parametrize(("kind", "roles"), [("dep", [":dep", ":dep"]), ("srl", [":A2", ":A3"])])
+def test_conll_edges_run_from_head_or_predicate(kind, roles):
+    (example,) = read("# newdoc\n\n" + corpus.conll("go-01 b c", roles=True), kind)
+    assert example.graph.words() == ["go-01", "b", "c"]
+    assert example.graph.edges == (Edge(0, roles[0], 1), Edge(0, roles[1], 2))
+
+
+def test_a_damaged_gzip_file_is_named(tmp_path):
+    (tmp_path / "a.gz").write_text("(a / b)")
+    with pytest.raises(InputError, match=r"a\.gz: Not a gzipped file"):
+        list(read_lines(str(tmp_path / "a.gz")))
+
+
+def test_a_folder_or_glob_gives_its_visible_files_in_order(tmp_path):
+    for name in ("b.amr", "a[1].amr", ".DS_Store"):
+        (tmp_path / name).touch()
+    both = [str(tmp_path / "a[1].amr"), str(tmp_path / "b.amr")]
+    assert expand(str(tmp_path)) == expand(f"{tmp_path}/*.amr") == both
+    assert expand(both[0]) == both[:1]
+
+
+def test_linearising_repeats_a_reentrant_node():
+    graph = corpus.examples()[0].graph
+    assert " ".join(linearise(graph)) == "want :ARG0 boy :ARG1 ( go :ARG0 boy )"
+
+
+def test_paths_are_shortest_and_ties_do_not_depend_on_the_order_of_edges():
+    edges = [Edge(0, ":b", 1), Edge(0, ":a", 2), Edge(1, ":c", 3), Edge(2, ":d", 3)]
+    paths = list(shortest_paths(4, edges))
+    assert paths[0] == {0: (), 1: ("↓:b",), 2: ("↓:a",), 3: ("↓:a", "↓:d")}
+    assert paths[3][0] == ("↑:c", "↑:b")
+    assert list(shortest_paths(4, edges[::-1])) == paths

@@ -1,0 +1,74 @@
+import dataclasses
+import runpy
+from pathlib import Path
+
+import pytest
+
+from amrjax.config import PRESETS, resolve
+from amrjax.errors import AmrjaxError
+from amrjax.storage.config_file import flatten, read_config, write_config
+
+NAMES = sorted(path.stem for path in PRESETS.glob("*.py"))
+OWN_DATA = ["--config.data.train=data"]
+
+
+def variants(name):
+    return runpy.run_path(str(PRESETS / f"{name}.py"))["VARIANTS"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *NAMES,
+        *(
+            f"backparsing_{x}:{v}"
+            for x in ("ldc2015e86", "small")
+            for v in variants("backparsing_ldc2017t10")
+        ),
+        *(f"translation_{x}:{v}" for x in ("wmt16", "small") for v in variants("translation_nc11")),
+    ],
+)
+def test_every_preset_resolves_and_survives_config_json(name, tmp_path):
+    settings = resolve(name, OWN_DATA)
+    write_config(tmp_path, settings)
+    assert read_config(tmp_path) == settings
+    assert (settings.data.dataset, settings.data.train) == ("", str(Path("data").absolute()))
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("train.step=1", "did you mean train.steps"),
+        ("steps=1", "did you mean train.steps"),
+        ("train.steps=0", "train.steps='0'"),
+        ("train.steps=many", "integer"),
+        ("model.dropout=1.5", "model.dropout"),
+        ("optimiser.learning_rate=nan", "learning_rate"),
+        ("model.heads=7", "multiple of model.heads"),
+        ("model.node_prediction=False", "node_feedback needs"),
+        ("data.dataset=multi30k", "without graphs"),
+        ("seed", "needs a value"),
+    ],
+)
+def test_a_mistake_is_named(flag, message):
+    with pytest.raises(AmrjaxError, match=message):
+        resolve("demo", [f"--config.{flag}"])
+
+
+def test_a_fault_in_a_config_file_has_its_line(tmp_path):
+    lines = [
+        "import amrjax",
+        "def get_config():",
+        " c = amrjax.preset('demo')",
+        " c.model.widht = 1",
+    ]
+    (tmp_path / "mine.py").write_text("\n".join(lines))
+    with pytest.raises(AmrjaxError, match=r"mine\.py:4: .*widht"):
+        resolve(str(tmp_path / "mine.py"))
+
+
+def test_the_manual_has_every_key_preset_and_variant():
+    manual = (PRESETS.parent / "docs" / "configs.md").read_text("utf-8")
+    names = [*flatten(dataclasses.asdict(resolve("demo"))), *NAMES]
+    names += [*variants("backparsing_ldc2017t10"), *variants("translation_nc11")]
+    assert [name for name in names if f"`{name}`" not in manual] == []
