@@ -69,7 +69,9 @@ def generator(tmp_path_factory):
     """The work folder of a back-parsing model that knows `corpus.GRAPHS` by heart."""
     folder = tmp_path_factory.mktemp("generator")
     (folder / "data.amr").write_text(corpus.PENMAN, "utf-8")
-    return _train(folder / "run", "backparsing_small", folder / "data.amr", *corpus.BY_HEART)
+    # With one layer, attention for the first word could not depend on the graph as a whole.
+    flags = [*corpus.BY_HEART, "--config.model.layers=2"]
+    return _train(folder / "run", "backparsing_small", folder / "data.amr", *flags)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from amrjax.errors import InputError
 from amrjax.graphs.amr import Fault, check_size
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
-from amrjax.graphs.limits import MAX_RECORD_BYTES
+from amrjax.graphs.limits import ENDLESS, MAX_RECORD_BYTES, MAX_SKIPPED_BYTES
 from amrjax.graphs.lines import Line
 from amrjax.graphs.reading import Entry, check_length
 
@@ -26,14 +26,14 @@ def parse_conll(
     lines: Iterable[Line], path: str, kind: Literal["dep", "srl"]
 ) -> Iterator[Entry | InputError]:
     """An entry or an error for each sentence. The nodes are its words."""
-    for position, block in enumerate(_blocks(lines), 1):
+    for position, block in enumerate(_blocks(lines, path), 1):
         try:
             yield Entry(path, block[0].number, _example(block, position, kind))
         except Fault as fault:
             yield InputError(path, fault.line or block[0].number, fault.cause)
 
 
-def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def _blocks(lines: Iterable[Line], path: str) -> Iterator[list[Line]]:
     block: list[Line] = []
     size = 0
     for line in lines:
@@ -41,7 +41,9 @@ def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
             if _is_sentence(block):
                 yield block
             block, size = [], 0
-        elif size <= MAX_RECORD_BYTES:
+        elif size > MAX_SKIPPED_BYTES:
+            raise InputError(path, block[0].number, ENDLESS)
+        else:
             size += len(line.text.encode()) + 1
             too_long = f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
             block.append(line._replace(fault=too_long) if size > MAX_RECORD_BYTES else line)

@@ -6,5 +6,8 @@ MAX_DEPTH = 200  # penman recurses twice a level, and Python stops at 1,000 fram
 MAX_LABEL_CHARACTERS = 20_000  # Of all the nodes of a graph together.
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_RECORD_BYTES = 1_000_000
+MAX_SKIPPED_BYTES = 2 * MAX_RECORD_BYTES
+"""Reading on to the end of a larger record could take minutes, so its whole file is refused."""
+ENDLESS = f"the record is far over the limit of {MAX_RECORD_BYTES:,} bytes, so reading stops here"
 MAX_POSITIONS = 4_096
 """Of an encoder: the pieces of a sentence, or of all the nodes of a graph."""

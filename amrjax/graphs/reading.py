@@ -41,7 +41,7 @@ def read_penman(path: str, *, aligned: bool = True) -> Iterator[Entry | InputErr
 def parse_penman(
     lines: Iterable[Line], path: str, *, aligned: bool = True
 ) -> Iterator[Entry | InputError]:
-    for position, record in enumerate(cut_records(lines), 1):
+    for position, record in enumerate(cut_records(lines, path), 1):
         try:
             yield _entry(record, path, position, aligned)
         except Fault as fault:

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from amrjax.graphs.limits import MAX_DEPTH, MAX_RECORD_BYTES
+from amrjax.errors import InputError
+from amrjax.graphs.limits import ENDLESS, MAX_DEPTH, MAX_RECORD_BYTES, MAX_SKIPPED_BYTES
 from amrjax.graphs.lines import Line
 
 _METADATA = re.compile(r"#+\s*::(?=\S)")
+_LOST_COMMENT = re.compile(r"[^:]{0,3}(::(?:id|snt|tok|alignments))\b")
 _NEXT_KEY = re.compile(r"[ \t]+::(?=\S)")
 _KEY_VALUE = re.compile(r"(\S*)[ \t]*(.*)", re.DOTALL)
 # The value of these runs to the end of the line, since a sentence may itself hold `::`.
@@ -50,10 +52,12 @@ class Record:
         self.fault = self.fault or (line, cause)
 
 
-def cut_records(lines: Iterable[Line]) -> Iterator[Record]:
+def cut_records(lines: Iterable[Line], path: str) -> Iterator[Record]:
     cutter = _Cutter()
     for line in lines:
         yield from cutter.take(line)
+        if cutter.size > MAX_SKIPPED_BYTES:
+            raise InputError(path, cutter.record.line, ENDLESS)
     yield from cutter.finish()
 
 
@@ -105,6 +109,9 @@ class _Cutter:
             self.block = len(self.record.fields)
         elif text.startswith("#"):
             yield from self._comment(line)
+        elif lost := _LOST_COMMENT.match(text):
+            fault = line.fault or f"a line of metadata starts with '#', as in '# {lost[1]}'"
+            yield from self._comment(Line(line.number, f"# {text[lost.start(1) :]}", fault))
         else:
             yield from self._content(line, text)
 
@@ -121,7 +128,9 @@ class _Cutter:
     def _comment(self, line: Line) -> Iterator[Record]:
         fields = parse_fields(line)
         keys = {item.key for item in fields} & _RECORD_KEYS
-        if self.in_graph and (keys or self.depth == 0):
+        # After a fault the graph may only seem to be closed, so a plain remark does not end it.
+        closed = self.depth == 0 and (fields or not self.record.fault)
+        if self.in_graph and (keys or closed):
             yield from self.finish()
         elif keys & self.keys or (keys and self.stray and not self.keys):
             carried = self.record.fields[self.block :] if self.block else []
@@ -139,7 +148,8 @@ class _Cutter:
             self.keys |= {item.key for item in fields} & _RECORD_KEYS
 
     def _content(self, line: Line, text: str) -> Iterator[Record]:
-        opens, continues = text.startswith("("), text.startswith((":", ")"))
+        continues = text.lstrip("( \t").startswith(":") or text.startswith(")")
+        opens = text.startswith("(") and not (continues and self.in_graph)
         flush_left = not line.text.startswith((" ", "\t"))
         if self.in_graph and self.depth > 0:
             is_new = opens and flush_left and not self.after_role

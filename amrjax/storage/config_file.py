@@ -49,5 +49,7 @@ def read_config(folder: Path) -> Settings:
     path = folder / CONFIG
     try:
         return validate(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise InputError(str(path), None, str(error.strerror)) from None
     except (ValueError, AmrjaxError) as error:
         raise InputError(str(path), getattr(error, "lineno", None), str(error)) from None

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from amrjax.errors import InputError
@@ -5,7 +7,7 @@ from amrjax.graphs import limits
 from amrjax.graphs.formats import parse_graphs
 from amrjax.graphs.graph import Edge
 from amrjax.graphs.linearise import linearise
-from amrjax.graphs.lines import read_lines, string_lines
+from amrjax.graphs.lines import Line, read_lines, string_lines
 from amrjax.graphs.paths import shortest_paths
 from amrjax.graphs.reading import expand, strictly
 from tests import corpus
@@ -45,6 +47,7 @@ def _chain(depth):
     ("kind", "text", "message"),
     [
         ("amr", "# ::tok a\n# ::alignments a=>0\n(a / b)", "f:2: .*dialect"),
+        ("amr", "(a / b)\n::snt c\n(c / c)", "f:2: .*starts with '#'"),
         ("amr", "( <pointer:0> dig-01 )", "f:1: .*pointer linearisation"),
         ("amr", "# ::snt a\r(a / b)\r", "f:1: .*CR alone"),
         ("amr", _chain(limits.MAX_DEPTH + 1), "f:1: .*deeper than the limit"),
@@ -68,6 +71,15 @@ def _chain(depth):
 def test_a_fault_is_named_with_its_line(kind, text, message):
     with pytest.raises(InputError, match=message):
         read(text, kind)
+
+
+@pytest.mark.parametrize(("kind", "first"), [("amr", "(a / b"), ("dep", "# text = a")])
+def test_a_record_that_never_ends_is_refused(kind, first):
+    lines = map(
+        Line, itertools.count(1), itertools.chain([first], itertools.repeat(" :mod 1" * 99))
+    )
+    with pytest.raises(InputError, match=r"f:1: .*limit"):
+        list(parse_graphs(lines, "f", kind))
 
 
 def test_the_deepest_graph_allowed_is_read():

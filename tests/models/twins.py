@@ -91,12 +91,8 @@ def bilstm(p, x):
 
 def grn(p, s, x, edges, cap):
     nodes = range(len(x))
-    incoming = [
-        [(a, r) for a, b, r, *_ in edges if b == j][: cap or None] for j in nodes
-    ]
-    outgoing = [
-        [(b, r) for a, b, r, *_ in edges if a == j][: cap or None] for j in nodes
-    ]
+    incoming = [[(a, r) for a, b, r, *_ in edges if b == j][: cap or None] for j in nodes]
+    outgoing = [[(b, r) for a, b, r, *_ in edges if a == j][: cap or None] for j in nodes]
 
     for j in nodes:  # The self edge is not counted against the cap.
         incoming[j].append((j, 0))
