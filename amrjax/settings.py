@@ -50,7 +50,10 @@ class DataSettings:
     graphs: GraphKind = "amr"
 
     def __post_init__(self) -> None:
-        _require(bool(self.dataset or self.train), "set data.train or data.dataset")
+        _require(
+            bool(self.dataset or self.train),
+            "set data.train: a PENMAN file or, to translate, the prefix P of P.en, P.de and graphs",
+        )
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from amrjax.graphs.reading import Entry, expand, log_warnings, read_penman, stri
 from amrjax.spool import Spool
 
 log = logging.getLogger(__name__)
-_REPLACED = {"tok", "tokens", "alignments", "node", "edge", "root"}
+_REPLACED = {"tok", "alignments", "node", "edge", "root"}
 
 
 def align(path: str, train: Sequence[str]) -> None:
@@ -36,6 +36,7 @@ def _read(path: str) -> Iterator[Entry]:
         assert entry.record and entry.example.target is not None
         sentence, words = entry.example.target, read_tokens(entry.record)
         line = " ".join(words or (sentence[start:end] for start, end in tokens.tokenise(sentence)))
+        line = line.replace("\n", " ").replace("\r", " ")  # A JSON list can hold these.
         example = dataclasses.replace(entry.example, target=line, tokens=tokens.split(line))
         yield dataclasses.replace(entry, example=example)
 

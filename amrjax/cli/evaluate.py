@@ -1,6 +1,7 @@
 """`amrjax evaluate`: scores of the best model, or of checkpoints, on a split."""
 
 import dataclasses
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from amrjax.storage.manifest import MODEL, read_vocabulary
 from amrjax.storage.model_folder import Trained, load_model
 from amrjax.storage.work_folder import WorkFolder
 
+log = logging.getLogger(__name__)
+
 
 def evaluate(
     path: Path,
@@ -34,7 +37,7 @@ def evaluate(
     held_out = None
     for stored in [load_model(path)] if checkpoint == "best" else _checkpoints(path, checkpoint):
         model = dataclasses.replace(stored, settings=for_evaluation(stored.settings, flags))
-        held_out = held_out or _held_out(model, split)
+        held_out = held_out or _held_out(model, split, _work_folder(path))
         hypotheses = held_out.hypotheses(model)
         scores = metrics.score(hypotheses, held_out.references, model.settings.score)
         about = {"split": split, "step": model.step, "examples": len(hypotheses)}
@@ -44,17 +47,23 @@ def evaluate(
             output.write_text("".join(f"{text}\n" for text in hypotheses), "utf-8")
 
 
-def _held_out(model: Trained, split: str) -> HeldOut:
+def _held_out(model: Trained, split: str, work: WorkFolder) -> HeldOut:
     from amrjax.datasets.splits import open_split
 
     examples = open_split(model.settings, split)
     if examples is None:
         raise AmrjaxError("the run has no test split: give --config.data.test=PATH, or --split dev")
+    if work.changed_splits({split: examples.key}):
+        log.warning("warning: this is not the %s split that the run had in training", split)
     return HeldOut(split, examples, model.featuriser.inputs)
 
 
+def _work_folder(path: Path) -> WorkFolder:
+    return WorkFolder(path.absolute().parent if path.absolute().name == MODEL else path)
+
+
 def _checkpoints(path: Path, choice: str) -> Iterator[Trained]:
-    work = WorkFolder(path.absolute().parent if path.absolute().name == MODEL else path)
+    work = _work_folder(path)
     if not work.checkpoints.is_dir():
         raise InputError(str(path), None, "it has no checkpoints/; give the run's work folder")
     vocabulary, settings = read_vocabulary(work.vocabulary), read_config(work.path)

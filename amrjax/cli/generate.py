@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from amrjax import inference
-from amrjax.errors import AmrjaxError, InputError
+from amrjax.errors import InputError
 from amrjax.features.featuriser import Featuriser
 from amrjax.graphs.formats import parse_graphs
-from amrjax.graphs.lines import STDIN, read_lines
+from amrjax.graphs.lines import read_lines
 from amrjax.graphs.parallel import Side, counts_first, match, read_sentences
 from amrjax.graphs.reading import Entry, read_penman, strictly
 from amrjax.inference import Answer
@@ -38,8 +38,6 @@ def generate(options: Options) -> None:
 def translate(options: Options, graphs: str | None) -> None:
     featuriser, side = read_featuriser(options.model), None
     inference.require_translator(featuriser.settings, graphs is not None, "--graphs")
-    if graphs == options.input == STDIN:
-        raise AmrjaxError("sentences and graphs cannot both come from standard input")
     if graphs is not None and (kind := featuriser.settings.graph_files):
         side = Side(graphs, "graphs", parse_graphs(read_lines(graphs), graphs, kind))
     items = match(read_sentences(options.input), graphs=side)

@@ -43,6 +43,7 @@ class Summary:
             self._sizes["Words"][len(sentence.split())] += 1
         self._counts.update(
             warnings=len(example.warnings),
+            paired=example.source is not None,
             placeholders=item.placeholder,
             reentrancies=graph.reentrancies(),
             reentrant=graph.reentrancies() > 0,
@@ -65,7 +66,8 @@ class Summary:
         yield f"Re-entrancies: {counts['reentrancies']:,} in {self._share(counts['reentrant'])}"
         linked = counts["linked"] / max(counts["linkable"], 1)
         nodes = f", with {linked:.0%} of their nodes" if counts["aligned"] else ""
-        yield f"Aligned: {self._share(counts['aligned'])}{nodes}"
+        if not counts["paired"]:  # Translation does not read alignments.
+            yield f"Aligned: {self._share(counts['aligned'])}{nodes}"
         yield f"Parser placeholders: {counts['placeholders']:,}"
         for name, unseen in self._unseen.items() if self.model_kind else ():
             named = ", ".join(f"{word} ({n:,})" for word, n in unseen.most_common(_MOST_NAMED))

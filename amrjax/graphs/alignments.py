@@ -47,9 +47,16 @@ def read_alignments(record: Record, amr: Amr, tokens: int) -> Alignments | None:
     for mention in amr.mentions:
         found.add(mention.tokens, mention.node, None)
         found.add_role(mention.role_tokens, mention.role, None)
-    listed = record.get("alignments") or record.get("alignment")
+    lists = [item for item in record.fields if item.key in ("alignments", "alignment")]
+    if len(lists) > 1:
+        raise Fault("the graph has two ::alignments lines; keep one", lists[1].line)
+    listed = lists[0] if lists else None
     node_lines = [item for item in record.fields if item.key == "node"]
-    if node_lines and not (listed and _is_known(listed)):
+    for item in node_lines:
+        if "\t" not in item.value:
+            raise Fault("a ::node line has tabs between its id, its label and its span", item.line)
+    has_spans = any(item.value.count("\t") > 1 for item in node_lines)
+    if has_spans and not (listed and _is_known(listed)):
         _read_node_lines(node_lines, record, amr, found)
     elif listed:
         _read_list(listed, amr, found)

@@ -20,6 +20,8 @@ logging.getLogger("penman").setLevel(logging.ERROR)
 _MARKER = re.compile(r"~(?:[a-z]\.?)?(\d+(?:,\d+)*)$")
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]{1,2}\d+|[a-z]")
 _POINTER = re.compile(r"^\( *<pointer:\d+>")
+_ODD_SPACE = r"[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
+_STRING_OR_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|(:?[^ \t()/:"]+)')
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -62,7 +64,7 @@ def parse_amr(body: Sequence[Line]) -> Amr:
         raise Fault("this is a pointer linearisation; convert it to PENMAN", line.number)
     try:
         # As a list, because penman would also end a string's lines at U+2028 and the like.
-        tree = next(penman.iterparse([line.text for line in body]))
+        tree = next(penman.iterparse([_plain_spaces(line.text) for line in body]))
     except penman.DecodeError as error:
         line = body[min(max(error.lineno or 1, 1), len(body)) - 1]
         raise Fault(_explain(error, line.text), line.number) from None
@@ -97,6 +99,18 @@ def make_edge(above: int, role: str, below: int, *, is_constant: bool) -> Edge:
 def unquote(text: str) -> str:
     quoted = len(text) > 1 and text[0] == text[-1] == '"'
     return _ESCAPE.sub(r"\1", text[1:-1]) if quoted else text
+
+
+def _plain_spaces(text: str) -> str:
+    """Text from a web page has no-break spaces between tokens. Inside a value, one is kept."""
+
+    def replace(match: re.Match[str]) -> str:
+        if not (token := match[1]):
+            return match[0]
+        odd = _ODD_SPACE if token.startswith(":") else f"^{_ODD_SPACE}+|{_ODD_SPACE}+$"
+        return re.sub(odd, lambda run: " " * len(run[0]), token)
+
+    return _STRING_OR_TOKEN.sub(replace, text) if re.search(_ODD_SPACE, text) else text
 
 
 def _explain(error: penman.DecodeError, text: str) -> str:

@@ -74,7 +74,9 @@ def _example(block: list[Line], position: int, kind: str) -> Example:
     edges = _dependencies(words) if kind == "dep" else _roles(words)
     graph = check_size(Graph(forms, tuple(edges), frozenset(range(len(forms)))))
     text = check_length(metadata["text"]) if "text" in metadata else None
-    return Example(metadata.get("sent_id") or str(position), graph, target=text)
+    is_cut = len(" ".join(forms)) < 0.8 * len(" ".join((text or "").split()))
+    warnings = ("the word lines hold only a part of '# text'",) * is_cut
+    return Example(metadata.get("sent_id") or str(position), graph, target=text, warnings=warnings)
 
 
 def _words(block: list[Line]) -> list[_Word]:

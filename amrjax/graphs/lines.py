@@ -13,6 +13,7 @@ from amrjax.errors import InputError
 from amrjax.graphs.limits import MAX_RECORD_BYTES
 
 STDIN = "<stdin>"
+_PACKED = "; or, if it is compressed, unpack it: only a name that ends in .gz is unpacked here"
 
 
 class Line(NamedTuple):
@@ -46,7 +47,7 @@ def _open(path: str) -> contextlib.AbstractContextManager[IO[bytes]]:
 def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
     for number, raw in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
         if b"\0" in raw:  # No line or record of such a file can be trusted.
-            raise InputError(path, number, _not_utf8("it has NUL bytes", "UTF-16"))
+            raise InputError(path, number, _not_utf8("it has NUL bytes", "UTF-16") + _PACKED)
         if number == 1 and not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
             raise InputError(
                 path, 1, "its lines end in CR alone; convert them with: tr '\\r' '\\n'"

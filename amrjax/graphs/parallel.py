@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 from amrjax.errors import InputError
 from amrjax.graphs.amr import Fault
 from amrjax.graphs.example import Example
-from amrjax.graphs.lines import Line, read_lines
+from amrjax.graphs.graph import Graph
+from amrjax.graphs.lines import STDIN, Line, read_lines
 from amrjax.graphs.reading import Entry, check_length
 
 _SUBWORD_CUT = re.compile(r"(?<=\S)@@(?: |$)")
 _NOT_A_LETTER = re.compile(r"-[LR][RSC]B-|[\W_]")
-_ALIKE = 0.9
+_ALIKE = 0.6
 
 
 class Side(NamedTuple):
@@ -52,6 +53,8 @@ def match(
 ) -> Iterator[Entry | InputError]:
     """An entry or an error for each line. Counts that differ raise once all is read."""
     sides = [side for side in (source, target, graphs) if side]
+    if [side.path for side in sides].count(STDIN) > 1:
+        raise InputError(STDIN, None, "only one of the files can be standard input")
     counts, first = [0] * len(sides), None
     row: tuple[Any, ...] = ()
     for row in itertools.zip_longest(*(side.items for side in sides)):
@@ -95,6 +98,8 @@ def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | I
         if likeness < _ALIKE:
             return InputError(graph.path, graph.line, f"{cause}; the files are out of step")
         warnings += [cause] * (likeness < 1)
+    elif graph and sentence and _has_other_words(graph.example.graph, sentence):
+        warnings.append(f"its words are not those of line {source.line} of {source.path}")
     entry = graph or source
     example = Example(
         id=entry.example.id,
@@ -104,6 +109,13 @@ def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | I
         warnings=(*entry.example.warnings, *warnings),
     )
     return dataclasses.replace(entry, example=example)
+
+
+def _has_other_words(graph: Graph | None, sentence: str) -> bool:
+    """Only a graph whose nodes are all words can tell."""
+    if graph is None or len(graph.literals) < len(graph.nodes):
+        return False
+    return _likeness(" ".join(graph.nodes), sentence) < _ALIKE
 
 
 def _likeness(first: str, second: str) -> float:

@@ -111,6 +111,7 @@ def _entry(record: Record, path: str, position: int, aligned: bool) -> Entry:
     placeholder = amr.graph.nodes[0] == "amr-empty" or bool(status and "BACKOFF" in status.value)
     warnings = [
         *amr.warnings,
+        *["a blank line follows the metadata, which may be of a lost graph"] * record.has_gap,
         *["the graph is a parser's stand-in for a failed parse"] * placeholder,
     ]
     example = Example(

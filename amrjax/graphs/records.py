@@ -14,16 +14,19 @@ from amrjax.graphs.limits import ENDLESS, MAX_DEPTH, MAX_RECORD_BYTES, MAX_SKIPP
 from amrjax.graphs.lines import Line
 
 _METADATA = re.compile(r"#+\s*::(?=\S)")
-_LOST_COMMENT = re.compile(r"[^:]{0,3}(::(?:id|snt|tok|alignments))\b")
+_LOST_COMMENT = re.compile(r"[^a-zA-Z]{0,5}(::[a-z]+)")
 _NEXT_KEY = re.compile(r"[ \t]+::(?=\S)")
 _KEY_VALUE = re.compile(r"(\S*)[ \t]*(.*)", re.DOTALL)
 # The value of these runs to the end of the line, since a sentence may itself hold `::`.
 _TEXT_KEYS = {"snt", "tok", "tokens"}
 # A record has one of each of these, so a second one begins the next record.
-_RECORD_KEYS = {"id", *_TEXT_KEYS}
+_RECORD_KEYS = {"id", "nsent", "status", *_TEXT_KEYS}
 # Strings, parentheses, a comment where a token could start, and a quote that is never closed.
 _STRUCTURE = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[()]|(?<![^ \t()"/])#.*|"')
 _ENDS_IN_ROLE = re.compile(r':[^\s"()/:]*$')
+_CR_AS_LINE_END = re.compile(r"\r[#(]")
+_CONLL_WORD = re.compile(r"1(?:\t[^\t]+){9}")
+_CONTINUES = re.compile(r"[( \t]*:[^\s:#]|\)")
 _SPACE = " \t\r\v\f\u00a0"
 
 
@@ -43,6 +46,7 @@ class Record:
     fields: list[Field] = field(default_factory=list)
     body: list[Line] = field(default_factory=list)
     fault: tuple[int, str] | None = None
+    has_gap: bool = False  # Whether a blank line parts the metadata from the graph.
 
     def get(self, key: str) -> Field | None:
         return next((item for item in self.fields if item.key == key), None)
@@ -55,6 +59,8 @@ class Record:
 def cut_records(lines: Iterable[Line], path: str) -> Iterator[Record]:
     cutter = _Cutter()
     for line in lines:
+        if _CONLL_WORD.match(line.text):
+            raise InputError(path, line.number, "this is CoNLL-U, and AMR in PENMAN is needed")
         yield from cutter.take(line)
         if cutter.size > MAX_SKIPPED_BYTES:
             raise InputError(path, cutter.record.line, ENDLESS)
@@ -92,7 +98,8 @@ class _Cutter:
     def _begin(self) -> None:
         self.record = Record()
         self.keys: set[str] = set()
-        self.block = 0  # Where the fields since the last blank line start.
+        self.after_blank = False  # Whether one has come since the last metadata or graph line.
+        self.indent = 0  # Of the graph's first line.
         self.size = 0
         self.depth = 0
         self.in_graph = False
@@ -106,7 +113,7 @@ class _Cutter:
                 yield from self.finish()
             if not self.keys and not self.in_graph and not self.record.fault:
                 self._begin()  # That was the file's header, or a remark.
-            self.block = len(self.record.fields)
+            self.after_blank = True
         elif text.startswith("#"):
             yield from self._comment(line)
         elif lost := _LOST_COMMENT.match(text):
@@ -114,6 +121,7 @@ class _Cutter:
             yield from self._comment(Line(line.number, f"# {text[lost.start(1) :]}", fault))
         else:
             yield from self._content(line, text)
+            self.after_blank = False
 
     def finish(self) -> Iterator[Record]:
         record = self.record
@@ -127,58 +135,68 @@ class _Cutter:
 
     def _comment(self, line: Line) -> Iterator[Record]:
         fields = parse_fields(line)
-        keys = {item.key for item in fields} & _RECORD_KEYS
-        # After a fault the graph may only seem to be closed, so a plain remark does not end it.
-        closed = self.depth == 0 and (fields or not self.record.fault)
-        if self.in_graph and (keys or closed):
+        adjoins_a_graph = self.in_graph and not self.after_blank and not self.record.fault
+        if adjoins_a_graph and fields and fields[0].key == "alignments":
+            self.record.fail(line.number, "::alignments stands before its graph, not after it")
+        elif self._comment_begins_a_record(fields):
             yield from self.finish()
-        elif keys & self.keys or (keys and self.stray and not self.keys):
-            carried = self.record.fields[self.block :] if self.block else []
-            if any(item.key in keys for item in carried):
-                carried = []
-            yield from self.finish()
-            self._add_fields(carried)
         if self._admit(line) and not self.in_graph:
             self._add_fields(fields)
+
+    def _comment_begins_a_record(self, fields: list[Field]) -> bool:
+        keys = {item.key for item in fields} & _RECORD_KEYS
+        if self.in_graph:
+            # After a fault the graph may only seem to be closed, so a plain remark does not end it.
+            return bool(keys or (self.depth == 0 and (fields or not self.record.fault)))
+        if self.keys:
+            return bool(keys & self.keys or (fields and self.after_blank))
+        return bool(keys and self.stray)
 
     def _add_fields(self, fields: list[Field]) -> None:
         if fields:
             self.record.line = self.record.line or fields[0].line
             self.record.fields += fields
+            self.after_blank = False
             self.keys |= {item.key for item in fields} & _RECORD_KEYS
 
     def _content(self, line: Line, text: str) -> Iterator[Record]:
-        continues = text.lstrip("( \t").startswith(":") or text.startswith(")")
-        opens = text.startswith("(") and not (continues and self.in_graph)
-        flush_left = not line.text.startswith((" ", "\t"))
-        if self.in_graph and self.depth > 0:
-            is_new = opens and flush_left and not self.after_role
-        elif self.in_graph or (self.stray and not self.keys):
-            is_new = opens or (flush_left and not continues)
-        else:
-            is_new = False
-        if is_new:
+        indent = len(line.text) - len(line.text.lstrip(_SPACE))
+        if self._begins_a_record(text, indent):
             yield from self.finish()
         record = self.record
         record.line = record.line or line.number
         admitted = self._admit(line)
         if self.in_graph and self.depth == 0:
             record.fail(line.number, _after_the_end(text))
-        elif self.in_graph or opens:
-            self.in_graph = True
+        elif self.in_graph or text.startswith("("):
+            if not self.in_graph:
+                self.in_graph, self.indent = True, indent
+                record.has_gap = bool(self.keys) and self.after_blank
             code = self._follow_parentheses(line.number, text)
             self.after_role = bool(_ENDS_IN_ROLE.search(code[-200:]))
             if admitted:
                 record.body.append(Line(line.number, code))
         else:
             self.stray = True
-            cure = "a graph starts with '(' and a comment, or each line of a sentence, with '#'"
-            record.fail(line.number, f"{_excerpt(text)} is not PENMAN: {cure}")
+            record.fail(line.number, f"{_excerpt(text)} is not PENMAN: {_cure(text)}")
+
+    def _begins_a_record(self, text: str, indent: int) -> bool:
+        if _CONTINUES.match(text):
+            return False
+        opens, is_level = text.startswith("("), indent <= self.indent
+        if self.keys and not self.after_blank and (self.depth > 0 or self.record.fault):
+            return False  # Where records have metadata, damage runs to the end of its paragraph.
+        if self.depth > 0:
+            return opens and is_level and (self.after_blank or not self.after_role)
+        has_ended = self.in_graph or (self.stray and not self.keys)
+        return has_ended and (opens or is_level or self.after_blank)
 
     def _admit(self, line: Line) -> bool:
         """Whether the record, with this line, is still small enough to keep."""
         if line.fault:
             self.record.fail(line.number, line.fault)
+        elif _CR_AS_LINE_END.search(line.text):
+            self.record.fail(line.number, "some lines end in CR alone; convert them to LF")
         if self.record.line:
             self.size += len(line.text.encode()) + 1
         if self.size > MAX_RECORD_BYTES:
@@ -221,6 +239,12 @@ def _after_the_end(text: str) -> str:
     if text.startswith("("):
         return "a second graph starts on this line; give each graph a line of its own"
     return f"the graph is closed before {_excerpt(text)}; look for a ')' that comes too early"
+
+
+def _cure(text: str) -> str:
+    if re.search(r" :\w", text):
+        return "a graph starts with '('; AMR without variables is the kind variable_free"
+    return "a graph starts with '(', and a '# ::snt' sentence stays on one line"
 
 
 def _excerpt(text: str) -> str:

@@ -29,7 +29,7 @@ def split(sentence: str) -> tuple[Span, ...]:
 
 def tokenise(sentence: str) -> tuple[Span, ...]:
     """English words, clitics and punctuation. A sentence that is tokenised keeps its tokens."""
-    if _ALREADY_TOKENISED.search(sentence):
+    if _ALREADY_TOKENISED.search(sentence) and not re.search(r"\w, ", sentence):
         return split(sentence)
     return tuple(match.span() for match in _TOKEN.finditer(sentence))
 

@@ -1,4 +1,4 @@
-"""The folder that holds a trained model and needs nothing else. `docs/formats.md` describes it."""
+"""The folder that holds a trained model and needs nothing else. `docs/commands.md` describes it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -11,6 +11,7 @@ import filelock
 from amrjax.cache import file_hash
 from amrjax.errors import InputError
 from amrjax.features.vocabulary import Vocabulary
+from amrjax.graphs.reading import expand
 from amrjax.settings import Settings
 from amrjax.storage.atomic import write_atomically
 from amrjax.storage.config_file import CONFIG, flatten, read_config, write_config
@@ -63,7 +64,11 @@ class WorkFolder:
         """Whether this very config ran to its end, on files that have not changed since."""
         if not self._finished.exists() or not self._has_results():
             return False
-        files = json.loads(self._finished.read_bytes())
+        files, data = json.loads(self._finished.read_bytes()), settings.data
+        for pattern in () if settings.model.translates else filter(None, (data.train, data.dev)):
+            with contextlib.suppress(InputError):  # The data may be gone.
+                if set(expand(pattern)) - set(files):
+                    return False
         return read_config(self.path) == settings and all(
             file_hash(path) == sha256 for path, sha256 in files.items() if Path(path).exists()
         )
@@ -71,8 +76,7 @@ class WorkFolder:
     def begin(self, settings: Settings, data: Mapping[str, str], vocabulary: Vocabulary) -> None:
         """Records what the run starts or resumes with. `data` has a content key for each split."""
         if self._has_results():
-            before = json.loads(self._data.read_bytes())
-            if changed := [split for split in data if data[split] != before[split]]:
+            if changed := self.changed_splits(data):
                 raise self._refusal(f"its {' and '.join(changed)} data has changed")
             if stored_fingerprint(self.vocabulary) != fingerprint(vocabulary):
                 raise self._refusal("its vocabulary has changed")
@@ -81,6 +85,11 @@ class WorkFolder:
         write_vocabulary(self.vocabulary, vocabulary)
         write_atomically(self._data, json.dumps(data).encode())
         write_config(self.path, settings)
+
+    def changed_splits(self, data: Mapping[str, str]) -> list[str]:
+        """Those whose content key is not the one that the run was trained with."""
+        before = json.loads(self._data.read_bytes()) if self._data.exists() else {}
+        return [split for split, key in data.items() if before.get(split, key) != key]
 
     def finish(self, files: Mapping[str, str]) -> None:
         """`files` gives the SHA-256 of each data file."""

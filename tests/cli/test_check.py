@@ -33,6 +33,15 @@ def test_the_summary_says_what_a_model_has_never_seen(generator, run):
     assert "roles that the model has never seen: 1; commonest: :poss (1)" in out
 
 
+def test_trees_without_a_text_are_compared_by_their_words(run, tmp_path):
+    trees = [corpus.conll(sentence).split("\n", 1)[1] for sentence in corpus.ENGLISH[3:5]]
+    (tmp_path / "a.conllu").write_text(corpus.lines(trees), "utf-8")
+    command = ("check", tmp_path / "a.conllu", "--source", "-")
+    assert "warnings: 0" in run(*command, stdin=corpus.lines(corpus.ENGLISH[3:5])).out
+    assert "warnings: 2" in run(*command, stdin=corpus.lines(corpus.ENGLISH[4:2:-1])).out
+    assert "only one of the files" in run(*command, "--target", "-").out
+
+
 def test_a_missing_file_is_named(run, tmp_path):
     failed, out, _ = run("check", tmp_path / "none.amr")
     assert failed and "none.amr: error: No such file" in out

@@ -64,6 +64,16 @@ def test_resuming_with_another_model_or_other_data_is_refused(train, tmp_path):
     assert "train and dev data has changed" in train().err
 
 
+def test_a_file_added_to_a_finished_runs_data_is_noticed(train, run, tmp_path):
+    folder = tmp_path / "graphs"
+    folder.mkdir()
+    shutil.copy(tmp_path / "data.amr", folder / "a.amr")
+    assert not train(data=folder).failed
+    shutil.copy(tmp_path / "data.amr", folder / "b.amr")
+    assert "data has changed" in train(data=folder).err
+    assert "not the dev split" in run("evaluate", "--model", tmp_path / "run", "--split=dev").err
+
+
 def test_a_second_job_is_refused(train, tmp_path):
     with filelock.FileLock(tmp_path / "run" / ".lock"):
         assert "another job" in train().err

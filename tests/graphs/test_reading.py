@@ -48,6 +48,12 @@ def _chain(depth):
     [
         ("amr", "# ::tok a\n# ::alignments a=>0\n(a / b)", "f:2: .*dialect"),
         ("amr", "(a / b)\n::snt c\n(c / c)", "f:2: .*starts with '#'"),
+        ("amr", "(a / b)\n# ::alignments 0-1\n(c / c)", "f:2: .*before its graph"),
+        ("amr", "# ::tok a\n# ::alignments 0-1\n# ::alignments 0-1\n(a / b)", "two ::alignments"),
+        ("amr", "# ::tok a\n# ::node 0 b 0-1\n(a / b)", "f:2: .*tabs"),
+        ("amr", "# ::tok a\n# ::alignments a:0\n# ::node\t0\tb\n(a / b)", "f:2: .*dialect"),
+        ("amr", "(a / b)\n\n# ::snt c\r(c / c)\r# ::snt d\n(d / d)", "f:3: .*CR alone"),
+        ("amr", corpus.conll("a b"), "f:2: this is CoNLL-U"),
         ("amr", "( <pointer:0> dig-01 )", "f:1: .*pointer linearisation"),
         ("amr", "# ::snt a\r(a / b)\r", "f:1: .*CR alone"),
         ("amr", _chain(limits.MAX_DEPTH + 1), "f:1: .*deeper than the limit"),
@@ -80,6 +86,42 @@ def test_a_record_that_never_ends_is_refused(kind, first):
     )
     with pytest.raises(InputError, match=r"f:1: .*limit"):
         list(parse_graphs(lines, "f", kind))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# ::snt one\n(a / a)\n\n# ::snt two\n\n# ::id 3\n(c / c)",
+        "(a / a)\n\n# ::nsent 2\n# ::status failed\n\n# ::nsent 3\n(c / c)",
+        "(a / a)\n\n# ::snt He said\n(smiling) that it was late.\n(b / b)\n\n(c / c)",
+        "(a / a)\n\n(b / b :ARG1\n\n(c / c)",
+        "  (a / a)\n  (b / b\n    :mod (d / d)\n  (c / c)",
+        "(a / a)\n\n  FAILED\n\n(c / c)",
+    ],
+)
+def test_a_bad_record_keeps_its_own_place(text):
+    first, second, third = parse_graphs(string_lines(text, "f"), "f", "amr")
+    assert isinstance(second, InputError)
+    assert (first.example.graph.nodes, third.example.graph.nodes) == (("a",), ("c",))
+    assert third.example.target is None
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000", "\u200b "])
+def test_spaces_from_a_web_page_are_spaces(space):
+    text = corpus.GRAPHS[0].replace(")", " )")
+    assert read(text.replace(" ", space)) == read(text)
+
+
+def test_metadata_that_may_be_of_a_lost_graph_gets_a_warning():
+    assert "lost graph" in read("# ::snt b\n# FAILED\n\n(c / c)")[0].warnings[0]
+
+
+def test_node_lines_without_spans_are_no_alignment():
+    assert read("# ::tok a\n# ::node\t0\tb\n(a / b)")[0].links is None
+
+
+def test_a_tree_that_is_cut_short_gets_a_warning():
+    assert "only a part" in read(corpus.conll("Hi there you").split("\n2")[0], "dep")[0].warnings[0]
 
 
 def test_the_deepest_graph_allowed_is_read():
