@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test lint bench lock
 
 install: $(INSTALLED)
 
@@ -23,6 +23,10 @@ lint: $(INSTALLED)
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
+
+bench: $(INSTALLED)
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/python -m benchmarks.speed $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \

@@ -1,0 +1,72 @@
+"""PyTorch layers that start from Flax weights, and a batch as tensors."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+from torch.nn import functional
+
+from amrjax.features.batch import Batch
+from amrjax.features.pieces import PAD, START, UNKNOWN
+
+Weights = dict[str, Any]
+Tensors = dict[str, Tensor]
+
+
+def parameter(array: Any) -> nn.Parameter:
+    return nn.Parameter(torch.tensor(np.ascontiguousarray(array)))
+
+
+def linear(kernel: Any, bias: Any = None) -> nn.Linear:
+    layer = nn.Linear(kernel.shape[0], kernel.shape[1], bias is not None, device="meta")
+    layer.weight = parameter(kernel.T)
+    if bias is not None:
+        layer.bias = parameter(bias)
+    return layer
+
+
+def layer_norm(scale: Any, bias: Any) -> nn.LayerNorm:
+    layer = nn.LayerNorm(len(scale), eps=1e-6)
+    layer.weight, layer.bias = parameter(scale), parameter(bias)
+    return layer
+
+
+class Embedding(nn.Module):
+    def __init__(self, table: Any) -> None:
+        super().__init__()
+        self.table = parameter(table)
+
+    def forward(
+        self, ids: Int[Tensor, "*shape"], word_dropout: float = 0.0
+    ) -> Float[Tensor, "*shape width"]:
+        if word_dropout and self.training:
+            ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < word_dropout, UNKNOWN)
+        return functional.embedding(ids, self.table) * self.table.shape[1] ** 0.5
+
+
+def tensors(batch: Batch, device: str) -> Tensors:
+    arrays = {name: np.asarray(x) for name, x in batch._asdict().items() if x is not None}
+    return {
+        name: torch.tensor(x if x.dtype.kind == "f" else x.astype(np.int64), device=device)
+        for name, x in arrays.items()
+    }
+
+
+def shifted(target: Int[Tensor, "batch target"]) -> Int[Tensor, "batch target"]:
+    return functional.pad(target[:, :-1], (1, 0), value=START)
+
+
+def word_loss(
+    logits: Float[Tensor, "batch target pieces"],
+    target: Int[Tensor, "batch target"],
+    smoothing: float,
+) -> Float[Tensor, ""]:
+    return functional.cross_entropy(
+        logits.flatten(0, 1),
+        target.flatten(),
+        ignore_index=PAD,
+        reduction="sum",
+        label_smoothing=smoothing,
+    )

@@ -1,0 +1,90 @@
+"""The baseline's training step, and its cached, batched beam search."""
+
+from collections.abc import Callable, Sequence
+
+import jax
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from amrjax.decoding.generator import length_limit
+from amrjax.features.batch import Features, Lengths, collate
+from amrjax.features.pieces import END, NULL
+from amrjax.models.network import Params
+from amrjax.settings import Settings
+from benchmarks.baseline.backparsing import BackParsing
+from benchmarks.baseline.dual2seq import Dual2seq
+from benchmarks.baseline.parts import Tensors, tensors
+
+Rival = BackParsing | Dual2seq
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+_ROWS = 32
+
+
+def build(params: Params, settings: Settings) -> Rival:
+    kind = Dual2seq if settings.model.translates else BackParsing
+    return kind(jax.device_get(params), settings).to(DEVICE)
+
+
+def _precision(model: Rival) -> torch.autocast:
+    return torch.autocast(DEVICE, torch.bfloat16, model.settings.model.dtype == "bfloat16")
+
+
+def trainer(model: Rival) -> Callable[[Tensors], Float[Tensor, ""]]:
+    """A step with dropout, clipping and fused AdamW."""
+    s = model.train().settings.optimiser
+    adam = torch.optim.AdamW(
+        model.parameters(), 1e-5, (s.beta1, s.beta2), 1e-9, s.weight_decay, fused=True
+    )
+
+    def update(batch: Tensors) -> Float[Tensor, ""]:
+        with _precision(model):
+            loss = model(batch)
+        loss.backward()
+        if s.clip_norm:
+            torch.nn.utils.clip_grad_norm_(model.parameters(), s.clip_norm, foreach=True)
+        adam.step()
+        adam.zero_grad()
+        return loss.detach()
+
+    return update
+
+
+@torch.inference_mode()
+def search(model: Rival, inputs: Sequence[Features]) -> list[list[int]]:
+    """The best pieces for each input, at the full length of its limit. Batches go by length."""
+    limits = [length_limit(Lengths.of(x), model.eval().settings.search) for x in inputs]
+    order = sorted(range(len(inputs)), key=limits.__getitem__)
+    found: dict[int, list[int]] = {}
+    for start in range(0, len(order), _ROWS):
+        members = order[start : start + _ROWS]
+        batch = tensors(collate([inputs[index] for index in members]), DEVICE)
+        with _precision(model):
+            found.update(
+                zip(members, _beam(model, batch, [limits[n] for n in members]), strict=True)
+            )
+    return [found[index] for index in range(len(inputs))]
+
+
+def _beam(model: Rival, batch: Tensors, limits: list[int]) -> list[list[int]]:
+    rows, beam, best = len(limits), model.settings.search.beam, {}
+    scores = torch.full((rows, beam), -torch.inf, device=DEVICE)
+    scores[:, 0] = 0
+    pieces = torch.zeros(rows * beam, 0, dtype=torch.long, device=DEVICE)
+    offsets, steps = (
+        beam * torch.arange(rows, device=DEVICE)[:, None],
+        model.steps(batch, beam, max(limits)),
+    )
+    logits = next(steps)
+    for length in range(1, max(limits) + 1):
+        totals = scores[..., None] + logits.float().log_softmax(-1).unflatten(0, (rows, beam))
+        for row in (row for row, limit in enumerate(limits) if limit == length):
+            best[row] = pieces[row * beam + totals[row, :, END].argmax()].tolist()
+        if length < max(limits):
+            totals[..., : NULL + 1] = -torch.inf
+            scores, indices = totals.flatten(1).topk(beam)
+            parents = (offsets + indices // logits.shape[-1]).flatten()
+            chosen = (indices % logits.shape[-1]).flatten()
+            pieces = torch.cat([pieces[parents], chosen[:, None]], 1)
+            logits = steps.send((parents, chosen))
+    return [best[row] for row in range(rows)]

@@ -1,0 +1,1 @@
+"""Training and search speed, beside PyTorch and the device's limit. Run it with `make bench`."""

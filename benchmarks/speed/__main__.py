@@ -1,0 +1,120 @@
+"""Runs the measurements one after another, prints their table, and writes their JSON."""
+
+import argparse
+import importlib.util
+import itertools
+import json
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from benchmarks.speed import tasks
+from benchmarks.speed.tasks import Figures
+from benchmarks.speed.workload import make_workload
+
+MODELS, SIZES, TASKS = (
+    ["backparsing", "graph_transformer", "dual2seq"],
+    ["paper", "small"],
+    ["train", "search"],
+)
+COLUMNS = {
+    "model": "{}",
+    "size": "{}",
+    "task": "{}",
+    "dtype": "{}",
+    "rate": "{:,.1f}",
+    "spread": "{:.0%}",
+    "baseline_rate": "{:,.1f}",
+    "baseline_spread": "{:.0%}",
+    "ratio": "{:.2f}",
+    "utilisation": "{:.0%}",
+    "padding": "{:.0%}",
+    "input_share": "{:.1%}",
+    "peak_bytes": "{:.2e}",
+    "compile_seconds": "{:.0f}",
+    "latency_seconds": "{:.3f}",
+    "baseline_latency_seconds": "{:.3f}",
+}
+
+
+def alone(function: Callable[..., Figures], *arguments: Any) -> Figures:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def measure(row: Figures, rival: bool, options: argparse.Namespace, flags: list[str]) -> Figures:
+    flags = [f"--config.model.dtype={row['dtype']}", *flags]
+    work = make_workload(row["model"], row["size"], options.corpus, flags)
+    figures = alone(getattr(tasks, row["task"]), work, options.repeats)
+    if rival and row["model"] != "graph_transformer":
+        theirs = alone(getattr(tasks, f"{row['task']}_baseline"), work, options.repeats)
+        figures |= {f"baseline_{name}": value for name, value in theirs.items()}
+        figures["ratio"] = figures["rate"] / theirs["rate"]
+    return row | {"baseline_rate": None} | figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="It also takes --config.KEY=VALUE."
+    )
+    parser.add_argument("--out", type=Path, help="the JSON file to write")
+    parser.add_argument("--corpus", help="a PENMAN file; by default, seeded random graphs")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--no-baseline", action="store_true")
+    parser.add_argument(
+        "--dtypes",
+        nargs="+",
+        choices=["float32", "bfloat16"],
+        help="by default, bfloat16 too if it is the faster",
+    )
+    for name, choices in [("models", MODELS), ("sizes", SIZES), ("tasks", TASKS)]:
+        parser.add_argument(f"--{name}", nargs="+", choices=choices, default=choices)
+    options, flags = parser.parse_known_args()
+    rival = not options.no_baseline
+    if rival and not importlib.util.find_spec("torch"):
+        parser.error("the baseline needs PyTorch: install it, or give --no-baseline")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # PyTorch shares the GPU.
+
+    limits = {x: alone(tasks.limit, x, options.repeats) for x in ("float32", "bfloat16")}
+    native = limits["bfloat16"]["rate"] > 1.2 * limits["float32"]["rate"]
+    dtypes, rows = options.dtypes or ["float32", *["bfloat16"] * native], []
+    for dtype, size, task, model in itertools.product(
+        dtypes, options.sizes, options.tasks, options.models
+    ):
+        if (model, task) == ("graph_transformer", "search"):
+            continue  # It is here to show what back-parsing adds to a training step.
+        row = measure(
+            {"model": model, "size": size, "task": task, "dtype": dtype}, rival, options, flags
+        )
+        if task == "train":
+            row["utilisation"] = row["flops"] / limits[dtype]["rate"]
+        rows.append(row)
+        print(f"{model} {size} {task} {dtype}: {row['rate']:,.1f} a second", file=sys.stderr)
+        if options.out:
+            report = {"corpus": options.corpus, "limits": limits, "rows": rows}
+            options.out.write_text(json.dumps(report, indent=2) + "\n")
+    show(limits, rows)
+
+
+def show(limits: dict[str, Figures], rows: list[Figures]) -> None:
+    table = Table(*(name.replace("_", "\n") for name in COLUMNS), box=box.SIMPLE_HEAD, padding=0)
+    for row in rows:
+        table.add_row(
+            *("" if row.get(k) is None else form.format(row[k]) for k, form in COLUMNS.items())
+        )
+    for dtype, figures in limits.items():
+        print(f"Limit on {figures['device']} in {dtype}: {figures['rate'] / 1e9:,.0f} GFLOP/s")
+    print("Rates are real target tokens a second in training, and sentences a second in search.")
+    Console(width=200).print(table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""The matmul work that training needs. `docs/speed.md` explains the count."""
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from amrjax.models.network import Network
+
+Column = Float[np.ndarray, " examples"]
+
+
+def training_flops(network: Network, lengths: Int[np.ndarray, "examples 5"]) -> float:
+    """Two operations a multiply-add, and a backward pass of twice the forward."""
+    source, nodes, target, _, arcs = lengths.astype(np.float64).T
+    if network.settings.translates:
+        return 6 * _dual2seq(network, source, nodes, target).sum()
+    return 6 * _graph_transformer(network, nodes, target, arcs).sum()
+
+
+def _graph_transformer(network: Network, n: Column, t: Column, arcs: Column) -> Column:
+    s, sizes = network.settings, network.sizes
+    d, r, b, causal = s.width, s.relation_width, s.biaffine_width, t * (t + 1) / 2
+    block = 4 * d * d + 2 * d * s.feed_forward
+    encoder = n * (block + 2 * d * r) + 2 * n * n * (d + s.heads * r)
+    decoder = t * block + 2 * (t + n) * d * d + 2 * (causal + t * n) * d
+    feedback = s.node_feedback * t * d * d + s.edge_feedback * t * (d + r) * d
+    edges = t * (2 * d + b) * b + causal * b + arcs * (2 * d + sizes.labels * b) * b
+    return (
+        s.layers * (encoder + decoder) + t * d * sizes.pieces + feedback + s.edge_prediction * edges
+    )
+
+
+def _dual2seq(network: Network, m: Column, n: Column, t: Column) -> Column:
+    s, pieces = network.settings, network.sizes.pieces
+    w = s.width
+    bilstm = m * 16 * w * w
+    grn = n * (2 * (w + s.relation_width) * w + s.transitions * 8 * w * w)
+    keys_and_start = (2 * m + n + 4) * w * w
+    output = 4 * w * w + w * pieces if s.tied_output else 4 * w * pieces
+    return bilstm + grn + keys_and_start + t * (14 * w * w + (3 * m + 2 * n) * w + output)

@@ -1,0 +1,105 @@
+"""What is timed: a preset's network, and a corpus or seeded graphs as its batches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from amrjax.config import resolve
+from amrjax.features.batch import Batch, Features, Lengths, collate
+from amrjax.features.buckets import make_buckets
+from amrjax.features.featuriser import Featuriser
+from amrjax.features.plan import Plan
+from amrjax.features.protocol import apply_protocol
+from amrjax.features.vocabulary import Vocabulary, learn_vocabulary
+from amrjax.graphs import tokens
+from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Edge, Graph
+from amrjax.graphs.reading import read_penman, strictly, with_sentence
+from amrjax.models.network import Network
+from amrjax.settings import Settings
+from benchmarks.speed.work import training_flops
+
+PRESETS = {
+    ("backparsing", "paper"): "backparsing_ldc2017t10",
+    ("backparsing", "small"): "backparsing_small",
+    ("graph_transformer", "paper"): "backparsing_ldc2017t10:baseline",
+    ("graph_transformer", "small"): "backparsing_small:baseline",
+    ("dual2seq", "paper"): "translation_nc11",
+    ("dual2seq", "small"): "dual2seq_small",
+}
+# Every sentence is as long as its input, so that an untrained model can be timed.
+_FLAGS = ["data.train=unused", "search.length_ratio=1", "search.length_margin=2"]
+_GRAPHS, _WORDS, _ROLES = 3_000, 3_000, 60
+
+
+class Workload(NamedTuple):
+    settings: Settings
+    vocabulary: Vocabulary
+    network: Network
+    features: list[Features]
+    plan: Plan
+
+    def batch(self, step: int) -> Batch:
+        bucket, members = self.plan[step]
+        return collate([self.features[index] for index in members], bucket.rows, bucket.lengths)
+
+    def lengths(self, members: np.ndarray) -> np.ndarray:
+        return np.array([Lengths.of(self.features[index]) for index in members])
+
+    def padding(self) -> float:
+        """The share of an epoch's matmul work that padding takes."""
+        real = padded = 0.0
+        for members, _, capacity in self.plan.buckets:
+            real += training_flops(self.network, self.lengths(members))
+            padded += training_flops(self.network, np.array([capacity])) * len(members)
+        return 1 - real / padded
+
+    def typical_steps(self, count: int) -> list[int]:
+        """Steps of the first epochs, at even quantiles of their sentences' length."""
+        steps = sorted(range(200), key=lambda step: self.plan[step][0].lengths.target)
+        return [steps[int((n + 0.5) / count * len(steps))] for n in range(count)]
+
+
+def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -> Workload:
+    """The network's tables have their preset's full size, however little the corpus fills them."""
+    settings = resolve(PRESETS[model, size], [*(f"--config.{flag}" for flag in _FLAGS), *flags])
+    examples = list(_read(corpus) if corpus else _draw())
+    if settings.model.translates:  # A sentence stands in for its own translation.
+        examples = [Example(x.id, x.graph, x.target, x.target) for x in examples]
+    examples = [apply_protocol(example, settings) for example in examples]
+    vocabulary, limits = learn_vocabulary(examples, Aligner(), settings), settings.features
+    sizes = Network.of(settings.model, vocabulary).sizes
+    sizes = sizes._replace(
+        pieces=limits.pieces, labels=limits.arc_labels + 1, nodes=limits.node_words + 2
+    )
+    features = list(map(Featuriser(settings, vocabulary).supervised, examples))
+    buckets = make_buckets(np.array([Lengths.of(x) for x in features]), settings.batch)
+    return Workload(
+        settings, vocabulary, Network(settings.model, sizes), features, Plan(buckets, 0)
+    )
+
+
+def _read(corpus: str) -> Iterator[Example]:
+    examples = [entry.example for entry in strictly(map(with_sentence, read_penman(corpus)))]
+    aligner = Aligner.learn(x for x in examples if x.links is None)
+    return (aligner.align(x) if x.links is None else x for x in examples)
+
+
+def _draw() -> Iterator[Example]:
+    """About 17 words and 10 nodes, with a long tail, Zipfian labels and some re-entrancies."""
+    chance = np.random.default_rng(0)
+    lexicon = ["".join(chance.choice(list("abcdefghiklmnoprstu"), 5)) for _ in range(_WORDS)]
+    for number in range(_GRAPHS):
+        length = int(np.clip(chance.gamma(3, 5.5), 2, 50))
+        words = [lexicon[rank % _WORDS] for rank in chance.zipf(1.3, length)]
+        places = chance.permutation(length)[: max(chance.binomial(length, 0.6), 1)].tolist()
+        children = [*range(1, len(places)), *range(7, len(places), 7)]
+        edges = tuple(
+            Edge(int(chance.integers(child)), f":role{chance.zipf(1.5) % _ROLES}", child)
+            for child in children
+        )
+        graph, text = Graph(tuple(words[place] for place in places), edges), " ".join(words)
+        links = tuple((place, node) for node, place in enumerate(places) if chance.random() < 0.85)
+        yield Example(str(number), graph, None, text, tokens.split(text), links)
