@@ -26,6 +26,7 @@ test: lint
 
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pytest --quiet tests/benchmarks
 	$(BIN)/python -m benchmarks.speed $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 lock:

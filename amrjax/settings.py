@@ -142,7 +142,7 @@ class BatchSettings:
     tokens: Positive = 2_048
     max_rows: Count = 0
     rows_multiple: Positive = 8
-    buckets: Positive = 8
+    buckets: Positive = 12
 
     def __post_init__(self) -> None:
         _require(

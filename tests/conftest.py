@@ -1,5 +1,6 @@
 import io
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,9 @@ import pytest
 
 from amrjax.cli.main import main
 from tests import corpus
+
+# Tiny models spend their time compiling, not running.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=1")
 
 SHARED = Path(__file__).parents[2] / "shared"
 

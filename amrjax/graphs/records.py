@@ -16,7 +16,7 @@ from amrjax.graphs.lines import Line
 _METADATA = re.compile(r"#+\s*::(?=\S)")
 _LOST_COMMENT = re.compile(r"[^a-zA-Z]{0,5}(::[a-z]+)")
 _NEXT_KEY = re.compile(r"[ \t]+::(?=\S)")
-_KEY_VALUE = re.compile(r"(\S*)[ \t]*(.*)", re.DOTALL)
+_KEY_VALUE = re.compile(r"(\S*)[ \t\u00a0]*(.*)", re.DOTALL)
 # The value of these runs to the end of the line, since a sentence may itself hold `::`.
 _TEXT_KEYS = {"snt", "tok", "tokens"}
 # A record has one of each of these, so a second one begins the next record.
