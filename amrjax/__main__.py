@@ -1,5 +1,17 @@
-"""`python -m amrjax`."""
+"""`amrjax`, and `python -m amrjax`."""
 
-from amrjax.cli.main import main
+import sys
 
-main()
+from amrjax.huge_pages import restart_with_huge_pages
+
+
+def run() -> None:
+    if sys.argv[1:2] in (["train"], ["demo"]):
+        restart_with_huge_pages()
+    from amrjax.cli.main import main
+
+    main()
+
+
+if __name__ == "__main__":
+    run()

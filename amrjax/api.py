@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import penman
 
 from amrjax import inference
+from amrjax.devices.compilation import keep_compiled_programs
 from amrjax.errors import InputError
 from amrjax.graphs.formats import parse_graphs
 from amrjax.graphs.lines import string_lines
 from amrjax.graphs.parallel import Side, counts_first, match, parse_sentences
 from amrjax.graphs.reading import Entry, strictly
-from amrjax.models.compilation import keep_compiled_programs
 from amrjax.settings import GraphKind
 from amrjax.storage.model_folder import Trained, load_model
 
@@ -55,7 +54,7 @@ class Model:
 def load(path: str | os.PathLike[str]) -> Model:
     """The model in a work folder or a model folder."""
     keep_compiled_programs()
-    return Model(load_model(Path(path).expanduser()))
+    return Model(load_model(path))
 
 
 def _listed(items: Iterable[str | penman.Graph], name: str) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from amrjax.errors import AmrjaxError, InputError
+from amrjax.files import is_local
 from amrjax.settings import Settings
 from amrjax.storage.config_file import flatten, validate
 
@@ -85,6 +86,8 @@ def _changed(values: dict[str, Any], changes: Iterable[tuple[str, Any]]) -> Sett
     for key in _PATH_KEYS:
         if data[key]:  # So that `evaluate` finds the data from any folder.
             data[key] = str(Path(str(data[key])).expanduser().absolute())
+    if (start := str(values["train"]["init_from"])) and is_local(start):
+        values["train"]["init_from"] = str(Path(start).expanduser().absolute())
     if data["train"]:
         data["dataset"] = ""
     return validate(values)

@@ -96,7 +96,8 @@ class ModelSettings:
     label_embeddings: Literal["shared", "independent"] = "shared"
     biaffine_width: Positive = 512
     feedback_dropout: Share = 0.3
-    dtype: Literal["float32", "bfloat16"] = "float32"
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    rematerialise: bool = False
 
     def __post_init__(self) -> None:
         _require(self.width % 2 == 0, "model.width must be even")
@@ -175,6 +176,9 @@ class TrainSettings:
     keep_checkpoints: Positive = 3
     select_by: Literal["bleu", "chrf", "loss"] = "bleu"
     patience: Count = 0
+    accumulation: Positive = 1
+    shard_weights: bool = False
+    init_from: str = ""
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,13 @@ AMRJAX = [sys.executable, "-m", "amrjax"]
 BUILD_FEATURES = """
 import pathlib, sys
 from amrjax.features.protocol import apply_protocol
-from amrjax.features.store import write_store
+from amrjax.features.store import write_shard
 from amrjax.graphs.reading import read_penman, strictly
 from amrjax.storage.manifest import read_featuriser
 model, corpus = map(pathlib.Path, sys.argv[1:])
 made = read_featuriser(model)
 examples = (apply_protocol(x.example, made.settings) for x in strictly(read_penman(str(corpus))))
-write_store(corpus.parent, map(made.supervised, examples))
+write_shard(corpus, map(made.supervised, examples))
 """
 
 

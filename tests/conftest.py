@@ -1,7 +1,9 @@
+import contextlib
 import io
 import logging
 import os
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +11,12 @@ import pytest
 
 from amrjax.cli.main import main
 from tests import corpus
+from tests.jobs import Jobs
 
 # Tiny models spend their time compiling, not running.
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=1")
+# XLA aborts on a flag that it does not know, so the second is kept to the pinned release.
+_OLD_EMITTERS = " --xla_cpu_use_fusion_emitters=false" * version("jaxlib").startswith("0.10.")
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0" + _OLD_EMITTERS)
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -58,6 +63,12 @@ def run(capsys, monkeypatch):
         return Result(bool(code), out, err + (code if isinstance(code, str) else ""))
 
     return run
+
+
+@pytest.fixture(scope="module")
+def jobs(tmp_path_factory):
+    with contextlib.closing(Jobs(tmp_path_factory.mktemp("jobs"))) as jobs:
+        yield jobs
 
 
 def _train(folder, config, data, *flags):

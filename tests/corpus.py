@@ -51,8 +51,10 @@ TINY = flags(
     optimiser={"learning_rate": 0.01, "warmup_steps": 10},
     train={"steps": 4, "log_every": 1},
 )
-BY_HEART = flags(
-    model=dict.fromkeys(["dropout", "attention_dropout", "word_dropout", "feedback_dropout"], 0),
+NO_DROPOUT = flags(
+    model=dict.fromkeys(["dropout", "attention_dropout", "word_dropout", "feedback_dropout"], 0)
+)
+BY_HEART = NO_DROPOUT + flags(
     train={"steps": 300, "log_every": 50, "eval_every": 150, "checkpoint_every": 150},
 )
 

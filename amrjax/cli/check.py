@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from amrjax.cli.summary import Summary
@@ -27,7 +26,7 @@ def check(
     source: str | None,
     target: str | None,
     kind: GraphKind | None,
-    model: Path | None,
+    model: str | None,
     as_json: bool,
 ) -> bool:
     """Whether there is no error."""

@@ -1,18 +1,17 @@
 """`amrjax demo`: trains on the synthetic corpus, then writes from graphs that it never saw."""
 
-from pathlib import Path
-
 import penman
 
 import amrjax
 from amrjax.cli.train import train
 from amrjax.config import resolve
+from amrjax.devices.hosts import Cluster
 
 _SHOWN = 5
 
 
-def demo(workdir: Path) -> None:
-    train(resolve("demo"), workdir)
+def demo(workdir: str) -> None:
+    train(resolve("demo"), workdir, Cluster())
 
     from amrjax.datasets.grammar import synthetic_corpus
 

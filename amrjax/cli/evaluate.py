@@ -2,42 +2,37 @@
 
 import dataclasses
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-
-import jax
+from time import sleep
 
 from amrjax.cli.score import print_scores
 from amrjax.config import for_evaluation
+from amrjax.devices.compilation import keep_compiled_programs
+from amrjax.devices.mesh import on_this_host
 from amrjax.errors import AmrjaxError, InputError
 from amrjax.evaluation import metrics
 from amrjax.evaluation.held_out import HeldOut
-from amrjax.models.compilation import keep_compiled_programs
-from amrjax.models.network import Network
-from amrjax.storage.checkpoints import Checkpoints
-from amrjax.storage.config_file import read_config
-from amrjax.storage.manifest import MODEL, read_vocabulary
 from amrjax.storage.model_folder import Trained, load_model
+from amrjax.storage.snapshots import load_checkpoint, require_checkpoints
 from amrjax.storage.work_folder import WorkFolder
 
 log = logging.getLogger(__name__)
+WATCH = "watch"
+_POLL_SECONDS = 2
 
 
 def evaluate(
-    path: Path,
-    split: str,
-    checkpoint: str,
-    flags: Sequence[str],
-    as_json: bool,
-    output: Path | None,
+    path: str, split: str, checkpoint: str, flags: Sequence[str], as_json: bool, output: Path | None
 ) -> None:
-    if output and checkpoint == "all":
+    if output and checkpoint in ("all", WATCH):
         raise AmrjaxError("--output holds the sentences of one model: name one --checkpoint")
     keep_compiled_programs()
-    held_out = None
-    for stored in [load_model(path)] if checkpoint == "best" else _checkpoints(path, checkpoint):
-        model = dataclasses.replace(stored, settings=for_evaluation(stored.settings, flags))
-        held_out = held_out or _held_out(model, split, _work_folder(path))
+    held_out, work = None, WorkFolder.around(path)
+    for stored in [load_model(path)] if checkpoint == "best" else _checkpoints(work, checkpoint):
+        settings = for_evaluation(stored.settings, flags)
+        model = dataclasses.replace(stored, settings=settings, params=on_this_host(stored.params))
+        held_out = held_out or _held_out(model, split, work)
         hypotheses = held_out.hypotheses(model)
         scores = metrics.score(hypotheses, held_out.references, model.settings.score)
         about = {"split": split, "step": model.step, "examples": len(hypotheses)}
@@ -58,23 +53,34 @@ def _held_out(model: Trained, split: str, work: WorkFolder) -> HeldOut:
     return HeldOut(split, examples, model.featuriser.inputs)
 
 
-def _work_folder(path: Path) -> WorkFolder:
-    return WorkFolder(path.absolute().parent if path.absolute().name == MODEL else path)
-
-
-def _checkpoints(path: Path, choice: str) -> Iterator[Trained]:
-    work = _work_folder(path)
-    if not work.checkpoints.is_dir():
-        raise InputError(str(path), None, "it has no checkpoints/; give the run's work folder")
-    vocabulary, settings = read_vocabulary(work.vocabulary), read_config(work.path)
-    network = Network.of(settings.model, vocabulary)
-    shapes = jax.eval_shape(network.initial_params, jax.random.key(0))
-    device = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
-    with Checkpoints(work.checkpoints) as checkpoints:
-        kept = checkpoints.steps()
+def _checkpoints(work: WorkFolder, choice: str) -> Iterator[Trained]:
+    steps: Iterable[int]
+    if choice == WATCH:
+        steps = _as_they_come(work)
+    else:
+        kept = require_checkpoints(work)
         if not (steps := [step for step in kept if choice in ("all", str(step))]):
-            choices = ", ".join(["best", "all", *map(str, kept)]) if kept else "best alone"
-            raise InputError(str(path), None, f"no checkpoint {choice}: the choices are {choices}")
-        for step in steps:
-            params = checkpoints.arrays(step, "params", shapes, device)
-            yield Trained(settings, vocabulary, params, step)
+            choices = ", ".join(["best", "all", *map(str, kept)])
+            cause = f"no checkpoint {choice}: the choices are {choices}"
+            raise InputError(str(work.path), None, cause)
+    for step in steps:
+        try:
+            yield load_checkpoint(work, step)
+        except InputError as error:
+            if choice == str(step) or work.steps()[-1:] == [step]:
+                raise
+            log.warning("warning: skipped, since the run may have deleted it: %s", error)
+
+
+def _as_they_come(work: WorkFolder) -> Iterator[int]:
+    """Until the run has finished. It need not have started."""
+    log.info("Watching %s until its run finishes", work.checkpoints)
+    last = 0
+    while True:
+        finished = work.has_ended()  # Asked first, or the last checkpoint could be missed.
+        if new := [step for step in work.steps() if step > last]:
+            yield (last := new[0])
+        elif finished:
+            return
+        else:
+            sleep(_POLL_SECONDS)

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from amrjax import inference
@@ -21,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Options(NamedTuple):
-    model: Path
+    model: str
     input: str
     jsonl: bool
     beam: int | None
@@ -52,7 +51,7 @@ def _write(items: Iterator[Entry | InputError], featuriser: Featuriser, options:
         log.warning("%s: warning: there is nothing in it", options.input)
         return
 
-    from amrjax.models.compilation import keep_compiled_programs
+    from amrjax.devices.compilation import keep_compiled_programs
     from amrjax.storage.model_folder import load_model
 
     keep_compiled_programs()

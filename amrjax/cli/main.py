@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from amrjax.errors import AmrjaxError
 from amrjax.graphs.lines import STDIN
-from amrjax.settings import MAX_BEAM, ScoreSettings, Tokeniser
+from amrjax.settings import MAX_BEAM, ScoreSettings, Settings, Tokeniser
 
 app = typer.Typer(
     help="Text from meaning graphs: AMR-to-text generation, and translation helped by graphs.",
@@ -21,7 +21,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_TAKES_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def _dash_is_stdin(path: str | None) -> str | None:
@@ -32,7 +31,7 @@ def _file(help: str, *names: str) -> typer.models.OptionInfo:
     return Option(*names, help=help, metavar="FILE", callback=_dash_is_stdin, show_default=False)
 
 
-Model = Annotated[Path, Option(metavar="DIR", help="A work folder, or a model folder.")]
+Model = Annotated[str, Option(metavar="DIR", help="A work folder, or a model folder.")]
 Graphs = Annotated[str, _file("Graphs in PENMAN; standard input by default.", "--input")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
@@ -44,42 +43,89 @@ OnError = Annotated[
 ]
 
 
-@app.command(
-    context_settings=_TAKES_OVERRIDES, options_metavar="[OPTIONS] [--config.KEY=VALUE ...]"
+Config = Annotated[
+    str, Option(metavar="NAME|FILE", help="A preset or a .py file, then optionally :VARIANT.")
+]
+Workdir = Annotated[str, Option(metavar="DIR", help="Where the run is kept.")]
+LeaveOut = Annotated[
+    Literal["stop", "skip"] | None, Option(help="skip leaves bad records out of training.")
+]
+_with_overrides = app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[OPTIONS] [--config.KEY=VALUE ...]",
 )
-def train(
-    context: typer.Context,
-    config: Annotated[
-        str, Option(metavar="NAME|FILE", help="A preset or a .py file, then optionally :VARIANT.")
-    ],
-    workdir: Annotated[Path, Option(metavar="DIR", help="Where the run is kept.")],
-    on_error: Annotated[
-        Literal["stop", "skip"] | None, Option(help="skip leaves bad records out of training.")
-    ] = None,
-) -> None:
-    """Train a model, or resume the run in the work folder."""
-    from amrjax.cli.train import train
+
+
+def _settings(config: str, context: typer.Context, on_error: str | None) -> Settings:
     from amrjax.config import resolve
 
     flags = [f"--config.data.on_error={on_error}"] if on_error else []
-    train(resolve(config, [*context.args, *flags]), workdir)
+    return resolve(config, [*context.args, *flags])
 
 
-@app.command(
-    context_settings=_TAKES_OVERRIDES, options_metavar="[OPTIONS] [--config.KEY=VALUE ...]"
-)
+@_with_overrides
+def train(
+    context: typer.Context,
+    config: Config,
+    workdir: Workdir,
+    on_error: LeaveOut = None,
+    cluster: Annotated[
+        Literal["slurm", "auto"] | None,
+        Option(help="Join by Slurm's variables, or by JAX's detection, which may query a cloud."),
+    ] = None,
+    coordinator: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Or join by the address of process 0.")
+    ] = None,
+    processes: Annotated[int | None, Option(min=1, help="How many join it.")] = None,
+    process_id: Annotated[int | None, Option(min=0, help="Which of them this is.")] = None,
+) -> None:
+    """Train a model, or resume the run in the work folder."""
+    settings = _settings(config, context, on_error)
+    from amrjax.cli.train import train
+    from amrjax.devices.hosts import Cluster
+
+    train(settings, workdir, Cluster(cluster, coordinator, processes, process_id))
+
+
+@_with_overrides
+def prepare(context: typer.Context, config: Config, on_error: LeaveOut = None) -> None:
+    """Read, align and featurise a config's data on all cores, ahead of training."""
+    settings = _settings(config, context, on_error)
+    from amrjax.cli.prepare import prepare
+
+    prepare(settings)
+
+
+@_with_overrides
 def evaluate(
     context: typer.Context,
     model: Model,
     split: Annotated[Literal["train", "dev", "test"], Option(help="What to score.")] = "test",
     checkpoint: Annotated[str, Option(metavar="best|all|STEP", help="Which weights.")] = "best",
+    watch: Annotated[
+        bool, Option("--watch", help="Score each checkpoint as it comes, until the run finishes.")
+    ] = False,
     output: Annotated[Path | None, Option(metavar="FILE", help="Keep the sentences here.")] = None,
     as_json: Json = False,
 ) -> None:
     """Score a model on a split. Keys under search and score, and data paths, can be set."""
-    from amrjax.cli.evaluate import evaluate
+    from amrjax.cli.evaluate import WATCH, evaluate
 
-    evaluate(model, split, checkpoint, context.args, as_json, output)
+    if watch and checkpoint not in ("best", "all"):
+        context.fail("--watch scores all checkpoints, so it takes no step.")
+    evaluate(model, split, WATCH if watch else checkpoint, context.args, as_json, output)
+
+
+@app.command()
+def average(
+    model: Annotated[str, Option(metavar="DIR", help="A work folder.")],
+    output: Annotated[str, Option(metavar="DIR", help="The model folder to make.")],
+    last: Annotated[int | None, Option(min=1, help="By default, all that are kept.")] = None,
+) -> None:
+    """Average the weights of a run's last checkpoints."""
+    from amrjax.cli.average import average
+
+    average(model, last, output)
 
 
 @app.command()
@@ -124,7 +170,7 @@ def check(
         Literal["amr", "variable_free", "dep", "srl"] | None,
         Option(help="By default, srl for *.srl.conllu, dep for *.conllu, and else amr."),
     ] = None,
-    model: Annotated[Path | None, Option(metavar="DIR", help="Say what it has never seen.")] = None,
+    model: Annotated[str | None, Option(metavar="DIR", help="Say what it has never seen.")] = None,
     as_json: Json = False,
 ) -> None:
     """List every problem in a file of graphs, and summarise it."""
@@ -165,11 +211,7 @@ def score(
 
 
 @app.command()
-def demo(
-    workdir: Annotated[Path, Option(metavar="DIR", help="Where the run is kept.")] = Path(
-        "runs/demo"
-    ),
-) -> None:
+def demo(workdir: Workdir = "runs/demo") -> None:
     """Train on the built-in synthetic corpus, and show some generated sentences."""
     from amrjax.cli.demo import demo
 

@@ -3,7 +3,6 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from amrjax.errors import InputError
 from amrjax.graphs.example import Example
@@ -15,7 +14,7 @@ _MOST_NAMED = 10
 class Summary:
     """Counts as it reads. With a model, also what that model has never seen or cannot take."""
 
-    def __init__(self, model: Path | None) -> None:
+    def __init__(self, model: str | None) -> None:
         self.graphs = self.errors = 0
         self._counts, self._featuriser, self.model_kind = Counter[str](), None, None
         self._sizes = {name: Counter[int]() for name in ("Nodes", "Edges", "Words")}

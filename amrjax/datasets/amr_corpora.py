@@ -23,7 +23,11 @@ class PenmanFiles(Builder):
         super().__init__(files, skip)
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
-        items = (with_sentence(item) for path in self.files[split] for item in read_penman(path))
+        items = (
+            with_sentence(item)
+            for path in self.files[split]
+            for item in read_penman(path, bulk=True)
+        )
         return items if self._skip else strictly(items)
 
 

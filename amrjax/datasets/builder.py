@@ -3,22 +3,25 @@
 import abc
 import contextlib
 import io
-import json
 import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import filelock
+import tensorflow as tf
 import tensorflow_datasets as tfds
 
 from amrjax.cache import cache_dir, content_key, file_hash
 from amrjax.errors import InputError
-from amrjax.graphs.example import Example
-from amrjax.graphs.graph import Edge, Graph
 from amrjax.graphs.reading import Entry
 
 log = logging.getLogger(__name__)
 _MOST_NOTES = 20
+_KEY_STEP = 2**101  # TFDS sorts in memory each thousandth of its range of keys, which is 2**128.
+
+# TensorFlow's `prefetch` warns loudly whenever its reader pauses, as it does to compile.
+QUIET = tf.data.Options()
+QUIET.experimental_optimization.inject_prefetch = False
 
 
 class Builder(tfds.core.GeneratorBasedBuilder):
@@ -59,11 +62,15 @@ class Builder(tfds.core.GeneratorBasedBuilder):
     def count(self, split: str) -> int:
         return self.info.splits[split].num_examples
 
-    def examples(self, split: str) -> Iterator[Example]:
-        """In the order of the files."""
-        config = tfds.ReadConfig(interleave_cycle_length=1, try_autocache=False)
-        for batch in self.as_dataset(split, read_config=config).batch(1024).as_numpy_iterator():
-            yield from map(_decode, batch["example"])
+    def records(self, split: str) -> Iterator[bytes]:
+        """Each example's JSON, in the order of the files."""
+        config = tfds.ReadConfig(
+            options=QUIET, interleave_cycle_length=1, try_autocache=False, skip_prefetch=True
+        )
+        for batch in self.as_dataset(
+            split, batch_size=1_024, read_config=config
+        ).as_numpy_iterator():
+            yield from batch["example"]
 
     def _info(self) -> tfds.core.DatasetInfo:
         return tfds.core.DatasetInfo(
@@ -77,7 +84,7 @@ class Builder(tfds.core.GeneratorBasedBuilder):
     def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
         return {split: self._generate_examples(split) for split in self.files}
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, str]]]:
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, bytes]]]:
         notes: dict[str, Any] = {"first": [], "warnings": 0, "skipped": 0}
         self.info.metadata[split], kept = notes, 0
         for item in self.read(split):
@@ -85,7 +92,7 @@ class Builder(tfds.core.GeneratorBasedBuilder):
                 kind, messages = "skipped", [f"left out: {item.cause}"]
             else:
                 kind, messages = "warnings", [f"warning: {text}" for text in item.example.warnings]
-                yield kept, {"example": _encode(item.example)}
+                yield kept * _KEY_STEP, {"example": item.example.to_json()}
                 kept += 1
             notes[kind] += len(messages)
             for message in messages[: _MOST_NOTES - len(notes["first"])]:
@@ -93,17 +100,3 @@ class Builder(tfds.core.GeneratorBasedBuilder):
         if not kept:
             cause = "every record is bad" if notes["skipped"] else "there is no example in it"
             raise InputError(self.files[split][0], None, cause)
-
-
-def _encode(example: Example) -> str:
-    graph = example.graph and (example.graph.nodes, example.graph.edges, [*example.graph.literals])
-    fields = (example.id, graph, example.source, example.target, example.tokens, example.links)
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-
-
-def _decode(record: bytes) -> Example:
-    name, graph, source, target, tokens, links = json.loads(record)
-    if graph:
-        graph = Graph(tuple(graph[0]), tuple(Edge(*edge) for edge in graph[1]), frozenset(graph[2]))
-    links = None if links is None else tuple(map(tuple, links))
-    return Example(name, graph, source, target, tuple(map(tuple, tokens)), links)

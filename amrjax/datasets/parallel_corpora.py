@@ -30,7 +30,7 @@ class ParallelFiles(Builder):
     def read(self, split: str) -> Iterable[Entry | InputError]:
         source, target, *rest = self.files[split]
         graphs = self._kind and Side(
-            rest[0], "graphs", parse_graphs(read_lines(rest[0]), rest[0], self._kind)
+            rest[0], "graphs", parse_graphs(read_lines(rest[0]), rest[0], self._kind, bulk=True)
         )
         items = match(read_sentences(source), read_sentences(target), graphs)
         return items if self._skip else counts_first(items)

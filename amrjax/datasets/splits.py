@@ -1,5 +1,6 @@
 """Which examples the settings mean by train, dev and test."""
 
+import heapq
 import logging
 import random
 from collections.abc import Callable, Iterator
@@ -41,9 +42,16 @@ class Split:
 
     def __iter__(self) -> Iterator[Example]:
         """The examples as the model sees them."""
-        for position, example in enumerate(self.builder.examples(self.name)):
+        return (apply_protocol(Example.from_json(x), self.settings) for x in self.records())
+
+    def __len__(self) -> int:
+        held = len(self.positions)
+        return held if self.inside else self.builder.count(self.name) - held
+
+    def records(self) -> Iterator[bytes]:
+        for position, record in enumerate(self.builder.records(self.name)):
             if (position in self.positions) == self.inside:
-                yield apply_protocol(example, self.settings)
+                yield record
 
     @property
     def key(self) -> str:
@@ -88,7 +96,7 @@ def _hold_out(settings: Settings, name: str) -> Split:
         raise AmrjaxError("one example cannot be split into train and dev: set data.dev")
     size = min(max(int(count * _HELD_OUT_SHARE), 1), _MOST_HELD_OUT)
     chance = random.Random(0)
-    positions = frozenset(sorted(range(count), key=lambda _: chance.random())[:size])
+    positions = frozenset(heapq.nsmallest(size, range(count), key=lambda _: chance.random()))
     if name == "dev":
         log.info("No data.dev: %d of the %d training examples are set aside as dev", size, count)
     return Split(settings, builder, part, positions, inside=name == "dev")

@@ -10,6 +10,8 @@ from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
 from amrjax.models.interface import Cache, StepFunction
 from amrjax.settings import SearchSettings
 
+_BLOCK = 64
+
 
 class Hypotheses(NamedTuple):
     """Best first. Places that no sentence fills score minus infinity."""
@@ -50,11 +52,9 @@ def beam_search(
     def advance(state: _State) -> _State:
         position = state.position
         output, cache = step(state.cache, state.previous, position)
-        size = output.log_probs.shape[-1]
-        allowed = _allowed(size, position + 1 >= limits)
+        allowed = _allowed(output.log_probs.shape[-1], position + 1 >= limits)
         totals = state.live.scores[..., None] + jnp.where(allowed, output.log_probs, -jnp.inf)
-        scores, best = jax.lax.top_k(totals.reshape(shape[0], -1), settings.beam)
-        parents, chosen = jnp.divmod(best, size)
+        scores, parents, chosen = best_continuations(totals)
         pieces, beams = _take((state.live.pieces, cache.beams), parents)
         pieces = pieces.at[:, :, position].set(chosen)
         ends, ranked = chosen == END, scores / length_penalty(position + 1, settings)
@@ -65,6 +65,23 @@ def beam_search(
 
     start = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache)
     return jax.lax.while_loop(lambda s: jnp.any(s.live.scores > -jnp.inf), advance, start).finished
+
+
+def best_continuations(
+    totals: Float[Array, "batch beam pieces"],
+) -> tuple[Float[Array, "batch beam"], Int[Array, "batch beam"], Int[Array, "batch beam"]]:
+    """The best scores, their hypotheses and their pieces.
+
+    They all lie in the blocks with the best maxima, and a maximum is far cheaper than `top_k`.
+    """
+    rows, beam, size = totals.shape
+    padded = jnp.pad(totals, ((0, 0), (0, 0), (0, -size % _BLOCK)), constant_values=-jnp.inf)
+    blocks = padded.reshape(rows, -1, _BLOCK)
+    chosen = jax.lax.top_k(blocks.max(-1), beam)[1]
+    scores, best = jax.lax.top_k(_take((blocks,), chosen)[0].reshape(rows, -1), beam)
+    places = _take((chosen,), best // _BLOCK)[0] * _BLOCK + best % _BLOCK
+    parents, pieces = jnp.divmod(places, padded.shape[-1])
+    return scores, parents, jnp.minimum(pieces, size - 1)
 
 
 def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1 pieces"]:

@@ -12,6 +12,7 @@ import numpy as np
 from jaxtyping import Array, Int
 
 from amrjax.decoding.beam import Hypotheses, beam_search
+from amrjax.devices.mesh import by_rows, make_mesh
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.pieces import END, Pieces
 from amrjax.models.network import Network, Params
@@ -19,7 +20,7 @@ from amrjax.settings import SearchSettings
 
 _INPUTS = ("source", "nodes", "relations", "edges")
 _SHORTEST = 16
-_POSITIONS = 512  # Input positions a batch.
+_POSITIONS = 512  # Input positions a batch, on each device.
 
 
 class Sentence(NamedTuple):
@@ -37,25 +38,27 @@ def generate(
     inputs: Sequence[Features],
     settings: SearchSettings,
 ) -> list[list[Sentence]]:
-    """For each input, its sentences from best to worst."""
+    """For each input, its sentences from best to worst. The devices of `params` share the work."""
     inputs = [{name: x for name, x in features.items() if name in _INPUTS} for features in inputs]
     sizes = [Lengths.of(features) for features in inputs]
-    groups = defaultdict(list)
+    groups, devices = defaultdict(list), jax.tree.leaves(params)[0].devices()
     # An empty source sentence is its end token alone, and its translation is empty.
     results = {i: [Sentence("", 0.0, False)] for i, size in enumerate(sizes) if size.source == 1}
     for index in sorted(set(range(len(inputs))) - set(results), key=sizes.__getitem__):
         groups[_round_up(max(sizes[index].source, sizes[index].nodes), _SHORTEST)].append(index)
     for size, members in groups.items():
-        rows = min(max(_POSITIONS // size, 1), _round_up(len(members), 1))
+        most = max(_POSITIONS // size, 1) * len(devices)
         edges = _round_up(max(sizes[index].edges for index in members), 2 * size)
         capacity = Lengths(source=size, nodes=size, target=0, edges=edges, arcs=0)
-        for start in range(0, len(members), rows):
-            chunk = members[start : start + rows]
+        for start in range(0, len(members), most):
+            chunk = members[start : start + most]
+            rows = _round_up(math.ceil(len(chunk) / len(devices)), 1) * len(devices)
             batch = collate([inputs[index] for index in chunk], rows, capacity)
             limits = np.zeros(rows, np.int32)
             limits[: len(chunk)] = [length_limit(sizes[index], settings) for index in chunk]
             length = length_limit(capacity, settings)
-            found = jax.device_get(search(network, params, batch, limits, length, settings))
+            placed = jax.device_put((batch, limits), by_rows(make_mesh(devices)))
+            found = jax.device_get(search(network, params, *placed, length, settings))
             for index, limit, *row in zip(chunk, limits, *found, strict=False):
                 results[index] = [
                     _sentence(ids.tolist(), float(score), limit, pieces)

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import jax
+
 from amrjax.decoding.generator import generate
+from amrjax.devices import hosts
 from amrjax.errors import AmrjaxError
 from amrjax.evaluation.metrics import NAMES, score
 from amrjax.features.batch import Features
@@ -28,9 +31,12 @@ class HeldOut:
             self.references.append(example.target or "")
 
     def hypotheses(self, model: Trained) -> list[str]:
-        pieces, search = model.vocabulary.pieces, model.settings.search
-        found = generate(model.network, model.params, pieces, self.features, search)
-        return [sentences[0].text for sentences in found]
+        """Each host of a job searches its share, on the devices where `model.params` lie."""
+        pieces, search, count = model.vocabulary.pieces, model.settings.search, jax.process_count()
+        own = self.features[jax.process_index() :: count]
+        found = generate(model.network, model.params, pieces, own, search)
+        shares = hosts.gather([sentences[0].text for sentences in found])
+        return [shares[index % count][index // count] for index in range(len(self.features))]
 
     def scores(self, model: Trained, names: Sequence[str] = tuple(NAMES)) -> dict[str, Any]:
         return score(self.hypotheses(model), self.references, model.settings.score, names)

@@ -1,6 +1,7 @@
 """The one batch type, and padding examples into it."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,3 +65,25 @@ def collate(
         gold[..., 0] = (arrays["target"] != PAD) & ~gold.any(-1)  # The NULL node takes the rest.
         arrays["alignment"] = gold / np.maximum(gold.sum(-1, keepdims=True), 1)
     return Batch(**arrays)
+
+
+class Share(NamedTuple):
+    """One host's rows of every batch, which it cuts into equal `parts`."""
+
+    host: int = 0
+    hosts: int = 1
+    parts: int = 1
+
+    def collate(
+        self,
+        read: Callable[[int], Features],
+        members: Int[np.ndarray, " members"],
+        rows: int,
+        lengths: Lengths,
+    ) -> Batch:
+        """Empty rows, which change no sum, make the batch divide evenly."""
+        each = math.ceil(rows / (self.hosts * self.parts)) * self.parts
+        if own := members[self.host * each : (self.host + 1) * each].tolist():
+            return collate([read(index) for index in own], each, lengths)
+        like = collate([read(members[0])], each, lengths)
+        return Batch(*(None if x is None else np.zeros_like(x) for x in like))

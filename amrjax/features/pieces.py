@@ -12,7 +12,6 @@ from amrjax.errors import AmrjaxError
 from amrjax.graphs.tokens import Span
 
 PAD, UNKNOWN, START, END, NULL = range(5)
-_MOST_TEXTS = 2_000_000
 
 
 class Pieces:
@@ -28,7 +27,7 @@ class Pieces:
         proto = io.BytesIO()
         try:
             sentencepiece.SentencePieceTrainer.train(
-                sentence_iterator=itertools.islice(texts, _MOST_TEXTS),
+                sentence_iterator=iter(texts),
                 model_writer=proto,
                 model_type="bpe",
                 vocab_size=size,

@@ -1,8 +1,8 @@
 """The features of many examples on disk, mapped into memory so that any one is a slice away."""
 
 import array
-import contextlib
-import json
+import bisect
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,52 +12,65 @@ import numpy as np
 from jaxtyping import Int
 
 from amrjax.features.batch import Features, Lengths
+from amrjax.files import atomically
 
-_INDEX = "fields.json"
 
-
-def write_store(folder: Path, examples: Iterable[Features]) -> int:
-    """For each field, all its values end to end and a table of their shapes. Returns the count."""
+def write_shard(path: Path, examples: Iterable[Features]) -> int:
+    """`.values` has all arrays end to end, and `.npz` their shapes and types. Returns the count."""
     shapes: dict[str, array.array[int]] = defaultdict(lambda: array.array("i"))
-    files, fields, count = {}, {}, 0
-    with contextlib.ExitStack() as stack:
+    starts, kinds = array.array("q"), {}
+    with atomically(path.with_suffix(".values")) as file:
         for features in examples:
-            count += 1
-            for name, values in features.items():
-                if name not in files:
-                    files[name] = stack.enter_context((folder / f"{name}.values").open("wb"))
-                    fields[name] = (values.dtype.str, values.ndim)
-                files[name].write(values.tobytes())
+            starts.append(file.tell())
+            for name, values in sorted(features.items()):
+                file.write(values.tobytes())
                 shapes[name].extend(values.shape)
-        for file in files.values():
-            file.write(bytes(8))  # An empty file cannot be mapped.
-    for name, (_, rank) in fields.items():
-        np.save(folder / f"{name}.shapes.npy", np.reshape(shapes[name], (-1, rank)))
-    (folder / _INDEX).write_text(json.dumps({name: kind for name, (kind, _) in fields.items()}))
-    return count
+                kinds[name] = values.dtype.str
+    if starts:
+        tables = {
+            f"{name} {kinds[name]}": np.reshape(x, (len(starts), -1)) for name, x in shapes.items()
+        }
+        with atomically(path.with_suffix(".npz")) as file:
+            np.savez(file, allow_pickle=False, starts=starts, **tables)
+    return len(starts)
 
 
-class Store:
-    """What `write_store` wrote."""
-
-    def __init__(self, folder: Path) -> None:
-        self._values, self._shapes, self._ends = {}, {}, {}
-        for name, kind in json.loads((folder / _INDEX).read_text()).items():
-            self._values[name] = np.asarray(np.memmap(folder / f"{name}.values", kind, "r"))
-            self._shapes[name] = np.load(folder / f"{name}.shapes.npy")
-            self._ends[name] = self._shapes[name].prod(1, dtype=np.int64).cumsum()
-
-    def __len__(self) -> int:
-        return len(self._shapes["target"])
+class _Shard:
+    def __init__(self, index: Path) -> None:
+        self._values = np.asarray(np.memmap(index.with_suffix(".values"), mode="r"))
+        with np.load(index) as tables:
+            self.starts = tables["starts"]
+            fields = sorted(key.split() for key in tables if key != "starts")
+            self.shapes = {name: tables[f"{name} {kind}"] for name, kind in fields}
+        self._kinds = {name: np.dtype(kind) for name, kind in fields}
 
     def __getitem__(self, index: int) -> Features:
-        features = {}
-        for name, values in self._values.items():
-            shape, end = self._shapes[name][index].tolist(), self._ends[name][index]
-            features[name] = values[end - math.prod(shape) : end].reshape(shape)
+        features, start = {}, int(self.starts[index])
+        for name, kind in self._kinds.items():
+            shape = self.shapes[name][index].tolist()
+            features[name] = np.ndarray(shape, kind, self._values, start)
+            start += math.prod(shape) * kind.itemsize
         return features
 
     def lengths(self) -> Int[np.ndarray, "examples 5"]:
+        absent = np.zeros((len(self.starts), 1), np.int32)
+        return np.stack([self.shapes.get(name, absent)[:, 0] for name in Lengths._fields], 1)
+
+
+class Store:
+    """The shards of a folder, in the order of their names."""
+
+    def __init__(self, folder: Path) -> None:
+        self._shards = [_Shard(index) for index in sorted(folder.glob("*.npz"))]
+        self._firsts = [0, *itertools.accumulate(len(shard.starts) for shard in self._shards)]
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    def __getitem__(self, index: int) -> Features:
+        shard = bisect.bisect_right(self._firsts, index) - 1
+        return self._shards[shard][index - self._firsts[shard]]
+
+    def lengths(self) -> Int[np.ndarray, "examples 5"]:
         """Each example's `Lengths`."""
-        absent = np.zeros((len(self), 1), np.int32)
-        return np.stack([self._shapes.get(name, absent)[:, 0] for name in Lengths._fields], 1)
+        return np.concatenate([shard.lengths() for shard in self._shards])

@@ -1,5 +1,6 @@
 """Dependency trees in CoNLL-U, and semantic roles in the Universal Propositions layout."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -12,7 +13,7 @@ from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.graphs.limits import ENDLESS, MAX_RECORD_BYTES, MAX_SKIPPED_BYTES
 from amrjax.graphs.lines import Line
-from amrjax.graphs.reading import Entry, check_length
+from amrjax.graphs.reading import Entry, check_length, parse_each
 
 _ID, _FORM, _HEAD, _RELATION, _IS_PREDICATE, _COLUMNS = 0, 1, 6, 7, 8, 10
 
@@ -23,14 +24,15 @@ class _Word(NamedTuple):
 
 
 def parse_conll(
-    lines: Iterable[Line], path: str, kind: Literal["dep", "srl"]
+    lines: Iterable[Line], path: str, kind: Literal["dep", "srl"], *, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
     """An entry or an error for each sentence. The nodes are its words."""
-    for position, block in enumerate(_blocks(lines, path), 1):
-        try:
-            yield Entry(path, block[0].number, _example(block, position, kind))
-        except Fault as fault:
-            yield InputError(path, fault.line or block[0].number, fault.cause)
+    blocks = ((block[0].number, block) for block in _blocks(lines, path))
+    return parse_each(functools.partial(_entry, path, kind), blocks, path, bulk)
+
+
+def _entry(path: str, kind: str, block: list[Line], position: int) -> Entry:
+    return Entry(path, block[0].number, _example(block, position, kind))
 
 
 def _blocks(lines: Iterable[Line], path: str) -> Iterator[list[Line]]:

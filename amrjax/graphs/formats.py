@@ -25,13 +25,13 @@ FORMATS = {
 
 
 def parse_graphs(
-    lines: Iterable[Line], path: str, kind: GraphKind, *, aligned: bool = False
+    lines: Iterable[Line], path: str, kind: GraphKind, *, aligned: bool = False, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
     if kind == "dep" or kind == "srl":
-        return parse_conll(lines, path, kind)
+        return parse_conll(lines, path, kind, bulk=bulk)
     if kind == "variable_free":
-        return parse_variable_free(lines, path)
-    return parse_penman(lines, path, aligned=aligned)
+        return parse_variable_free(lines, path, bulk=bulk)
+    return parse_penman(lines, path, aligned=aligned, bulk=bulk)
 
 
 def kind_by_name(path: str) -> GraphKind:

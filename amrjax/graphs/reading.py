@@ -1,12 +1,14 @@
 """The one way from PENMAN text to examples, for training, the commands and the Python API."""
 
+import functools
 import glob
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from amrjax.cores import on_all_cores
 from amrjax.errors import InputError
 from amrjax.graphs import tokens
 from amrjax.graphs.alignments import read_alignments, read_tokens
@@ -18,6 +20,7 @@ from amrjax.graphs.records import Record, cut_records
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+_PARSED_HERE = 5_000  # Fewer records take less time than starting other processes.
 
 
 @dataclass(frozen=True)
@@ -33,19 +36,45 @@ class Entry:
     amr: Amr | None = None
 
 
-def read_penman(path: str, *, aligned: bool = True) -> Iterator[Entry | InputError]:
+def read_penman(
+    path: str, *, aligned: bool = True, bulk: bool = False
+) -> Iterator[Entry | InputError]:
     """An entry or an error for each record. Without `aligned`, alignments are not read."""
-    return parse_penman(read_lines(path), path, aligned=aligned)
+    return parse_penman(read_lines(path), path, aligned=aligned, bulk=bulk)
 
 
 def parse_penman(
-    lines: Iterable[Line], path: str, *, aligned: bool = True
+    lines: Iterable[Line], path: str, *, aligned: bool = True, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    for position, record in enumerate(cut_records(lines, path), 1):
-        try:
-            yield _entry(record, path, position, aligned)
-        except Fault as fault:
-            yield InputError(path, fault.line or record.line, fault.cause)
+    parse = functools.partial(_entry, path, aligned)
+    records = ((record.line, record) for record in cut_records(lines, path))
+    return parse_each(parse, records, path, bulk)
+
+
+def parse_each(
+    parse: Callable[[T, int], Entry], records: Iterable[tuple[int, T]], path: str, bulk: bool
+) -> Iterator[Entry | InputError]:
+    """`records` come with their lines, and `parse` also gets their positions.
+
+    In `bulk`, a long file is parsed on all cores, and entries lack their `record` and `amr`.
+    """
+    attempt, numbered = functools.partial(_attempt, parse, path, bulk), enumerate(records, 1)
+    return (
+        on_all_cores(attempt, numbered, chunk=500, here=_PARSED_HERE)
+        if bulk
+        else map(attempt, numbered)
+    )
+
+
+def _attempt(
+    parse: Callable[[T, int], Entry], path: str, bulk: bool, item: tuple[int, tuple[int, T]]
+) -> Entry | InputError:
+    position, (line, record) = item
+    try:
+        entry = parse(record, position)
+    except Fault as fault:
+        return InputError(path, fault.line or line, fault.cause)
+    return replace(entry, record=None, amr=None) if bulk else entry
 
 
 def strictly(items: Iterable[T | InputError]) -> Iterator[T]:
@@ -93,7 +122,7 @@ def check_length(sentence: str, line: int | None = None) -> str:
     return sentence
 
 
-def _entry(record: Record, path: str, position: int, aligned: bool) -> Entry:
+def _entry(path: str, aligned: bool, record: Record, position: int) -> Entry:
     if record.fault:
         raise Fault(record.fault[1], record.fault[0])
     amr = parse_amr(record.body)

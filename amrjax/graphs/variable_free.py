@@ -3,6 +3,7 @@
 With no variables, a repeated concept cannot be told from a re-entrancy, so each is a new node.
 """
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -11,21 +12,23 @@ from amrjax.graphs.amr import Fault, check_size, make_edge, unquote
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.graphs.lines import Line
-from amrjax.graphs.reading import Entry
+from amrjax.graphs.reading import Entry, parse_each
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"(?![^ \t])|[^ \t]+')
 _ROLE = re.compile(r":[^\W\d]")
 
 
-def parse_variable_free(lines: Iterable[Line], path: str) -> Iterator[Entry | InputError]:
+def parse_variable_free(
+    lines: Iterable[Line], path: str, *, bulk: bool = False
+) -> Iterator[Entry | InputError]:
     """An entry or an error for each line. An empty line is the graph of an empty sentence."""
-    for number, text, fault in lines:
-        try:
-            if fault:
-                raise Fault(fault)
-            yield Entry(path, number, Example(str(number), _graph(_TOKEN.findall(text))))
-        except Fault as error:
-            yield InputError(path, number, error.cause)
+    return parse_each(functools.partial(_entry, path), ((x.number, x) for x in lines), path, bulk)
+
+
+def _entry(path: str, line: Line, position: int) -> Entry:
+    if line.fault:
+        raise Fault(line.fault)
+    return Entry(path, line.number, Example(str(position), _graph(_TOKEN.findall(line.text))))
 
 
 def _graph(tokens: list[str]) -> Graph:

@@ -11,7 +11,8 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.relations import LOOP_LABEL
-from amrjax.models.layers import MASKED, dense
+from amrjax.models.layers import MASKED
+from amrjax.models.products import Linear, matmul, project, project_first
 from amrjax.settings import ModelSettings
 
 
@@ -22,27 +23,36 @@ class Biaffine(nn.Module):
     outputs: int
 
     def setup(self) -> None:
-        size, dtype, zeros = (
-            self.settings.biaffine_width,
-            self.settings.dtype,
-            nn.initializers.zeros,
-        )
-        self.later, self.earlier = dense(size, dtype), dense(size, dtype)
-        # (x U + W_y) y + (x W_x + b): two affine maps of x hold all four terms.
-        self.bilinear = nn.Dense(self.outputs * size, dtype=dtype, kernel_init=zeros)
-        self.linear = nn.Dense(self.outputs, dtype=dtype, kernel_init=zeros)
+        size, dtype = self.settings.biaffine_width, self.settings.dtype
+        self.later, self.earlier = Linear(size, dtype), Linear(size, dtype)
+        self.bilinear = self.param("bilinear", nn.initializers.zeros, (size, self.outputs * size))
+        self.of_later = Linear(self.outputs, dtype, kernel_init=nn.initializers.zeros)
+        self.of_earlier = Linear(self.outputs, dtype, False, nn.initializers.zeros)
 
     def offer(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape size"]:
         """y: what a position shows to later ones."""
         return self.earlier(states)
 
     def __call__(
-        self, states: Float[Array, "*shape width"], offered: Float[Array, "*#shape earlier size"]
-    ) -> Float[Array, "*shape earlier outputs"]:
-        x = self.later(states)
-        probes = self.bilinear(x).reshape(*x.shape[:-1], self.outputs, -1)
-        scores = jnp.einsum("...os,...es->...eo", probes, offered) + self.linear(x)[..., None, :]
-        return scores.astype(jnp.float32)
+        self, states: Float[Array, "*shape queries width"], y: Float[Array, "*shape earlier size"]
+    ) -> Float[Array, "*shape queries earlier outputs"]:
+        """The scores of each state with each offer."""
+        x, dtype, size = self.later(states), self.settings.dtype, y.shape[-1]
+        probes = project(x, self.bilinear, dtype).reshape(*x.shape[:-1], -1, size)
+        scores = jnp.einsum("...es,...qos->...qeo", y, probes)
+        return scores + self.of_later(x)[..., None, :] + self.of_earlier(y)[..., None, :, :]
+
+    def pairs(
+        self,
+        later: Float[Array, "pairs width"],
+        earlier: Float[Array, "pairs width"],
+        real: Bool[Array, " pairs"],
+    ) -> Float[Array, "pairs outputs"]:
+        """The scores of each real pair of states alone."""
+        x, y, order = self.later(later), self.earlier(earlier), jnp.argsort(~real)
+        probes = project_first(x[order], self.bilinear, self.settings.dtype, real.sum())
+        scores = jnp.einsum("pos,ps->po", probes.reshape(len(x), self.outputs, -1), y[order])
+        return scores[jnp.argsort(order)] + self.of_later(x) + self.of_earlier(y)
 
 
 class Offers(NamedTuple):
@@ -65,10 +75,11 @@ class EdgeHead(nn.Module):
         self, states: Float[Array, "batch target width"], arcs: Int[Array, "batch arcs 3"]
     ) -> tuple[Float[Array, "batch target target"], Float[Array, "batch arcs labels"]]:
         """Log-probabilities of every arc, and of the labels on the given arcs alone."""
-        causal = jnp.tri(states.shape[1], dtype=bool)
-        later, earlier = (jnp.take_along_axis(states, arcs[..., end, None], 1) for end in (0, 1))
-        labels = self.label(later, self.label.offer(earlier)[:, :, None])[:, :, 0]
-        return self._arcs(states, self.arc.offer(states)[:, None], causal), nn.log_softmax(labels)
+        causal, rows = jnp.tri(states.shape[1], dtype=bool), jnp.arange(len(arcs))[:, None]
+        later, earlier = (jax.lax.collapse(states[rows, arcs[..., end]], 0, 2) for end in (0, 1))
+        labels = self.label.pairs(later, earlier, arcs[..., 2].ravel() != LOOP_LABEL)
+        labels = nn.log_softmax(labels).reshape(*arcs.shape[:2], -1)
+        return self._arcs(states, self.arc.offer(states), causal), labels
 
     def step(
         self, states: Float[Array, "batch beam width"], offers: Offers, position: Int[Array, ""]
@@ -78,15 +89,16 @@ class EdgeHead(nn.Module):
             offers.arc.at[:, :, position].set(self.arc.offer(states)),
             offers.label.at[:, :, position].set(self.label.offer(states)),
         )
-        arcs = self._arcs(states, offers.arc, jnp.arange(offers.arc.shape[2]) <= position)
-        return jnp.exp(arcs), nn.softmax(self.label(states, offers.label)), offers
+        states, visible = states[:, :, None], jnp.arange(offers.arc.shape[2]) <= position
+        arcs, labels = self._arcs(states, offers.arc, visible), self.label(states, offers.label)
+        return jnp.exp(arcs[:, :, 0]), nn.softmax(labels[:, :, 0]), offers
 
     def _arcs(
         self,
-        states: Float[Array, "batch queries width"],
-        offered: Float[Array, "batch #queries target size"],
+        states: Float[Array, "*shape queries width"],
+        offered: Float[Array, "*shape target size"],
         visible: Bool[Array, "... target"],
-    ) -> Float[Array, "batch queries target"]:
+    ) -> Float[Array, "*shape queries target"]:
         return nn.log_softmax(jnp.where(visible, self.arc(states, offered)[..., 0], MASKED))
 
 
@@ -144,13 +156,13 @@ class Feedback(nn.Module):
 
     def setup(self) -> None:
         s = self.settings
-        self.node, self.edge = (dense(s.width, s.dtype, use_bias=False) for _ in range(2))
+        self.node, self.edge = (Linear(s.width, s.dtype, use_bias=False) for _ in range(2))
 
     def of_nodes(
         self, nodes: Float[Array, "batch queries nodes"], states: Float[Array, "batch nodes width"]
     ) -> Float[Array, "batch queries width"]:
         """Eq. 14."""
-        return self.node(nodes @ states)
+        return self.node(matmul(nodes, states, self.settings.dtype))
 
     def of_edges(
         self,

@@ -6,6 +6,7 @@ from jaxtyping import Array, Float, Int, Integer
 
 from amrjax.features.pieces import UNKNOWN
 from amrjax.models.dropout import keep_mask
+from amrjax.models.products import project
 
 
 class Embedding(nn.Module):
@@ -30,8 +31,7 @@ class Embedding(nn.Module):
         return self.table[ids] * self.width**0.5
 
     def logits(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape rows"]:
-        states, table = states.astype(self.dtype), self.table.astype(self.dtype)
-        return jnp.matmul(states, table.T, preferred_element_type=jnp.float32)
+        return project(states, self.table, self.dtype, transposed=True)
 
 
 def sinusoids(positions: Int[Array, "*shape"], width: int) -> Float[Array, "*shape width"]:

@@ -1,5 +1,6 @@
 """The LSTM cell, and the bidirectional encoder of Song et al."""
 
+import functools
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -9,7 +10,8 @@ from jaxtyping import Array, Bool, Float
 
 from amrjax.models.dropout import dropout
 from amrjax.models.interface import Memory
-from amrjax.models.layers import dense
+from amrjax.models.products import Linear
+from amrjax.models.recurrence import Times, recur
 from amrjax.settings import ModelSettings
 
 
@@ -18,45 +20,45 @@ class LstmState(NamedTuple):
     cell: Float[Array, "*shape width"]
 
 
+@functools.partial(jax.checkpoint, prevent_cse=False)  # Cheaper to redo than to keep.
 def lstm_update(
     gates: Float[Array, "*shape gates"], cell: Float[Array, "*shape width"]
 ) -> LstmState:
     """`gates` are the input, output and forget gates and the update, before their squashing."""
-    i, o, f, u = jnp.split(gates.astype(jnp.float32), 4, -1)
+    i, o, f, u = jnp.split(gates, 4, -1)
     cell = nn.sigmoid(f) * cell + nn.sigmoid(i) * jnp.tanh(u)
     return LstmState(nn.sigmoid(o) * jnp.tanh(cell), cell)
 
 
-def matrix(
-    module: nn.Module, name: str, rows: int, columns: int, dtype: str
-) -> Float[Array, "rows columns"]:
-    """A weight for use inside `lax.scan`, where Flax's own layers cannot be made."""
-    return module.param(name, nn.initializers.xavier_uniform(), (rows, columns)).astype(dtype)
+def matrix(module: nn.Module, name: str, rows: int, columns: int) -> Float[Array, "rows columns"]:
+    """A weight for use inside a scan, where Flax's own layers cannot be made."""
+    return module.param(name, nn.initializers.xavier_uniform(), (rows, columns))
+
+
+def _advance(
+    times: Times, _: None, old: LstmState, given: tuple[Array, Array]
+) -> tuple[LstmState, Array]:
+    gates, is_real = given
+    new = lstm_update(gates + times("recurrent", old.hidden), old.cell)
+    new = jax.tree.map(lambda a, b: jnp.where(is_real[:, None], a, b), new, old)
+    return new, new.hidden
 
 
 class Lstm(nn.Module):
     """One direction. Padding leaves the state as it is."""
 
     settings: ModelSettings
-    reverse: bool
 
     @nn.compact
     def __call__(
         self, inputs: Float[Array, "positions batch width"], mask: Bool[Array, "positions batch"]
     ) -> tuple[Float[Array, "batch width"], Float[Array, "positions batch width"]]:
         """The final state, and the state at each position."""
-        width, dtype = self.settings.width, self.settings.dtype
-        recurrent = matrix(self, "recurrent", width, 4 * width, dtype)
-
-        def advance(old: LstmState, given: tuple[Array, Array]) -> tuple[LstmState, Array]:
-            gates, is_real = given
-            new = lstm_update(gates + old.hidden.astype(dtype) @ recurrent, old.cell)
-            new = jax.tree.map(lambda a, b: jnp.where(is_real[:, None], a, b), new, old)
-            return new, new.hidden
-
-        zeros, gates = jnp.zeros(inputs.shape[1:]), dense(4 * width, dtype, name="input")(inputs)
-        last, states = jax.lax.scan(
-            advance, LstmState(zeros, zeros), (gates, mask), reverse=self.reverse
+        s, zeros = self.settings, jnp.zeros(inputs.shape[1:])
+        matrices = {"recurrent": matrix(self, "recurrent", s.width, 4 * s.width)}
+        gates = Linear(4 * s.width, s.dtype, name="input")(inputs)
+        last, states = recur(
+            _advance, s.dtype, matrices, None, LstmState(zeros, zeros), (gates, mask)
         )
         return last.hidden, states
 
@@ -72,7 +74,7 @@ class BiLstmEncoder(nn.Module):
     ) -> Memory:
         s = self.settings
         inputs = dropout(self, embedded, s.dropout).swapaxes(0, 1)
-        forward = Lstm(s, reverse=False, name="forward")(inputs, mask.T)
-        backward = Lstm(s, reverse=True, name="backward")(inputs, mask.T)
-        last, states = (jnp.concatenate(both, -1) for both in zip(forward, backward, strict=True))
-        return Memory(dropout(self, states.swapaxes(0, 1), s.dropout), mask, last)
+        last, forward = Lstm(s, name="forward")(inputs, mask.T)
+        first, backward = Lstm(s, name="backward")(inputs[::-1], mask.T[::-1])
+        states = jnp.concatenate([forward, backward[::-1]], -1).swapaxes(0, 1)
+        return Memory(dropout(self, states, s.dropout), mask, jnp.concatenate([last, first], -1))

@@ -1,5 +1,6 @@
 """Every system of both papers, put together from its settings."""
 
+import dataclasses
 from typing import Any
 
 import flax.linen as nn
@@ -8,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Int, PRNGKeyArray
 
+from amrjax.devices.precision import best_dtype
 from amrjax.features.batch import Batch
 from amrjax.features.pieces import PAD
 from amrjax.features.relations import NO_RELATION
@@ -15,6 +17,7 @@ from amrjax.features.vocabulary import Vocabulary
 from amrjax.models.embedding import Embedding
 from amrjax.models.grn import GraphRecurrentNetwork
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step, StepFunction
+from amrjax.models.layers import rematerialised
 from amrjax.models.lstm import BiLstmEncoder
 from amrjax.models.lstm_decoder import LstmDecoder
 from amrjax.models.transformer_decoder import TransformerDecoder
@@ -40,11 +43,13 @@ class Network(nn.Module):
 
     def setup(self) -> None:
         s, sizes = self.settings, self.sizes
+        if s.dtype == "auto":
+            s = dataclasses.replace(s, dtype=best_dtype())
         self.pieces = Embedding(sizes.pieces, s.width, s.dtype)
         self.nodes = Embedding(sizes.nodes, s.width)
         self.relations = Embedding(sizes.relations, s.relation_width)
-        self.source_encoder = self._encoder(s.source_encoder)
-        self.graph_encoder = self._encoder(s.graph_encoder)
+        self.source_encoder = self._encoder(s.source_encoder, s)
+        self.graph_encoder = self._encoder(s.graph_encoder, s)
         self.decoder = (
             LstmDecoder(s, sizes, self.pieces)
             if s.decoder == "lstm"
@@ -64,10 +69,8 @@ class Network(nn.Module):
             nodes, structure = jnp.asarray(batch.nodes), []
             table = self.pieces if s.graph_encoder == "transformer" else self.nodes
             if s.graph_encoder == "transformer":
-                rows = jnp.asarray(batch.relations, jnp.int32)
-                structure = [
-                    jnp.sum(self.relations(rows), -2, where=rows[..., None] != NO_RELATION)
-                ]
+                parts = jnp.unstack(jnp.asarray(batch.relations, jnp.int32), axis=-1)
+                structure = [sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts)]
             elif s.graph_encoder == "grn":
                 structure = [jnp.asarray(batch.edges)]
             embedded = table(nodes, s.word_dropout)
@@ -107,7 +110,9 @@ class Network(nn.Module):
         return jax.jit(self.init)(key, batch)["params"]
 
     @nn.nowrap
-    def _encoder(self, kind: str) -> nn.Module:
+    def _encoder(self, kind: str, settings: ModelSettings) -> nn.Module:
         if kind == "grn":
-            return GraphRecurrentNetwork(self.settings, self.sizes.roles)
-        return (BiLstmEncoder if kind == "lstm" else TransformerEncoder)(self.settings)
+            return rematerialised(GraphRecurrentNetwork, settings)(settings, self.sizes.roles)
+        if kind == "lstm":
+            return rematerialised(BiLstmEncoder, settings)(settings)
+        return TransformerEncoder(settings)

@@ -15,7 +15,8 @@ from amrjax.models.backparsing import EdgeHead, Feedback, Offers, Parse
 from amrjax.models.dropout import dropout
 from amrjax.models.embedding import Embedding, sinusoids
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
-from amrjax.models.layers import Attention, FeedForward, KeysValues, dense, stack
+from amrjax.models.layers import Attention, FeedForward, KeysValues, stack
+from amrjax.models.products import Linear
 from amrjax.settings import ModelSettings
 
 States = Float[Array, "batch queries width"]
@@ -54,10 +55,10 @@ class DecoderLayer(nn.Module):
     ) -> tuple[States, Weights, KeysValues]:
         """One position of every hypothesis, whose keys and values go to the slots from `slot`."""
         normed = self.self_norm(states)
-        past = jax.tree.map(
-            lambda old, new: jax.lax.dynamic_update_slice_in_dim(old, new, slot, 2),
-            past,
-            self.self_attention.offer(normed),
+        keys, values = self.self_attention.offer(normed)
+        past = KeysValues(
+            jax.lax.dynamic_update_slice_in_dim(past.keys, keys, slot, 3),
+            jax.lax.dynamic_update_slice_in_dim(past.values, values, slot, 2),
         )
         attended, _ = self.self_attention(normed, past, visible)
         return *self._finish(states, attended, memories, offered), past
@@ -108,7 +109,7 @@ class TransformerDecoder(nn.Module):
         self.layers, self.norm = stack(DecoderLayer, s, "layers"), nn.LayerNorm()
         self.edges, self.feedback = EdgeHead(s, sizes.labels), Feedback(s)
         self.labels = Embedding(sizes.labels + 1, s.relation_width)
-        self.output = dense(sizes.pieces, s.dtype)
+        self.output = Linear(sizes.pieces, s.dtype)
 
     def __call__(self, memories: tuple[Memory, ...], batch: Batch) -> Predictions:
         """All positions at once, with the gold parse as feedback."""
@@ -138,11 +139,11 @@ class TransformerDecoder(nn.Module):
         layer = DecoderLayer(s, parent=None)
         offered = [layer.apply(w, memories, method="offer") for w in weights]
         slots = jnp.zeros((rows, s.heads, length * beam, s.width // s.heads), s.dtype)
-        offers = jnp.zeros((rows, beam, length, s.biaffine_width), s.dtype)
+        offers = jnp.zeros((rows, beam, length, s.biaffine_width))
         # Zero feedback at the start, as in the paper.
         parse = Parse(*(jnp.zeros((rows, beam, n)) for n in (nodes, length, self.sizes.labels + 1)))
         return Cache(
-            _Shared(memories, weights, offered, [KeysValues(slots, slots)] * s.layers),  # type: ignore[arg-type]
+            _Shared(memories, weights, offered, [KeysValues(slots.mT, slots)] * s.layers),  # type: ignore[arg-type]
             _Beams(
                 jnp.zeros((rows, beam, length * beam), bool),
                 jnp.zeros((rows, beam, length), jnp.int32),
@@ -194,4 +195,4 @@ class TransformerDecoder(nn.Module):
 
     def _logits(self, states: States) -> Float[Array, "batch queries pieces"]:
         tied = self.settings.tied_output
-        return self.pieces.logits(states) if tied else self.output(states).astype(jnp.float32)
+        return self.pieces.logits(states) if tied else self.output(states)

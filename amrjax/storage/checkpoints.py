@@ -1,46 +1,88 @@
-"""The last few states of a run, written by Orbax in the background and atomically."""
+"""The last few states of a run and its best, written by Orbax in the background and atomically."""
 
-from pathlib import Path
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import jax
 import orbax.checkpoint as ocp
+from etils import epath
+
+from amrjax.errors import InputError
+from amrjax.files import is_local
+
+
+class _LastAndBest:
+    """Orbax's `PreservationPolicy`."""
+
+    def __init__(self, last: int) -> None:
+        self.last, self.best = last, 0
+
+    def should_preserve(self, checkpoints: Sequence[Any], *, context: Any) -> list[bool]:
+        kept = {self.best, *sorted(x.step for x in checkpoints)[-self.last :]}
+        return [x.step in kept for x in checkpoints]
 
 
 class Checkpoints:
     """Each holds `params`, the `optimiser`'s state, and plain values about the run's `progress`."""
 
-    def __init__(self, folder: Path, keep: int | None = None) -> None:
+    def __init__(self, folder: epath.Path, keep: int | None = None) -> None:
         """Without `keep`, the folder is only read."""
-        writes = keep is not None
+        self._folder, self._policy = folder, _LastAndBest(keep) if keep else None
         options = ocp.CheckpointManagerOptions(
-            max_to_keep=keep, read_only=not writes, create=writes, cleanup_tmp_directories=writes
+            preservation_policy=self._policy,
+            read_only=not keep,
+            create=bool(keep),
+            cleanup_tmp_directories=bool(keep),
         )
-        self._manager = ocp.CheckpointManager(folder.absolute(), options=options)
+        place = folder.resolve() if is_local(folder) else folder
+        self._manager = ocp.CheckpointManager(place, options=options)
 
     def __enter__(self) -> "Checkpoints":
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._manager.close()
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if kind is None or jax.process_count() == 1:  # A failed host cannot wait for the others.
+            with self._saving():
+                self._manager.close()
 
     def steps(self) -> list[int]:
         return sorted(self._manager.all_steps())
 
-    def save(self, step: int, arrays: dict[str, Any], progress: dict[str, Any]) -> None:
+    def save(self, step: int, arrays: dict[str, Any], progress: dict[str, Any], best: int) -> None:
+        """Once it is whole, older ones are deleted, but for that of step `best`."""
+        assert self._policy, "the folder is only read"
         items = {name: ocp.args.StandardSave(tree) for name, tree in arrays.items()}
-        self._manager.save(
-            step, args=ocp.args.Composite(**items, progress=ocp.args.JsonSave(progress))
-        )
+        with self._saving():
+            self._manager.wait_until_finished()
+            self._policy.best = best
+            self._manager.save(
+                step, args=ocp.args.Composite(**items, progress=ocp.args.JsonSave(progress))
+            )
 
-    def arrays(self, step: int, item: str, shapes: Any, sharding: jax.sharding.Sharding) -> Any:
-        """`params` or `optimiser`, placed by `sharding` whatever devices wrote it."""
-        like = jax.tree.map(
-            lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), shapes
-        )
-        items = ocp.args.Composite(**{item: ocp.args.StandardRestore(like)})
-        return self._manager.restore(step, args=items)[item]
+    def arrays(self, step: int, item: str, layout: Any) -> Any:
+        """`params` or `optimiser`, placed as `layout` says, whatever devices wrote it."""
+        return self._restore(step, item, ocp.args.StandardRestore(layout))
 
     def progress(self, step: int) -> dict[str, Any]:
-        items = ocp.args.Composite(progress=ocp.args.JsonRestore())
-        return self._manager.restore(step, args=items)["progress"]
+        return self._restore(step, "progress", ocp.args.JsonRestore())
+
+    def _restore(self, step: int, item: str, how: Any) -> Any:
+        try:
+            return self._manager.restore(step, args=ocp.args.Composite(**{item: how}))[item]
+        except Exception as error:  # Orbax and TensorStore raise many kinds, even the base class.
+            cause = f"the checkpoint cannot be read ({_brief(error)}); if it is damaged, delete it"
+            raise InputError(str(self._folder / str(step)), None, cause) from error
+
+    @contextlib.contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            cause = f"a checkpoint could not be written ({_brief(error)})"
+            cure = "The earlier ones are intact. If the disk is full, make room, and resume"
+            raise InputError(str(self._folder), None, f"{cause}. {cure}") from error
+
+
+def _brief(error: Exception) -> str:
+    return " ".join(str(error).partition(" [source locations")[0].split())[:400]

@@ -3,14 +3,14 @@
 import dataclasses
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import pydantic
+from etils import epath
 
 from amrjax.errors import AmrjaxError, InputError
+from amrjax.files import write_atomically
 from amrjax.settings import Settings
-from amrjax.storage.atomic import write_atomically
 
 CONFIG = "config.json"
 
@@ -40,12 +40,19 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def write_config(folder: Path, settings: Settings) -> None:
+def differences(old: Settings, new: Settings) -> dict[str, str]:
+    """For each key that changed, a clause that says how."""
+    before, after = (flatten(dataclasses.asdict(settings)) for settings in (old, new))
+    changed = (key for key in before if before[key] != after[key])
+    return {key: f"{key} was {before[key]!r} and is now {after[key]!r}" for key in changed}
+
+
+def write_config(folder: epath.Path, settings: Settings) -> None:
     text = json.dumps(dataclasses.asdict(settings), indent=2) + "\n"
     write_atomically(folder / CONFIG, text.encode())
 
 
-def read_config(folder: Path) -> Settings:
+def read_config(folder: epath.Path) -> Settings:
     path = folder / CONFIG
     try:
         return validate(json.loads(path.read_bytes()))

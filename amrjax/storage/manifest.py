@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-from pathlib import Path
 
 import pydantic
+from etils import epath
 
 from amrjax.cache import content_key
 from amrjax.errors import InputError
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.vocabulary import FILES, Vocabulary
-from amrjax.storage.atomic import write_atomically
+from amrjax.files import write_atomically
 from amrjax.storage.config_file import read_config
 
 FORMAT = 1
@@ -26,10 +26,11 @@ class _Manifest(_Version):
     sha256: dict[str, str]
 
 
-def find_model(path: Path) -> Path:
-    """The model folder that `path` is, or holds."""
+def find_model(given: epath.PathLike) -> epath.Path:
+    """The model folder that is `given`, or that it holds."""
+    path = epath.Path(given).expanduser()
     for folder in (path / MODEL, path):
-        if (folder / MANIFEST).is_file():
+        if (folder / MANIFEST).exists():
             return folder
     if not path.is_dir():
         raise InputError(str(path), None, "no such folder")
@@ -37,14 +38,14 @@ def find_model(path: Path) -> Path:
     raise InputError(str(path), None, f"{cause}; a run saves one at its first evaluation")
 
 
-def read_featuriser(path: Path) -> Featuriser:
+def read_featuriser(path: epath.PathLike) -> Featuriser:
     """All of a model but its weights, which needs no JAX."""
     folder = find_model(path)
     vocabulary = read_vocabulary(folder)  # First, since it checks the folder's format.
     return Featuriser(read_config(folder), vocabulary)
 
 
-def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
+def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
     """The manifest goes last: a folder that has one is complete."""
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
@@ -52,11 +53,11 @@ def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
     write_atomically(folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
 
 
-def read_vocabulary(folder: Path) -> Vocabulary:
+def read_vocabulary(folder: epath.Path) -> Vocabulary:
     expected, files = _read_manifest(folder).sha256, {}
     for name in FILES:
         path = folder / name
-        if not path.is_file():
+        if not path.exists():
             raise InputError(str(path), None, "this part of the model's vocabulary is missing")
         files[name] = path.read_bytes()
         if hashlib.sha256(files[name]).hexdigest() != expected.get(name):
@@ -70,7 +71,7 @@ def fingerprint(vocabulary: Vocabulary) -> str:
     return content_key(_checksums(vocabulary))
 
 
-def stored_fingerprint(folder: Path) -> str:
+def stored_fingerprint(folder: epath.Path) -> str:
     return content_key(_read_manifest(folder).sha256)
 
 
@@ -78,7 +79,7 @@ def _checksums(vocabulary: Vocabulary) -> dict[str, str]:
     return {name: hashlib.sha256(x).hexdigest() for name, x in vocabulary.to_files().items()}
 
 
-def _read_manifest(folder: Path) -> _Manifest:
+def _read_manifest(folder: epath.Path) -> _Manifest:
     path = folder / MANIFEST
     try:
         content = path.read_bytes()

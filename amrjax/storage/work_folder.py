@@ -1,20 +1,21 @@
 """The folder of one run: where its parts lie, and whether a config may carry it on."""
 
 import contextlib
-import dataclasses
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import filelock
+from etils import epath
 
 from amrjax.cache import file_hash
 from amrjax.errors import InputError
 from amrjax.features.vocabulary import Vocabulary
+from amrjax.files import is_local, write_atomically
 from amrjax.graphs.reading import expand
 from amrjax.settings import Settings
-from amrjax.storage.atomic import write_atomically
-from amrjax.storage.config_file import CONFIG, flatten, read_config, write_config
+from amrjax.storage.config_file import CONFIG, differences, read_config, write_config
 from amrjax.storage.manifest import (
     MANIFEST,
     MODEL,
@@ -23,46 +24,62 @@ from amrjax.storage.manifest import (
     write_vocabulary,
 )
 
+_COMMITTED = "commit_success.txt"
 # Data may move, since its content is compared.
 _MAY_CHANGE = {
     *(f"data.{key}" for key in ("train", "dev", "test", "manual_dir")),
     *(f"train.{key}" for key in ("steps", "patience", "keep_checkpoints")),
+    *("train.accumulation", "train.shard_weights", "model.rematerialise"),
     *(f"train.{key}_every" for key in ("log", "eval", "checkpoint")),
 }
 
 
 class WorkFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, given: epath.PathLike) -> None:
+        self.path = path = epath.Path(given).expanduser()
         self.model, self.checkpoints = path / MODEL, path / "checkpoints"
         self.vocabulary, self.metrics = path / "vocabulary", path / "metrics.jsonl"
         self._data, self._finished = path / "data.json", path / "finished.json"
 
+    @classmethod
+    def around(cls, path: epath.PathLike) -> "WorkFolder":
+        """From itself, or from the model folder in it."""
+        folder = epath.Path(path).expanduser()
+        folder = folder.resolve() if is_local(folder) else folder
+        return cls(folder.parent if folder.name == MODEL and (folder / MANIFEST).exists() else path)
+
+    def steps(self) -> list[int]:
+        """Of the whole checkpoints. Locally Orbax renames one, and in a bucket it marks it."""
+        found = self.checkpoints.iterdir() if self.checkpoints.is_dir() else ()
+        named = (path for path in found if path.name.isdecimal())
+        return sorted(int(x.name) for x in named if is_local(x) or (x / _COMMITTED).exists())
+
+    def has_ended(self) -> bool:
+        return self._finished.exists()
+
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
-        """Holds the folder against other jobs, by a lock that dies with the process."""
+        """Holds a local folder against other jobs, by a lock that dies with the process."""
         if (self.path / MANIFEST).exists():
             raise self._error("this is a model folder; give the work folder around it")
         self.path.mkdir(parents=True, exist_ok=True)
+        lock: Any = contextlib.nullcontext()
         try:
-            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+            if is_local(self.path):
+                lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
         except filelock.Timeout:
             raise self._error("another job is training in this folder") from None
         with lock:
             yield
 
     def check_config(self, settings: Settings) -> None:
-        if not self._has_results():
-            return
-        old, new = (flatten(dataclasses.asdict(s)) for s in (read_config(self.path), settings))
-        changed = [key for key in old if old[key] != new[key] and key not in _MAY_CHANGE]
-        if changed:
-            told = ", ".join(f"{key} was {old[key]!r} and is now {new[key]!r}" for key in changed)
-            raise self._refusal(told)
+        changes = differences(read_config(self.path), settings) if self._has_results() else {}
+        if told := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
+            raise self._refusal(", ".join(told))
 
     def is_finished(self, settings: Settings) -> bool:
         """Whether this very config ran to its end, on files that have not changed since."""
-        if not self._finished.exists() or not self._has_results():
+        if not self.has_ended() or not self._has_results():
             return False
         files, data = json.loads(self._finished.read_bytes()), settings.data
         for pattern in () if settings.model.translates else filter(None, (data.train, data.dev)):
@@ -96,7 +113,7 @@ class WorkFolder:
         write_atomically(self._finished, json.dumps(files).encode())
 
     def _has_results(self) -> bool:
-        saved = any(self.checkpoints.glob("*[0-9]")) or (self.model / MANIFEST).exists()
+        saved = bool(self.steps()) or (self.model / MANIFEST).exists()
         return saved and (self.path / CONFIG).exists()
 
     def _refusal(self, difference: str) -> InputError:

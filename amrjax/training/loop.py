@@ -1,20 +1,23 @@
 """The training loop."""
 
+import contextlib
 import dataclasses
 import logging
-import time
 from collections.abc import Callable, Iterator
 
 import jax
 
+from amrjax.devices.mesh import from_hosts
+from amrjax.errors import AmrjaxError
 from amrjax.evaluation.held_out import HeldOut
 from amrjax.features.batch import Batch
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.models.network import Network
 from amrjax.settings import Settings
 from amrjax.storage.checkpoints import Checkpoints
-from amrjax.storage.model_folder import Trained
+from amrjax.storage.model_folder import load_model
 from amrjax.storage.work_folder import WorkFolder
+from amrjax.training.interrupt import Interrupt
 from amrjax.training.reporter import Reporter
 from amrjax.training.selection import Progress, Selector
 from amrjax.training.step import State, Trainer
@@ -28,45 +31,67 @@ def train(
     batches_after: Callable[[int], Iterator[Batch]],
     dev: HeldOut,
     work: WorkFolder,
-) -> Progress:
-    """Trains from the last checkpoint. `batches_after(n)` gives the batches of steps n + 1 on."""
+) -> int:
+    """Trains from the last checkpoint. Returns 0, or the signal that made it save and stop.
+
+    `batches_after(n)` gives this host's rows of the batches of steps n + 1 on.
+    """
     s, trainer = settings.train, Trainer(Network.of(settings.model, vocabulary), settings)
-    with Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints:
-        step, state, progress = _restore(checkpoints, trainer)
-        selector, batches = (
-            Selector(dev, trainer, settings, work.model, progress),
-            batches_after(step),
-        )
-        with Reporter(work.metrics, settings, step) as reporter:
-            while step < s.steps and not selector.out_of_patience:
+    with _explaining_memory(), Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints:
+        step, state, progress = _restore(checkpoints, trainer, s.init_from)
+        selector = Selector(dev, trainer, settings, vocabulary, work.model, progress)
+        batches, signal = batches_after(step), 0
+        with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
+            while step < s.steps and not selector.out_of_patience and not signal:
                 step += 1
-                state, sums = trainer.update(state, next(batches), step)
+                state, sums = trainer.update(state, from_hosts(trainer.mesh, next(batches)), step)
                 reporter.add(step, sums)
                 if step % s.eval_every == 0 or step == s.steps:
-                    reporter.catch_up()
-                    started = time.monotonic()
-                    scores = selector.evaluate(Trained(settings, vocabulary, state.params, step))
-                    reporter.evaluated(step, scores, time.monotonic() - started)
-                if step % s.checkpoint_every == 0 or step == s.steps or selector.out_of_patience:
-                    reporter.catch_up()
-                    checkpoints.save(step, state._asdict(), dataclasses.asdict(selector.progress))
+                    with reporter.evaluating() as scores:
+                        scores.update(selector.evaluate(state.params, step))
+                signal, best = stop.agreed(), selector.progress.best_step
+                is_last = signal or step == s.steps or selector.out_of_patience
+                if is_last or step == best or step % s.checkpoint_every == 0:
+                    reporter.flush()
+                    selector.require_sound(state.params, step)
+                    progress_now = dataclasses.asdict(selector.progress)
+                    checkpoints.save(step, state._asdict(), progress_now, best)
+    if step < s.steps and not selector.out_of_patience:
+        log.info("Interrupted, and saved after step %d. The same command resumes", step)
+        return signal
     if selector.out_of_patience:
         log.info("Stopped early, after %d evaluations without a better score", s.patience)
-    return selector.progress
+    score = f"dev {s.select_by} {selector.progress.best:.2f} at step {selector.progress.best_step}"
+    log.info("The best model, with %s, is in %s", score, work.model)
+    return 0
 
 
-def _restore(checkpoints: Checkpoints, trainer: Trainer) -> tuple[int, State, Progress]:
-    shapes = jax.eval_shape(trainer.initial_state)
-    size = sum(array.size for array in jax.tree.leaves(shapes.params))
-    log.info(
-        "%s parameters, on %d x %s", f"{size:,}", jax.device_count(), jax.devices()[0].device_kind
-    )
+def _restore(
+    checkpoints: Checkpoints, trainer: Trainer, init_from: str
+) -> tuple[int, State, Progress]:
+    size = sum(array.size for array in jax.tree.leaves(trainer.layout.params))
+    kind = jax.devices()[0].device_kind
+    log.info("%s parameters, on %d x %s", f"{size:,}", trainer.mesh.size, kind)
     if not checkpoints.steps():
-        return 0, trainer.initial_state(), Progress()
+        params = jax.device_get(load_model(init_from).params) if init_from else None
+        return 0, trainer.initial_state(params), Progress()
     step = checkpoints.steps()[-1]
     log.info("Resuming after step %d", step)
-    parts = (
-        checkpoints.arrays(step, name, x, trainer.everywhere)
-        for name, x in shapes._asdict().items()
-    )
+    parts = (checkpoints.arrays(step, name, x) for name, x in trainer.layout._asdict().items())
     return step, State(*parts), Progress(**checkpoints.progress(step))
+
+
+@contextlib.contextmanager
+def _explaining_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError, ValueError) as error:
+        said = str(error).partition("\n")[0]
+        signs = ("RESOURCE_EXHAUSTED", "Out of memory")
+        if not isinstance(error, MemoryError) and not any(sign in said for sign in signs):
+            raise
+        raise AmrjaxError(
+            f"out of memory ({said}). To use less and train the same model, raise "
+            "train.accumulation, or set model.rematerialise or, on several devices, "
+            "train.shard_weights. Or lower batch.tokens, data.max_words or model.width"
+        ) from None

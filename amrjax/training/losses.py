@@ -1,11 +1,13 @@
 """The losses of Bai et al. (Eqs. 9, 13 and 17), as sums that add up over batches and hosts."""
 
+import functools
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from amrjax.errors import AmrjaxError
 from amrjax.features.batch import Batch
 from amrjax.features.pieces import PAD
 from amrjax.features.relations import LOOP_LABEL
@@ -14,6 +16,11 @@ from amrjax.models.interface import Predictions
 from amrjax.settings import LossSettings
 
 _TINY = 1e-9  # Keeps the logarithm of an attention weight finite.
+
+
+class Diverged(AmrjaxError):
+    def __init__(self, sign: str) -> None:
+        super().__init__(f"{sign}; try a lower optimiser.learning_rate, or optimiser.clip_norm")
 
 
 class Sums(NamedTuple):
@@ -42,15 +49,31 @@ def losses(predictions: Predictions, batch: Batch, settings: LossSettings) -> Su
     return Sums(loss, word, node, edge, real.sum(dtype=jnp.float32))
 
 
+@functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
 def word_loss(
     logits: Float[Array, "*positions pieces"], target: Int[Array, "*positions"], smoothing: float
 ) -> tuple[Float[Array, ""], Float[Array, ""]]:
     """Cross-entropy with label smoothing, and without."""
-    logits, real = logits.astype(jnp.float32), target != PAD
-    normaliser = jax.nn.logsumexp(logits, -1)
-    plain = normaliser - jnp.take_along_axis(logits, target[..., None], -1)[..., 0]
-    smoothed = (1 - smoothing) * plain + smoothing * (normaliser - logits.mean(-1))
-    return smoothed.sum(where=real), plain.sum(where=real)
+    return _word_loss_forward(logits, target, smoothing)[0]
+
+
+def _word_loss_forward(logits: Array, target: Array, smoothing: float) -> tuple[tuple, tuple]:
+    normaliser, real = jax.nn.logsumexp(logits, -1), target != PAD
+    smoothed = plain = normaliser - jnp.take_along_axis(logits, target[..., None], -1)[..., 0]
+    if smoothing:
+        smoothed = (1 - smoothing) * plain + smoothing * (normaliser - logits.mean(-1))
+    return (smoothed.sum(where=real), plain.sum(where=real)), (logits, normaliser, target)
+
+
+def _word_loss_backward(smoothing: float, kept: tuple, weights: tuple) -> tuple[Array, None]:
+    """Predicted less wanted, in one pass over the logits, where JAX's own rules take several."""
+    (logits, normaliser, target), (smoothed, plain), pieces = kept, weights, kept[0].shape[-1]
+    predicted = (smoothed + plain) * jnp.exp(logits - normaliser[..., None])
+    wanted = ((1 - smoothing) * smoothed + plain) * jax.nn.one_hot(target, pieces)
+    return (predicted - wanted - smoothed * smoothing / pieces) * (target != PAD)[..., None], None
+
+
+word_loss.defvjp(_word_loss_forward, _word_loss_backward)
 
 
 def node_loss(
@@ -60,7 +83,6 @@ def node_loss(
     criterion: str,
 ) -> Float[Array, ""]:
     """Both arguments are already distributions, so neither goes through a softmax."""
-    attention = attention.astype(jnp.float32)
     squared = criterion == "squared_error"
     errors = (attention - gold) ** 2 if squared else -gold * jnp.log(attention + _TINY)
     return errors.sum(-1).sum(where=real)

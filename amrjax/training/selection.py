@@ -1,17 +1,25 @@
 """Scoring on the dev split, keeping the best model, and stopping early."""
 
 import dataclasses
-from pathlib import Path
+import math
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from etils import epath
+from jaxtyping import Array, Bool
 
+from amrjax.devices import hosts
+from amrjax.devices.mesh import from_hosts, on_this_host
 from amrjax.evaluation.held_out import HeldOut
-from amrjax.features.batch import Batch, Lengths, collate
+from amrjax.features.batch import Batch, Lengths
 from amrjax.features.buckets import make_buckets
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.models.network import Params
 from amrjax.settings import Settings
 from amrjax.storage.model_folder import Trained, save_model
-from amrjax.training.step import Trainer
+from amrjax.training.losses import Diverged
+from amrjax.training.step import Trainer, own_share
 
 _DEV_BUCKETS = 2  # Each shape costs a compilation.
 
@@ -26,46 +34,61 @@ class Progress:
 
 
 class Selector:
+    """All hosts call it alike, and reach the same decisions."""
+
     def __init__(
-        self, dev: HeldOut, trainer: Trainer, settings: Settings, folder: Path, progress: Progress
+        self,
+        dev: HeldOut,
+        trainer: Trainer,
+        settings: Settings,
+        vocabulary: Vocabulary,
+        folder: epath.Path,
+        progress: Progress,
     ) -> None:
-        self._dev, self._trainer, self._settings, self._folder = (
-            dev,
-            trainer,
-            settings.train,
-            folder,
-        )
-        self._batches = _batches(dev, settings)
-        self.progress = progress
+        self._dev, self._trainer, self._settings = dev, trainer, settings
+        self._vocabulary, self._folder, self.progress = vocabulary, folder, progress
+        self._batches = [from_hosts(trainer.mesh, batch) for batch in _batches(dev, settings)]
 
     @property
     def out_of_patience(self) -> bool:
-        return 0 < self._settings.patience <= self.progress.since_best
+        return 0 < self._settings.train.patience <= self.progress.since_best
 
-    def evaluate(self, model: Trained) -> dict[str, float]:
+    def require_sound(self, params: Params, step: int) -> None:
+        """A step's own loss cannot tell, since it is of the weights before the step."""
+        loss = self._trainer.measure(params, self._batches[0]).loss
+        if not math.isfinite(loss) or not _all_finite(params):
+            raise Diverged(f"the weights or their loss are not finite after step {step}")
+
+    def evaluate(self, params: Params, step: int) -> dict[str, float]:
         """The dev scores. The loss is under gold feedback, as in training; the rest use search."""
-        parts = jax.device_get([self._trainer.measure(model.params, x) for x in self._batches])
-        name = self._settings.select_by
+        self.require_sound(params, step)
+        parts = jax.device_get([self._trainer.measure(params, x) for x in self._batches])
+        model = Trained(self._settings, self._vocabulary, on_this_host(params), step)
+        name = self._settings.train.select_by
         scores = {"loss": float(sum(x.word for x in parts) / sum(x.tokens for x in parts))}
         if name != "loss":
             scores |= self._dev.scores(model, ("bleu", "chrf"))
             del scores["signatures"]
         best, sign = self.progress.best, -1 if name == "loss" else 1
         if best is None or sign * scores[name] >= sign * best:  # Of equals, the later is kept.
-            save_model(self._folder, model)
+            hosts.on_leader(lambda: save_model(self._folder, model))
             stalled = self.progress.since_best + 1 if scores[name] == best else 0
-            self.progress = Progress(scores[name], model.step, stalled)
+            self.progress = Progress(scores[name], step, stalled)
         else:
             self.progress.since_best += 1
         return {f"dev_{key}": value for key, value in scores.items()}
 
 
+@jax.jit
+def _all_finite(params: Params) -> Bool[Array, ""]:
+    return jnp.isfinite(sum(0 * x.sum() for x in jax.tree.leaves(params)))
+
+
 def _batches(dev: HeldOut, settings: Settings) -> list[Batch]:
-    lengths = np.array([Lengths.of(features) for features in dev.features])
+    lengths, share = np.array([Lengths.of(x) for x in dev.features]), own_share(settings)
+    buckets = make_buckets(lengths, dataclasses.replace(settings.batch, buckets=_DEV_BUCKETS))
     return [
-        collate([dev.features[index] for index in members[start : start + rows]], rows, capacity)
-        for members, rows, capacity in make_buckets(
-            lengths, dataclasses.replace(settings.batch, buckets=_DEV_BUCKETS)
-        )
+        share.collate(dev.features.__getitem__, members[start : start + rows], rows, capacity)
+        for members, rows, capacity in buckets
         for start in range(0, len(members), rows)
     ]

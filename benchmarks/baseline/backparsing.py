@@ -19,7 +19,8 @@ class Biaffine(nn.Module):
     def __init__(self, weights: Weights) -> None:
         super().__init__()
         self.later, self.earlier = linear(**weights["later"]), linear(**weights["earlier"])
-        self.bilinear, self.linear = linear(**weights["bilinear"]), linear(**weights["linear"])
+        self.bilinear = linear(weights["bilinear"], weights["of_earlier"]["kernel"].T.ravel())
+        self.linear = linear(**weights["of_later"])
 
     def forward(
         self, states: Float[Tensor, "*shape width"], offered: Float[Tensor, "*#shape earlier size"]

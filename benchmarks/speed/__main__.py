@@ -16,6 +16,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from amrjax.huge_pages import HUGE_PAGES
 from benchmarks.speed import tasks
 from benchmarks.speed.tasks import Figures
 from benchmarks.speed.workload import make_workload
@@ -82,6 +83,7 @@ def main() -> None:
     if rival and not importlib.util.find_spec("torch"):
         parser.error("the baseline needs PyTorch: install it, or give --no-baseline")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # PyTorch shares the GPU.
+    os.environ.update(HUGE_PAGES | os.environ)  # As training does. The baseline gets them too.
 
     limits = {x: alone(tasks.limit, x, options.repeats) for x in ("float32", "bfloat16")}
     native = limits["bfloat16"]["rate"] > 1.2 * limits["float32"]["rate"]

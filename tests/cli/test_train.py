@@ -2,8 +2,10 @@ import json
 import shutil
 
 import filelock
+import jax
 import pytest
 
+from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.step import Trainer
 from tests import corpus
 
@@ -98,7 +100,14 @@ def test_an_empty_file_stops_training(train, tmp_path):
 def test_early_stopping_keeps_the_best_model(train, tmp_path):
     (tmp_path / "dev.amr").write_text("# ::snt qqq qqq qqq\n(r / rain-01)")
     flags = corpus.flags(
-        data={"dev": tmp_path / "dev.amr"}, train={"steps": 200, "eval_every": 5, "patience": 2}
+        data={"dev": tmp_path / "dev.amr"},
+        train={
+            "steps": 200,
+            "eval_every": 5,
+            "patience": 2,
+            "keep_checkpoints": 1,
+            "checkpoint_every": 5,
+        },
     )
     err = train(*flags).err
     dev = {
@@ -107,14 +116,27 @@ def test_early_stopping_keeps_the_best_model(train, tmp_path):
     best = min(dev, key=dev.get)
     assert max(dev) == best + 10 < 200
     assert "Stopped early" in err and f"at step {best}," in err
+    assert WorkFolder(tmp_path / "run").steps() == [best, best + 10]
 
 
-def test_a_loss_that_is_not_finite_stops_the_run_before_it_is_saved(train, tmp_path):
+@pytest.mark.parametrize(
+    ("every", "cause"), [(4, "the loss is nan"), (1, "not finite after step 1")]
+)
+def test_a_loss_that_is_not_finite_stops_the_run_before_it_is_saved(every, cause, train, tmp_path):
     failed, _, err = train(
-        "--config.optimiser.learning_rate=1e30", "--config.train.checkpoint_every=4"
+        "--config.optimiser.learning_rate=1e30", f"--config.train.checkpoint_every={every}"
     )
-    assert failed and "the loss is nan" in err
+    assert failed and cause in err
     assert not list((tmp_path / "run" / "checkpoints").iterdir())
+
+
+def test_running_out_of_memory_names_the_settings(train, monkeypatch):
+    def beyond_any_memory(*_):
+        return jax.jit(lambda: jax.numpy.ones((2**24, 2**24)))().block_until_ready()
+
+    monkeypatch.setattr("amrjax.training.loop.from_hosts", beyond_any_memory)
+    failed, _, err = train()
+    assert failed and "out of memory" in err and "train.accumulation" in err
 
 
 @pytest.mark.parametrize(

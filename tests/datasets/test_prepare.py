@@ -2,11 +2,13 @@ import itertools
 
 import jax
 import numpy as np
+import pytest
 
 from amrjax.config import resolve
 from amrjax.datasets.pipeline import batches
 from amrjax.datasets.prepare import prepare
 from amrjax.datasets.splits import open_split
+from amrjax.features.batch import Share
 from amrjax.features.buckets import make_buckets
 from amrjax.features.plan import Plan
 from tests import corpus
@@ -36,9 +38,54 @@ def test_batches_from_a_later_step_are_those_of_an_unbroken_run(tmp_path):
     settings = settings_for(corpus.write_parallel(tmp_path))
     _, store = prepare(open_split(settings, "train"), settings)
     plan = Plan(make_buckets(store.lengths(), settings.batch), 0)
-    unbroken = list(itertools.islice(batches(store, plan, 0), 20))
+    unbroken = list(itertools.islice(batches(store, plan, 0, Share()), 20))
     jax.tree.map(
         np.testing.assert_array_equal,
-        list(itertools.islice(batches(store, plan, 13), 7)),
+        list(itertools.islice(batches(store, plan, 13, Share()), 7)),
         unbroken[13:],
     )
+
+
+def test_hosts_shares_make_up_the_batch_and_read_nothing_else(tmp_path):
+    settings = settings_for(corpus.write_parallel(tmp_path))
+    _, store = prepare(open_split(settings, "train"), settings)
+    plan = Plan(make_buckets(store.lengths(), settings.batch), 0)
+    whole = next(batches(store, plan, 400_000, Share())).target
+    shares = [next(batches(store, plan, 400_000, Share(n, 3, 2))).target for n in range(3)]
+    assert len(whole) == 8 and [len(x) for x in shares] == [4, 4, 4]
+    np.testing.assert_array_equal(np.concatenate(shares[:2]), whole)
+    assert not shares[2].any()
+
+
+def test_shards_on_all_cores_give_the_same_arrays_after_an_interruption(tmp_path, monkeypatch):
+    (tmp_path / "data.amr").write_text(corpus.PENMAN, "utf-8")
+    settings = resolve(
+        "backparsing_small",
+        corpus.flags(data=dict.fromkeys(["train", "dev"], tmp_path / "data.amr")),
+    )
+    _, whole = prepare(open_split(settings, "train"), settings)
+    monkeypatch.setenv("AMRJAX_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("amrjax.datasets.prepare._LEAST_SHARD", 2)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("amrjax.datasets.prepare.learn_vocabulary", lambda *_: 1 / 0)
+        prepare(open_split(settings, "train"), settings)
+    monkeypatch.delattr("amrjax.datasets.splits.Split.records")  # What is done is not redone.
+    _, sharded = prepare(open_split(settings, "train"), settings)
+    assert len(list(tmp_path.glob("cache/prepared/*/*.values"))) == 3
+    assert not list(tmp_path.glob("cache/prepared/*/*.raw"))
+    np.testing.assert_equal([sharded[n] for n in range(6)], [whole[n] for n in range(6)])
+    assert "relations" in whole[0]
+
+
+def test_the_command_prepares_what_training_then_reuses(tmp_path, run):
+    prefix = corpus.write_parallel(tmp_path)
+    flags = [
+        "--config=dual2seq_small",
+        f"--config.data.train={prefix}",
+        "--config.data.max_words=9",
+    ]
+    assert "Preparing" in run("prepare", *flags).err
+    failed, _, err = run("prepare", *flags, "--config.model.width=8")
+    assert not failed and "Preparing" not in err and "Training examples: 5" in err
+    settings = settings_for(prefix)
+    assert "relations" not in prepare(open_split(settings, "train"), settings)[1][0]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from amrjax.decoding.beam import beam_search, length_penalty
+from amrjax.decoding.beam import beam_search, best_continuations, length_penalty
 from amrjax.features.pieces import END, START
 from amrjax.models.interface import Cache, Step
 from amrjax.settings import SearchSettings
@@ -76,3 +76,12 @@ def test_each_row_keeps_to_its_own_limit_whatever_its_neighbours_have():
 
 def test_the_power_takes_in_the_whole_fraction():
     assert length_penalty(jnp.array(13), SearchSettings(alpha=2)) == pytest.approx(9)
+
+
+@pytest.mark.parametrize("size", [5, 64, 1_000])
+def test_the_best_continuations_are_those_of_a_full_sort(size):
+    totals = np.random.default_rng(0).normal(size=(7, 5, size)).astype(np.float32)
+    totals[0, 2, -5:] += 9  # All in one block, which is the last.
+    scores, parents, pieces = best_continuations(jnp.asarray(totals))
+    np.testing.assert_array_equal(scores, -np.sort(-totals.reshape(7, -1))[:, :5])
+    np.testing.assert_array_equal(scores, totals[np.arange(7)[:, None], parents, pieces])

@@ -9,7 +9,7 @@ from amrjax.features.featuriser import Featuriser
 from amrjax.features.pieces import NULL
 from amrjax.features.protocol import apply_protocol
 from amrjax.features.relations import FIRST_PATH, OTHER, SELF
-from amrjax.features.store import Store, write_store
+from amrjax.features.store import Store, write_shard
 from amrjax.features.vocabulary import Vocabulary, learn_vocabulary
 from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.graphs.example import Example
@@ -69,7 +69,7 @@ def test_the_cap_keeps_the_first_neighbours_in_each_direction():
 def test_the_vocabulary_and_the_features_survive_storage(tmp_path):
     made = featuriser()
     again = Featuriser(made.settings, Vocabulary.from_files(made.vocabulary.to_files()))
-    assert write_store(tmp_path, map(again.supervised, EXAMPLES)) == len(EXAMPLES)
+    assert write_shard(tmp_path / "0", map(again.supervised, EXAMPLES)) == len(EXAMPLES)
     for index, example in enumerate(EXAMPLES):
         np.testing.assert_equal(Store(tmp_path)[index], made.supervised(example))
 

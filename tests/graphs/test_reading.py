@@ -9,7 +9,7 @@ from amrjax.graphs.graph import Edge
 from amrjax.graphs.linearise import linearise
 from amrjax.graphs.lines import Line, read_lines, string_lines
 from amrjax.graphs.paths import shortest_paths
-from amrjax.graphs.reading import expand, strictly
+from amrjax.graphs.reading import expand, parse_penman, strictly
 from tests import corpus
 
 
@@ -167,3 +167,13 @@ def test_paths_are_shortest_and_ties_do_not_depend_on_the_order_of_edges():
     assert paths[0] == {0: (), 1: ("↓:b",), 2: ("↓:a",), 3: ("↓:a", "↓:d")}
     assert paths[3][0] == ("↑:c", "↑:b")
     assert list(shortest_paths(4, edges[::-1])) == paths
+
+
+def test_parsing_on_all_cores_keeps_the_order_and_the_lines_of_errors(monkeypatch):
+    monkeypatch.setattr("amrjax.graphs.reading._PARSED_HERE", 3)
+    text = (corpus.PENMAN + "(a / b :mod (a / c))\n\n") * 200
+    plain, bulk = (
+        [getattr(x, "example", str(x)) for x in parse_penman(string_lines(text, "f"), "f", bulk=b)]
+        for b in (False, True)
+    )
+    assert bulk == plain and len(bulk) == 1_400 and bulk[-1].startswith("f:3999: ")

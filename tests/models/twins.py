@@ -158,9 +158,9 @@ def lstm_decoder(p, s, memories, target):
 def biaffine(p, later, earlier):
     """Eq. 11: x U y + W [x ; y] + b, for each output."""
     x, y = linear(p["later"], later), linear(p["earlier"], earlier)
-    u = p["bilinear"]["kernel"].reshape(len(x), -1, len(y))
-    w = np.vstack([p["linear"]["kernel"], p["bilinear"]["bias"].reshape(-1, len(y)).T])
-    return np.einsum("i,ioj,j->o", x, u, y) + np.hstack([x, y]) @ w + p["linear"]["bias"]
+    u = p["bilinear"].reshape(len(x), -1, len(y))
+    w = np.vstack([p["of_later"]["kernel"], p["of_earlier"]["kernel"]])
+    return np.einsum("i,ioj,j->o", x, u, y) + np.hstack([x, y]) @ w + p["of_later"]["bias"]
 
 
 def transformer_layers(p, s, memories, x):

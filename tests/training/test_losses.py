@@ -51,6 +51,6 @@ def test_every_weight_gets_a_gradient():
 
     for path, gradient in jax.tree.leaves_with_path(jax.jit(jax.grad(loss))(model.params)):
         assert np.isfinite(gradient).all()
-        assert path[-1].key == "bias" or "linear" in str(path) or np.abs(gradient).max() > 1e-4, (
+        assert path[-1].key == "bias" or "of_later" in str(path) or np.abs(gradient).max() > 1e-4, (
             path
         )

@@ -1,0 +1,1 @@
+"""The hosts of a job, and where arrays lie on their devices."""

@@ -1,0 +1,101 @@
+"""Matrix products in the compute dtype, with gradients of their own.
+
+JAX's rules would multiply float32 gradients with bfloat16 operands, which no matmul unit does, and
+would transpose the gradient, often the largest array in sight.
+"""
+
+import functools
+import math
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+_SHARES = (0.25, 0.35, 0.45, 0.55, 0.7, 1)
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(2, 3))
+def matmul(
+    a: Float[Array, "*batch rows inner"],
+    b: Float[Array, "*batch _ _"],
+    dtype: str,
+    transposed: bool = False,
+) -> Float[Array, "*batch rows columns"]:
+    """`a @ b`, or `a @ b.mT` if `transposed`, summed and returned in float32."""
+    a, b = a.astype(dtype), b.astype(dtype)
+    if transposed:
+        b = b.mT if b.ndim == 2 else _turned(b)
+    return jnp.matmul(a, b, preferred_element_type=jnp.float32)
+
+
+def _forward(a: Array, b: Array, dtype: str, transposed: bool) -> tuple[Array, tuple]:
+    # The empty arrays remember each operand's own dtype.
+    kept = [(x.astype(dtype), jnp.zeros(0, x.dtype)) for x in (a, b)]
+    return matmul(kept[0][0], kept[1][0], dtype, transposed), tuple(kept)
+
+
+def _backward(dtype: str, transposed: bool, kept: tuple, gradient: Array) -> tuple[Array, Array]:
+    (a, like_a), (b, like_b) = kept
+    of_a = matmul(gradient, b, dtype, not transposed)
+    of_b = outer_sum(gradient, a, dtype) if transposed else outer_sum(a, gradient, dtype)
+    return of_a.astype(like_a.dtype), of_b.astype(like_b.dtype)
+
+
+matmul.defvjp(_forward, _backward)
+
+
+def outer_sum(
+    a: Float[Array, "*batch inner rows"], b: Float[Array, "*batch inner columns"], dtype: str
+) -> Float[Array, "*batch rows columns"]:
+    """`a.mT @ b`."""
+    return matmul(a.mT if a.ndim == 2 else _turned(a), b, dtype)
+
+
+def _turned(x: Float[Array, "*batch rows columns"]) -> Float[Array, "*batch columns rows"]:
+    """On a CPU, copying small matrices beats multiplying them where they lie, by about 3 times."""
+    return jax.lax.platform_dependent(x.mT, cpu=jax.lax.optimization_barrier, default=lambda x: x)
+
+
+def project(
+    x: Float[Array, "*shape inner"],
+    kernel: Float[Array, "_ _"],
+    dtype: str,
+    transposed: bool = False,
+) -> Float[Array, "*shape columns"]:
+    """`matmul` of each vector in `x` with one matrix."""
+    return matmul(x.reshape(-1, x.shape[-1]), kernel, dtype, transposed).reshape(*x.shape[:-1], -1)
+
+
+def project_first(
+    x: Float[Array, "rows inner"],
+    kernel: Float[Array, "inner columns"],
+    dtype: str,
+    count: Int[Array, ""],
+) -> Float[Array, "rows columns"]:
+    """`project` for the first `count` rows, at the smallest of a few sizes that holds them.
+
+    That spares padding a costly product, although shapes are fixed. Later rows mean nothing.
+    """
+    sizes = sorted({math.ceil(share * len(x)) for share in _SHARES})
+
+    def first(size: int, x: Array, kernel: Array) -> Array:
+        return jnp.pad(matmul(x[:size], kernel, dtype), ((0, len(x) - size), (0, 0)))
+
+    branches = [functools.partial(first, size) for size in sizes]
+    return jax.lax.switch(jnp.sum(count > jnp.array(sizes)), branches, x, kernel)
+
+
+class Linear(nn.Module):
+    """`nn.Dense`, on `matmul`."""
+
+    features: int
+    dtype: str
+    use_bias: bool = True
+    kernel_init: nn.initializers.Initializer = nn.initializers.xavier_uniform()
+
+    @nn.compact
+    def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
+        kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
+        y = project(x, kernel, self.dtype)
+        return y + self.param("bias", nn.initializers.zeros, self.features) if self.use_bias else y

@@ -1,0 +1,76 @@
+"""Many devices and many processes give the run of one. All of it stays on loopback."""
+
+import signal
+
+import pytest
+
+from tests import corpus
+from tests.jobs import PATIENCE, finish, until
+
+STEPS = corpus.flags(train={"steps": 12, "eval_every": 6, "checkpoint_every": 6})
+FLAGS = [*corpus.NO_DROPOUT, *STEPS, "--config.search.length_margin=2"]
+SHARDED = "--config.train.shard_weights=True"
+ENDLESS = "--config.train.steps=100000"
+
+
+@pytest.fixture(scope="module")
+def assert_like_one_device(jobs):
+    finish(jobs.start("one", *FLAGS))
+
+    def check(name):
+        for ours, theirs in zip(jobs.metrics(name), jobs.metrics("one"), strict=True):
+            del ours["tokens_per_second"], theirs["tokens_per_second"]
+            assert ours == pytest.approx(theirs, rel=1e-3)
+        assert "dev_chrf" in ours
+
+    return check
+
+
+@pytest.mark.parametrize("flags", [[], [SHARDED]], ids=["whole", "sharded"])
+def test_four_devices(jobs, assert_like_one_device, flags):
+    finish(job := jobs.start(name := f"four{len(flags)}", *FLAGS, *flags, devices=4))
+    assert "on 4 x cpu" in job.log()
+    assert_like_one_device(name)
+
+
+def test_two_processes(jobs, assert_like_one_device):
+    finish(*(both := jobs.start_two("two", *FLAGS, SHARDED)))
+    assert "on 2 x cpu" in both[0].log() and "step" not in both[1].log()
+    assert_like_one_device("two")
+    finish(*(both := jobs.start_two("two", *FLAGS, "--config.seed=1")), status=1)
+    assert "seed was 0 and is now 1" in both[0].log() + both[1].log()
+
+
+def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs):
+    flags = [*FLAGS, SHARDED, ENDLESS]
+    first, second = jobs.start_two("lost", *flags)
+    until(lambda: jobs.checkpoints("lost"), first)
+    second.kill()
+    assert first.wait(PATIENCE) != 0
+
+    reached, (first, second) = len(jobs.metrics("lost")), jobs.start_two("lost", *flags)
+    until(lambda: len(jobs.metrics("lost")) > reached + 1, first)
+    second.send_signal(signal.SIGTERM)
+    finish(first, second, status=128 + signal.SIGTERM)
+    assert "Resuming after step" in first.log()
+
+    last = jobs.checkpoints("lost")[-1]
+    finish(alone := jobs.start("lost", *FLAGS, f"--config.train.steps={last + 2}"))
+    assert f"Resuming after step {last}" in alone.log()
+    assert [line["step"] for line in jobs.metrics("lost")] == list(range(1, last + 3))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--processes=2"], "give all of --coordinator"),
+        (["--coordinator=127.0.0.1", "--processes=2", "--process-id=0"], "takes HOST:PORT"),
+        (["--cluster=slurm"], "started by srun"),
+    ],
+)
+def test_half_a_cluster_is_refused_before_anything_is_joined(
+    flags, cause, run, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)
+    monkeypatch.delattr("jax.distributed.initialize")
+    assert cause in run("train", "--config=demo", "--workdir", tmp_path, *flags).err

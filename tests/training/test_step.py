@@ -1,0 +1,74 @@
+"""The training step and search as programs: their memory, and the devices that they lower for."""
+
+import dataclasses
+import math
+import re
+
+import jax
+import numpy as np
+import pytest
+
+from amrjax.decoding.generator import search
+from amrjax.features.batch import collate
+from amrjax.features.featuriser import Featuriser
+from amrjax.training.step import Trainer
+from tests import corpus
+from tests.models.systems import FULL, assert_close, system
+
+FAMILIES = [FULL, "translation_small:dual_transformer", "dual2seq_small"]
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_step_and_search_lower_for_accelerators_with_no_call_to_the_host(name):
+    model = system(name, "--config.model.dtype=bfloat16")
+    trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
+    searching = (model.network, model.params, model.batch, limits, 9, model.settings.search)
+    for function, arguments in [
+        (trainer.update, (trainer.layout, model.batch, 1)),
+        (search, searching),
+    ]:
+        for platform in ("tpu", "cuda"):
+            text = jax.export.export(function, platforms=[platform])(*arguments).mlir_module()
+            assert "dot_general" in text
+            assert not re.search(r"callback|stablehlo\.(send|recv|infeed|outfeed)", text)
+
+
+@pytest.mark.parametrize("name", [FULL, "dual2seq_small"])
+def test_accumulated_halves_and_rematerialising_give_the_same_gradient(name):
+    def first_moments(*flags):
+        model = system(name, *corpus.NO_DROPOUT, *flags)
+        trainer = Trainer(model.network, model.settings)
+        state, sums = trainer.update(trainer.initial_state(model.params), model.batch, 1)
+        return jax.tree.map(lambda x: 100 * x, state.optimiser[1][0].mu), sums
+
+    flags = corpus.flags(train={"accumulation": 2}, model={"rematerialise": True})
+    jax.tree.map(assert_close, first_moments(*flags), first_moments())
+
+
+def test_accumulating_and_rematerialising_save_memory():
+    def workspace(**sections):
+        model = system(FULL, "--config.model.layers=4", *corpus.flags(**sections))
+        trainer = Trainer(model.network, model.settings)
+        step = trainer.update.lower(trainer.layout, collate(model.features, 256), 1)
+        return step.compile().memory_analysis().temp_size_in_bytes
+
+    plain = workspace()
+    assert workspace(train={"accumulation": 4}) < 0.4 * plain
+    assert workspace(model={"rematerialise": True}) < 0.8 * plain
+
+
+def test_500_nodes_train_with_no_array_of_nodes_by_nodes_by_width():
+    model = system(FULL, *corpus.flags(model={"width": 64, "layers": 1}))
+    branches = "".join(f" :mod (x{n} / a :mod (y{n} / a))" for n in range(250))
+    (example,) = corpus.examples(f"# ::snt The boy sings.\n(a / a{branches})")
+    features = Featuriser(model.settings, model.vocabulary).supervised(
+        dataclasses.replace(example, links=((0, 0), (1, 1)))
+    )
+    batch, nodes = collate([features]), len(features["nodes"])
+    trainer = Trainer(model.network, model.settings)
+    step = trainer.update.lower(trainer.layout, batch, 1)
+    shapes = re.findall(r"tensor<([\dx]+)x", step.as_text())
+    largest = max(math.prod(map(int, shape.split("x"))) for shape in shapes)
+    assert nodes > 500 and largest == nodes * nodes * model.settings.model.relation_width
+    state, before = trainer.update(trainer.initial_state(), batch, 1)
+    assert trainer.update(state, batch, 1)[1].loss < before.loss
