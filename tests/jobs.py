@@ -13,6 +13,13 @@ from tests import corpus
 LAUNCHER = Path(__file__).parents[1] / "launch" / "train.py"
 PATIENCE = 240  # Seconds after which a process counts as hung.
 
+# Less to compile, for tests that start many processes.
+QUICK = corpus.flags(
+    model={"edge_prediction": False, "edge_feedback": False},
+    optimiser={"schedule": "constant"},
+    train={"select_by": "loss"},
+)
+
 
 class Jobs:
     def __init__(self, folder):

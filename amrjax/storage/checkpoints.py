@@ -1,6 +1,7 @@
 """The last few states of a run and its best, written by Orbax in the background and atomically."""
 
 import contextlib
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -39,6 +40,7 @@ class Checkpoints:
         self._manager = ocp.CheckpointManager(place, options=options)
 
     def __enter__(self) -> "Checkpoints":
+        logging.getLogger("absl").addFilter(_is_no_traceback)
         return self
 
     def __exit__(self, kind: type | None, *_: object) -> None:
@@ -59,6 +61,13 @@ class Checkpoints:
             self._manager.save(
                 step, args=ocp.args.Composite(**items, progress=ocp.args.JsonSave(progress))
             )
+
+    def require_written(self) -> None:
+        """Raises the error of a save that has failed in the background, without waiting."""
+        # Orbax's `check_for_errors` would hide it from the thread that deletes older checkpoints.
+        if not self._manager.is_saving_in_progress():
+            with self._saving():
+                self._manager.wait_until_finished()
 
     def arrays(self, step: int, item: str, layout: Any) -> Any:
         """`params` or `optimiser`, placed as `layout` says, whatever devices wrote it."""
@@ -82,6 +91,11 @@ class Checkpoints:
             cause = f"a checkpoint could not be written ({_brief(error)})"
             cure = "The earlier ones are intact. If the disk is full, make room, and resume"
             raise InputError(str(self._folder), None, f"{cause}. {cure}") from error
+
+
+def _is_no_traceback(record: logging.LogRecord) -> bool:
+    """Orbax logs a failed write once in each of its threads, and then raises it."""
+    return not record.exc_info
 
 
 def _brief(error: Exception) -> str:

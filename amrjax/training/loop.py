@@ -40,6 +40,7 @@ def train(
     with _explaining_memory(), Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints:
         step, state, progress = _restore(checkpoints, trainer, s.init_from)
         selector = Selector(dev, trainer, settings, vocabulary, work.model, progress)
+        selector.require_sound(state.params, step)  # Compiled now, it will not delay a hasty save.
         batches, signal = batches_after(step), 0
         with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
             while step < s.steps and not selector.out_of_patience and not signal:
@@ -49,6 +50,7 @@ def train(
                 if step % s.eval_every == 0 or step == s.steps:
                     with reporter.evaluating() as scores:
                         scores.update(selector.evaluate(state.params, step))
+                checkpoints.require_written()
                 signal, best = stop.agreed(), selector.progress.best_step
                 is_last = signal or step == s.steps or selector.out_of_patience
                 if is_last or step == best or step % s.checkpoint_every == 0:

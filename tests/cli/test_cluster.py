@@ -5,12 +5,11 @@ import signal
 import pytest
 
 from tests import corpus
-from tests.jobs import PATIENCE, finish, until
+from tests.jobs import PATIENCE, QUICK, finish, until
 
 STEPS = corpus.flags(train={"steps": 12, "eval_every": 6, "checkpoint_every": 6})
 FLAGS = [*corpus.NO_DROPOUT, *STEPS, "--config.search.length_margin=2"]
 SHARDED = "--config.train.shard_weights=True"
-ENDLESS = "--config.train.steps=100000"
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +41,7 @@ def test_two_processes(jobs, assert_like_one_device):
 
 
 def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs):
-    flags = [*FLAGS, SHARDED, ENDLESS]
+    flags = [*STEPS, *QUICK, SHARDED, "--config.train.steps=100000"]
     first, second = jobs.start_two("lost", *flags)
     until(lambda: jobs.checkpoints("lost"), first)
     second.kill()
@@ -55,7 +54,7 @@ def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs):
     assert "Resuming after step" in first.log()
 
     last = jobs.checkpoints("lost")[-1]
-    finish(alone := jobs.start("lost", *FLAGS, f"--config.train.steps={last + 2}"))
+    finish(alone := jobs.start("lost", *STEPS, *QUICK, f"--config.train.steps={last + 2}"))
     assert f"Resuming after step {last}" in alone.log()
     assert [line["step"] for line in jobs.metrics("lost")] == list(range(1, last + 3))
 

@@ -6,46 +6,54 @@ import resource
 import signal
 import time
 
-import pytest
 from safetensors.numpy import load_file
 
 from tests import corpus
-from tests.jobs import finish, until
+from tests.jobs import QUICK, finish, until
 
 KILLS = int(os.environ.get("AMRJAX_KILLS", "2"))
-STEPS = 60 * (KILLS + 4)
-FLAGS = corpus.flags(
+STEPS = 60 * (KILLS + 2)
+FLAGS = QUICK + corpus.flags(
     batch={"tokens": 64, "rows_multiple": 2},
-    train={"steps": STEPS, "eval_every": 20, "checkpoint_every": 10, "keep_checkpoints": 2}
-    | {"select_by": "loss"},
+    train={"steps": STEPS, "eval_every": 40, "checkpoint_every": 20, "keep_checkpoints": 2},
 )
 
 
-@pytest.fixture(scope="module")
-def assert_ends_as_if_unbroken(jobs):
-    finish(jobs.start("unbroken", *FLAGS))
-
-    def results(name):
-        weights = load_file(jobs.folder / name / "model" / "weights.safetensors")
-        lines = [line | {"tokens_per_second": 0} for line in jobs.metrics(name)]
-        return {key: x.tobytes() for key, x in weights.items()}, lines, jobs.checkpoints(name)
-
-    def check(name):
-        finish(jobs.start(name, *FLAGS))
-        assert results(name) == results("unbroken")
-
-    return check
+def test_a_run_ends_as_if_unbroken_whatever_stops_it(jobs):
+    stop_by_signals(jobs)
+    fill_the_disk(jobs)
+    kill_at_random_and_during_saves(jobs)
+    finish(jobs.start("broken", *FLAGS), jobs.start("unbroken", *FLAGS))
+    assert results(jobs, "broken") == results(jobs, "unbroken")
 
 
-def test_sigkill_at_random_moments_and_during_saves(jobs, assert_ends_as_if_unbroken):
-    chance, folder, torn = random.Random(0), jobs.folder / "killed" / "checkpoints", 0
+def stop_by_signals(jobs):
+    for number in (signal.SIGTERM, signal.SIGINT):
+        job = start_and_go_on(jobs, 3)
+        job.send_signal(number)
+        finish(job, status=128 + number)
+        assert jobs.checkpoints("broken")[-1] == len(jobs.metrics("broken")) < STEPS
+
+
+def fill_the_disk(jobs):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (35_000, 35_000))
+
+    before = jobs.checkpoints("broken")
+    job = jobs.start("broken", *FLAGS, "--config.train.eval_every=10000", preexec_fn=cap)
+    finish(job, status=1)
+    assert "checkpoint could not be written" in job.log() and "Traceback" not in job.log()
+    assert jobs.checkpoints("broken") == before
+
+
+def kill_at_random_and_during_saves(jobs):
+    chance, folder, torn = random.Random(0), jobs.folder / "broken" / "checkpoints", 0
     for kill in range(KILLS):
-        goal = len(jobs.metrics("killed")) + chance.randrange(12, 30)
-        job = jobs.start("killed", *FLAGS)
         if kill % 5 == 4:
-            time.sleep(chance.uniform(1, 5))  # As it starts, or restores.
+            job = jobs.start("broken", *FLAGS)
+            time.sleep(chance.uniform(1, 8))  # As it starts, or restores.
         else:
-            until(lambda goal=goal: len(jobs.metrics("killed")) >= goal, job)
+            job = start_and_go_on(jobs, chance.randrange(1, 30))
             if kill % 2 == 0:
                 until(lambda: any(folder.glob("*tmp*")), job)
             else:
@@ -55,23 +63,15 @@ def test_sigkill_at_random_moments_and_during_saves(jobs, assert_ends_as_if_unbr
         torn += any(folder.glob("*tmp*"))
     print(f"{torn} of {KILLS} kills fell in a save")
     assert torn
-    assert_ends_as_if_unbroken("killed")
 
 
-def test_signals_save_and_a_failed_write_spoils_nothing(jobs, assert_ends_as_if_unbroken):
-    for number in (signal.SIGTERM, signal.SIGINT):
-        goal, job = len(jobs.metrics("stopped")) + 3, jobs.start("stopped", *FLAGS)
-        until(lambda goal=goal: len(jobs.metrics("stopped")) >= goal, job)
-        job.send_signal(number)
-        finish(job, status=128 + number)
-        assert jobs.checkpoints("stopped")[-1] == len(jobs.metrics("stopped")) < STEPS
+def start_and_go_on(jobs, steps):
+    goal, job = len(jobs.metrics("broken")) + steps, jobs.start("broken", *FLAGS)
+    until(lambda: len(jobs.metrics("broken")) >= goal, job)
+    return job
 
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (35_000, 35_000))
 
-    before = jobs.checkpoints("stopped")
-    job = jobs.start("stopped", *FLAGS, "--config.train.eval_every=1000", preexec_fn=fill_disk)
-    finish(job, status=1)
-    assert "checkpoint could not be written" in job.log()
-    assert jobs.checkpoints("stopped") == before
-    assert_ends_as_if_unbroken("stopped")
+def results(jobs, name):
+    weights = load_file(jobs.folder / name / "model" / "weights.safetensors")
+    lines = [line | {"tokens_per_second": 0} for line in jobs.metrics(name)]
+    return {key: x.tobytes() for key, x in weights.items()}, lines, jobs.checkpoints(name)
