@@ -27,27 +27,25 @@ class Jobs:
         self.data = folder / "data.amr"
         self.data.write_text(corpus.PENMAN, "utf-8")
 
-    def start(self, name, *flags, devices=1, **options):
+    def start(self, name, *flags, devices=1, prefix=()):
         paths = corpus.flags(data={"train": self.data, "dev": self.data})
         command = [sys.executable, LAUNCHER, "--config", "backparsing_small", *corpus.TINY, *paths]
         log = self.folder / f"{name}.{len(self.started)}.log"
         with log.open("w") as file:
             process = subprocess.Popen(
-                [*command, "--workdir", self.folder / name, *flags],
+                [*prefix, *command, "--workdir", self.folder / name, *flags],
                 stderr=file,
                 env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices), "JAX_PLATFORMS": "cpu"},
-                **options,
             )
         process.log = log.read_text
         self.started.append(process)
         return process
 
-    def start_two(self, name, *flags, **options):
+    def start_two(self, name, *flags):
         with socket.create_server(("127.0.0.1", 0)) as server:
             address = f"--coordinator=127.0.0.1:{server.getsockname()[1]}"
         return [
-            self.start(name, *flags, address, "--processes=2", f"--process-id={n}", **options)
-            for n in (0, 1)
+            self.start(name, *flags, address, "--processes=2", f"--process-id={n}") for n in (0, 1)
         ]
 
     def metrics(self, name):

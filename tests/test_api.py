@@ -43,7 +43,8 @@ def test_translate(translator):
 
 def _without(modules, *arguments, stdin=""):
     """Runs a command in a new process, where importing any of `modules` fails."""
-    program = f"import sys; sys.modules.update(dict.fromkeys({modules})); import amrjax.__main__"
+    program = f"import sys; sys.modules.update(dict.fromkeys({modules}))\n"
+    program += "from amrjax.__main__ import run; run()"
     command = [sys.executable, "-c", program, *map(str, arguments)]
     return subprocess.run(
         command, input=stdin, capture_output=True, encoding="utf-8", check=True

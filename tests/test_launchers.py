@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 LAUNCH = Path(__file__).parents[1] / "launch"
-FLAGS = ["--config", "demo", "--workdir", "it's a $(run) `here`; & \"there\" *\n\\ é"]
+FLAGS = ["--config", "demo", "--workdir", 'it\'s a $(run) `here`; & "there" *\n\\ é']
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import signal
 import time
 
@@ -36,11 +35,9 @@ def stop_by_signals(jobs):
 
 
 def fill_the_disk(jobs):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (35_000, 35_000))
-
+    cap = ["sh", "-c", 'ulimit -f 68 && exec "$@"', "sh"]  # Less than the weights, in blocks.
     before = jobs.checkpoints("broken")
-    job = jobs.start("broken", *FLAGS, "--config.train.eval_every=10000", preexec_fn=cap)
+    job = jobs.start("broken", *FLAGS, "--config.train.eval_every=10000", prefix=cap)
     finish(job, status=1)
     assert "checkpoint could not be written" in job.log() and "Traceback" not in job.log()
     assert jobs.checkpoints("broken") == before

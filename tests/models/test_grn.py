@@ -9,7 +9,8 @@ from tests.models.systems import assert_close
 
 
 def states(embedded, edges, transitions):
-    grn = GraphRecurrentNetwork(ModelSettings(width=8, transitions=transitions), roles=5)
+    settings = ModelSettings(width=8, transitions=transitions, dtype="float32")
+    grn = GraphRecurrentNetwork(settings, roles=5)
     rows = jnp.array([[(*edge, 1, 1) for edge in edges]])
     inputs = (jnp.asarray(embedded)[None], jnp.ones((1, len(embedded)), bool), rows)
     return np.asarray(jax.jit(grn.init_with_output)(jax.random.key(0), *inputs)[0].states[0])

@@ -47,7 +47,7 @@ def test_accumulated_halves_and_rematerialising_give_the_same_gradient(name):
 
 def test_accumulating_and_rematerialising_save_memory():
     def workspace(**sections):
-        model = system(FULL, "--config.model.layers=4", *corpus.flags(**sections))
+        model = system(f"{FULL}:baseline", "--config.model.layers=3", *corpus.flags(**sections))
         trainer = Trainer(model.network, model.settings)
         step = trainer.update.lower(trainer.layout, collate(model.features, 256), 1)
         return step.compile().memory_analysis().temp_size_in_bytes
