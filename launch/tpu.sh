@@ -15,6 +15,7 @@ fi
 tpu=$1
 hosts=("--zone=$2" --worker=all)
 shift 2
+[[ $* == *gs://* ]] || echo "warning: all hosts must see --workdir; a gs:// one outlives the TPU" >&2
 
 # The arguments as one line, which any POSIX shell splits back into them.
 quoted() {
@@ -53,5 +54,5 @@ tpu_vm scp "$scratch/amrjax.tar" "$tpu:amrjax.tar" "${hosts[@]}"
 tpu_vm ssh "$tpu" "${hosts[@]}" --command="$install"
 tpu_vm ssh "$tpu" "${hosts[@]}" \
     --command="cd amrjax || exit; nohup $train >>train.log 2>&1 </dev/null &"
-echo "To follow the run:" >&2
+echo "Training starts in the background, and logs any error. To follow it:" >&2
 dry_run=true tpu_vm ssh "$tpu" "${hosts[@]}" --command="tail -f amrjax/train.log" >&2

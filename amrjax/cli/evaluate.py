@@ -75,6 +75,8 @@ def _checkpoints(work: WorkFolder, choice: str) -> Iterator[Trained]:
 def _as_they_come(work: WorkFolder) -> Iterator[int]:
     """Until the run has finished. It need not have started."""
     log.info("Watching %s until its run finishes", work.checkpoints)
+    if not work.path.exists():
+        log.warning("warning: there is no folder %s yet; waiting for a run to make it", work.path)
     last = 0
     while True:
         finished = work.has_ended()  # Asked first, or the last checkpoint could be missed.

@@ -30,6 +30,7 @@ class Checkpoints:
     def __init__(self, folder: epath.Path, keep: int | None = None) -> None:
         """Without `keep`, the folder is only read."""
         self._folder, self._policy = folder, _LastAndBest(keep) if keep else None
+        logging.getLogger("absl").addFilter(_is_news)
         options = ocp.CheckpointManagerOptions(
             preservation_policy=self._policy,
             read_only=not keep,
@@ -40,7 +41,6 @@ class Checkpoints:
         self._manager = ocp.CheckpointManager(place, options=options)
 
     def __enter__(self) -> "Checkpoints":
-        logging.getLogger("absl").addFilter(_is_no_traceback)
         return self
 
     def __exit__(self, kind: type | None, *_: object) -> None:
@@ -93,9 +93,9 @@ class Checkpoints:
             raise InputError(str(self._folder), None, f"{cause}. {cure}") from error
 
 
-def _is_no_traceback(record: logging.LogRecord) -> bool:
-    """Orbax logs a failed write once in each of its threads, and then raises it."""
-    return not record.exc_info
+def _is_news(record: logging.LogRecord) -> bool:
+    """Orbax logs a failed write in each thread before it raises it, and warns of reading alone."""
+    return not record.exc_info and "read only" not in str(record.msg).replace("_", " ")
 
 
 def _brief(error: Exception) -> str:

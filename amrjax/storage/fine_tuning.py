@@ -1,10 +1,14 @@
 """What a run takes from the model that it starts from."""
 
+import logging
+
 from amrjax.errors import InputError
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.settings import Settings
 from amrjax.storage.config_file import differences
 from amrjax.storage.manifest import read_featuriser
+
+log = logging.getLogger(__name__)
 
 
 def inherited_vocabulary(settings: Settings) -> Vocabulary | None:
@@ -12,10 +16,14 @@ def inherited_vocabulary(settings: Settings) -> Vocabulary | None:
     if not (path := settings.train.init_from):
         return None
     other = read_featuriser(path)
+    changes = differences(other.settings, settings).items()
     if changed := [
         told
-        for key, told in differences(other.settings, settings).items()
+        for key, told in changes
         if key.startswith("model.") and not key.endswith(("dropout", "dtype", "rematerialise"))
     ]:
         raise InputError(path, None, f"its weights do not fit this model: {', '.join(changed)}")
+    reading = ("features.", "data.graphs", "data.source_language", "data.target_language")
+    if changed := [told for key, told in changes if key.startswith(reading)]:
+        log.warning("warning: the vocabulary stays that of %s, though %s", path, ", ".join(changed))
     return other.vocabulary

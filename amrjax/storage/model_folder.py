@@ -30,12 +30,13 @@ WEIGHTS = "weights.safetensors"
 
 @dataclass(frozen=True)
 class Trained:
-    """A model at some step of its training."""
+    """A model at some step of its training, with the dev score that it was chosen by, if any."""
 
     settings: Settings
     vocabulary: Vocabulary
     params: Params
     step: int
+    score: float | None = None
 
     @property
     def network(self) -> Network:
@@ -51,6 +52,7 @@ def save_model(folder: epath.Path, model: Trained) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     flat = flatten_dict(jax.device_get(model.params), sep="/")
     metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}
+    metadata["score"] = json.dumps(model.score)
     arrays = {name: np.ascontiguousarray(array) for name, array in flat.items()}
     write_atomically(folder / WEIGHTS, safetensors.numpy.save(arrays, metadata))
     write_config(folder, model.settings)
@@ -70,7 +72,8 @@ def load_model(path: epath.PathLike) -> Trained:
         raise InputError(weights, None, "these weights were trained with another vocabulary")
     _check_shapes(arrays, Network.of(settings.model, vocabulary), folder)
     params = jax.device_put(unflatten_dict(arrays, sep="/"))
-    return Trained(settings, vocabulary, params, int(metadata["step"]))
+    score = json.loads(metadata.get("score", "null"))
+    return Trained(settings, vocabulary, params, int(metadata["step"]), score)
 
 
 def _read_weights(content: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:

@@ -57,6 +57,9 @@ class WorkFolder:
     def has_ended(self) -> bool:
         return self._finished.exists()
 
+    def has_model(self) -> bool:
+        return (self.model / MANIFEST).exists()
+
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
         """Holds a local folder against other jobs, by a lock that dies with the process."""
@@ -73,9 +76,12 @@ class WorkFolder:
             yield
 
     def check_config(self, settings: Settings) -> None:
+        self._require_own()
         changes = differences(read_config(self.path), settings) if self._has_results() else {}
         if told := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
             raise self._refusal(", ".join(told))
+        if "train.steps" in changes and settings.train.steps <= (at := max([0, *self.steps()])):
+            raise self._error(f"the run here is at step {at}: train.steps must be more than that")
 
     def is_finished(self, settings: Settings) -> bool:
         """Whether this very config ran to its end, on files that have not changed since."""
@@ -93,15 +99,19 @@ class WorkFolder:
     def begin(self, settings: Settings, data: Mapping[str, str], vocabulary: Vocabulary) -> None:
         """Records what the run starts or resumes with. `data` has a content key for each split."""
         if self._has_results():
+            if self.has_ended() and not self.steps():
+                raise self._refusal("its checkpoints are gone, but train.init_from takes its model")
             if changed := self.changed_splits(data):
                 raise self._refusal(f"its {' and '.join(changed)} data has changed")
             if stored_fingerprint(self.vocabulary) != fingerprint(vocabulary):
                 raise self._refusal("its vocabulary has changed")
         self._finished.unlink(missing_ok=True)
+        write_config(self.path, settings)
+        if self.has_model():  # `evaluate` finds the data by the model's config.
+            write_config(self.model, settings)
         self.vocabulary.mkdir(exist_ok=True)
         write_vocabulary(self.vocabulary, vocabulary)
         write_atomically(self._data, json.dumps(data).encode())
-        write_config(self.path, settings)
 
     def changed_splits(self, data: Mapping[str, str]) -> list[str]:
         """Those whose content key is not the one that the run was trained with."""
@@ -113,8 +123,17 @@ class WorkFolder:
         write_atomically(self._finished, json.dumps(files).encode())
 
     def _has_results(self) -> bool:
-        saved = bool(self.steps()) or (self.model / MANIFEST).exists()
-        return saved and (self.path / CONFIG).exists()
+        return bool(self.steps()) or self.has_model()
+
+    def _require_own(self) -> None:
+        """A run writes its config first, so without one these files are somebody else's."""
+        ours = (self.model, self.checkpoints, self.vocabulary, self.metrics, self._data)
+        if found := [x.name for x in (self.path / CONFIG, self._finished, *ours) if x.exists()]:
+            try:
+                read_config(self.path)
+            except InputError as error:
+                cause = f"training would replace its {', '.join(found)}, and it is not a run"
+                raise self._error(f"{cause} ({error}). Use a new --workdir") from None
 
     def _refusal(self, difference: str) -> InputError:
         return self._error(f"the run here cannot be resumed: {difference}. Use a new --workdir")

@@ -39,7 +39,7 @@ def train(
     s, trainer = settings.train, Trainer(Network.of(settings.model, vocabulary), settings)
     with _explaining_memory(), Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints:
         step, state, progress = _restore(checkpoints, trainer, s.init_from)
-        selector = Selector(dev, trainer, settings, vocabulary, work.model, progress)
+        selector = Selector(dev, trainer, settings, vocabulary, work, progress)
         selector.require_sound(state.params, step)  # Compiled now, it will not delay a hasty save.
         batches, signal = batches_after(step), 0
         with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
@@ -63,8 +63,9 @@ def train(
         return signal
     if selector.out_of_patience:
         log.info("Stopped early, after %d evaluations without a better score", s.patience)
-    score = f"dev {s.select_by} {selector.progress.best:.2f} at step {selector.progress.best_step}"
-    log.info("The best model, with %s, is in %s", score, work.model)
+    if selector.kept[0] is not None:
+        score = "dev {} {:.2f} at step {}".format(s.select_by, *selector.kept)
+        log.info("The best model, with %s, is in %s", score, work.model)
     return 0
 
 
@@ -75,7 +76,10 @@ def _restore(
     kind = jax.devices()[0].device_kind
     log.info("%s parameters, on %d x %s", f"{size:,}", trainer.mesh.size, kind)
     if not checkpoints.steps():
-        params = jax.device_get(load_model(init_from).params) if init_from else None
+        params = None
+        if init_from:
+            log.info("Starting from the weights of %s", init_from)
+            params = jax.device_get(load_model(init_from).params)
         return 0, trainer.initial_state(params), Progress()
     step = checkpoints.steps()[-1]
     log.info("Resuming after step %d", step)
@@ -95,5 +99,5 @@ def _explaining_memory() -> Iterator[None]:
         raise AmrjaxError(
             f"out of memory ({said}). To use less and train the same model, raise "
             "train.accumulation, or set model.rematerialise or, on several devices, "
-            "train.shard_weights. Or lower batch.tokens, data.max_words or model.width"
+            "train.shard_weights. A new run can lower batch.tokens, data.max_words or model.width"
         ) from None

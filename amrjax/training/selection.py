@@ -6,7 +6,6 @@ import math
 import jax
 import jax.numpy as jnp
 import numpy as np
-from etils import epath
 from jaxtyping import Array, Bool
 
 from amrjax.devices import hosts
@@ -17,7 +16,8 @@ from amrjax.features.buckets import make_buckets
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.models.network import Params
 from amrjax.settings import Settings
-from amrjax.storage.model_folder import Trained, save_model
+from amrjax.storage.model_folder import Trained, load_model, save_model
+from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.losses import Diverged
 from amrjax.training.step import Trainer, own_share
 
@@ -34,7 +34,11 @@ class Progress:
 
 
 class Selector:
-    """All hosts call it alike, and reach the same decisions."""
+    """All hosts call it alike, and reach the same decisions.
+
+    `kept` is the score and step of the model folder. That can be ahead of a resumed run's
+    `progress`, and gives way only to a model as good.
+    """
 
     def __init__(
         self,
@@ -42,11 +46,12 @@ class Selector:
         trainer: Trainer,
         settings: Settings,
         vocabulary: Vocabulary,
-        folder: epath.Path,
+        work: WorkFolder,
         progress: Progress,
     ) -> None:
         self._dev, self._trainer, self._settings = dev, trainer, settings
-        self._vocabulary, self._folder, self.progress = vocabulary, folder, progress
+        self._vocabulary, self._folder, self.progress = vocabulary, work.model, progress
+        self.kept = hosts.on_leader(lambda: _stored_choice(work))
         self._batches = [from_hosts(trainer.mesh, batch) for batch in _batches(dev, settings)]
 
     @property
@@ -70,13 +75,20 @@ class Selector:
             scores |= self._dev.scores(model, ("bleu", "chrf"))
             del scores["signatures"]
         best, sign = self.progress.best, -1 if name == "loss" else 1
-        if best is None or sign * scores[name] >= sign * best:  # Of equals, the later is kept.
+        if self.kept[0] is None or sign * scores[name] >= sign * self.kept[0]:
+            model, self.kept = dataclasses.replace(model, score=scores[name]), (scores[name], step)
             hosts.on_leader(lambda: save_model(self._folder, model))
+        if best is None or sign * scores[name] >= sign * best:
             stalled = self.progress.since_best + 1 if scores[name] == best else 0
             self.progress = Progress(scores[name], step, stalled)
         else:
             self.progress.since_best += 1
         return {f"dev_{key}": value for key, value in scores.items()}
+
+
+def _stored_choice(work: WorkFolder) -> tuple[float | None, int]:
+    model = load_model(work.model) if work.has_model() else None
+    return (model.score, model.step) if model else (None, 0)
 
 
 @jax.jit

@@ -59,10 +59,14 @@ def fine_tune(generator, run, tmp_path):
 
 
 def test_fine_tuning_starts_from_the_weights_and_outlives_their_folder(fine_tune, tmp_path):
-    assert not fine_tune().failed
+    failed, _, err = fine_tune("--config.features.pieces=999")
+    assert not failed and "Starting from the weights" in err and "is now 999" in err
     assert amrjax.load(tmp_path / "run").generate(corpus.GRAPHS) == corpus.ENGLISH
     shutil.rmtree(tmp_path / "start")
-    assert "Resuming after step 4" in fine_tune("--config.train.steps=5").err
+    assert (
+        "Resuming after step 4"
+        in fine_tune("--config.features.pieces=999", "--config.train.steps=5").err
+    )
 
 
 def test_weights_of_another_shape_are_refused_by_key(fine_tune):

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 
@@ -5,6 +6,7 @@ import filelock
 import jax
 import pytest
 
+from amrjax.storage.model_folder import load_model, save_model
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.step import Trainer
 from tests import corpus
@@ -59,8 +61,30 @@ def test_a_resumed_run_ends_as_an_unbroken_one_and_then_exits_at_once(train, tmp
     assert train(every, "--config.train.steps=5")[:2] == (False, "")
 
 
+def test_a_model_ahead_of_the_checkpoints_stays_until_beaten_and_follows_its_data(
+    train, run, tmp_path
+):
+    assert not train().failed
+    work = WorkFolder(tmp_path / "run")
+    save_model(work.model, dataclasses.replace(load_model(work.model), step=5, score=0.01))
+    moved = (tmp_path / "data.amr").rename(tmp_path / "moved.amr")
+    assert "dev loss 0.01 at step 5" in train("--config.train.steps=6", data=moved).err
+    assert load_model(work.model).step == 5
+    assert load_model(work.model).settings.data.dev == str(moved)
+    shutil.rmtree(tmp_path / "run" / "checkpoints")
+    assert "checkpoints are gone" in train("--config.train.steps=7", data=moved).err
+
+
+@pytest.mark.parametrize("name", ["config.json", "data.json", "metrics.jsonl"])
+def test_a_users_own_files_are_not_replaced(name, train, tmp_path):
+    (tmp_path / name).write_text('{"mine": 1}\n')
+    assert f"would replace its {name}" in train(folder=".").err
+    assert (tmp_path / name).read_text() == '{"mine": 1}\n'
+
+
 def test_resuming_with_another_model_or_other_data_is_refused(train, tmp_path):
     assert not train().failed
+    assert "is at step 4: train.steps must be more" in train("--config.train.steps=3").err
     assert "model.width was 32 and is now 64" in train("--config.model.width=64").err
     (tmp_path / "data.amr").write_text(corpus.PENMAN.replace("boy", "girl"), "utf-8")
     assert "train and dev data has changed" in train().err
