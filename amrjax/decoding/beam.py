@@ -1,5 +1,6 @@
-"""Batched beam search, as one `while_loop`."""
+"""Batched beam search, as a `while_loop`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -18,6 +19,13 @@ class Hypotheses(NamedTuple):
 
     pieces: Int[Array, "batch beam length"]
     scores: Float[Array, "batch beam"]
+
+
+class Growth(NamedTuple):
+    """At this position the cache is full, and is padded with zeros to the shapes of `larger`."""
+
+    position: int
+    larger: Cache
 
 
 class _State(NamedTuple):
@@ -39,6 +47,7 @@ def beam_search(
     limits: Int[Array, " batch"],
     length: int,
     settings: SearchSettings,
+    growth: Sequence[Growth] = (),
 ) -> Hypotheses:
     """Each example's sentences end within its own limit, which is at most `length`.
 
@@ -63,8 +72,16 @@ def beam_search(
         live = Hypotheses(pieces, jnp.where(hopeful & ~ends, scores, -jnp.inf))
         return _State(position + 1, chosen, live, finished, Cache(cache.shared, beams))
 
-    start = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache)
-    return jax.lax.while_loop(lambda s: jnp.any(s.live.scores > -jnp.inf), advance, start).finished
+    def run(state: _State, end: int) -> _State:
+        return jax.lax.while_loop(
+            lambda s: (s.position < end) & jnp.any(s.live.scores > -jnp.inf), advance, state
+        )
+
+    state = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache)
+    for position, larger in growth:
+        state = run(state, position)
+        state = state._replace(cache=jax.tree.map(_pad_like, state.cache, larger))
+    return run(state, length).finished
 
 
 def best_continuations(
@@ -88,6 +105,11 @@ def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1
     pieces = jnp.arange(size)
     written = ~jnp.isin(pieces, jnp.array([PAD, UNKNOWN, START, NULL]))
     return jnp.where(must_end[:, None, None], pieces == END, written)
+
+
+def _pad_like(x: Array, like: jax.ShapeDtypeStruct) -> Array:
+    extra = [(0, new - old) for old, new in zip(x.shape, like.shape, strict=True)]
+    return x if x.shape == like.shape else jnp.pad(x, extra)
 
 
 def _take(tree: tuple, indices: Int[Array, "batch beam"]) -> tuple:

@@ -4,14 +4,14 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import jax
 import numpy as np
 from jaxtyping import Array, Int
 
-from amrjax.decoding.beam import Hypotheses, beam_search
+from amrjax.decoding.beam import Growth, Hypotheses, beam_search
 from amrjax.devices.mesh import by_rows, make_mesh
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.pieces import END, Pieces
@@ -20,7 +20,9 @@ from amrjax.settings import SearchSettings
 
 _INPUTS = ("source", "nodes", "relations", "edges")
 _SHORTEST = 16
+_FIRST = 0.4
 _POSITIONS = 512  # Input positions a batch, on each device.
+Limit = Callable[[Lengths, SearchSettings], int]
 
 
 class Sentence(NamedTuple):
@@ -31,14 +33,23 @@ class Sentence(NamedTuple):
     cut: bool
 
 
+def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
+    """The most pieces to write, with the end token: by the source sentence, or else the graph."""
+    return int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
+
+
 def generate(
     network: Network,
     params: Params,
     pieces: Pieces,
     inputs: Sequence[Features],
     settings: SearchSettings,
+    limit_of: Limit = length_limit,
 ) -> list[list[Sentence]]:
-    """For each input, its sentences from best to worst. The devices of `params` share the work."""
+    """For each input, its sentences from best to worst. The devices of `params` share the work.
+
+    `limit_of` may end sentences sooner than `length_limit` does.
+    """
     inputs = [{name: x for name, x in features.items() if name in _INPUTS} for features in inputs]
     sizes = [Lengths.of(features) for features in inputs]
     groups, devices = defaultdict(list), jax.tree.leaves(params)[0].devices()
@@ -55,7 +66,7 @@ def generate(
             rows = _round_up(math.ceil(len(chunk) / len(devices)), 1) * len(devices)
             batch = collate([inputs[index] for index in chunk], rows, capacity)
             limits = np.zeros(rows, np.int32)
-            limits[: len(chunk)] = [length_limit(sizes[index], settings) for index in chunk]
+            limits[: len(chunk)] = [limit_of(sizes[index], settings) for index in chunk]
             length = length_limit(capacity, settings)
             placed = jax.device_put((batch, limits), by_rows(make_mesh(devices)))
             found = jax.device_get(search(network, params, *placed, length, settings))
@@ -68,11 +79,6 @@ def generate(
     return [results[index] for index in range(len(inputs))]
 
 
-def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
-    """The most pieces to write, with the end token: by the source sentence, or else the graph."""
-    return int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
-
-
 @functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
 def search(
     network: Network,
@@ -82,8 +88,12 @@ def search(
     length: int,
     settings: SearchSettings,
 ) -> Hypotheses:
-    step, cache = network.decoding(params, batch, settings.beam, length)
-    return beam_search(step, cache, limits, length, settings)
+    """A Transformer's step costs more the larger its cache, and few sentences near their limit."""
+    decoding = functools.partial(network.decoding, params, batch, settings.beam)
+    if network.settings.decoder == "lstm" or length < 2 * _SHORTEST:
+        return beam_search(*decoding(length), limits, length, settings)
+    growth = Growth(int(length * _FIRST), jax.eval_shape(lambda: decoding(length)[1]))
+    return beam_search(*decoding(growth.position), limits, length, settings, [growth])
 
 
 def _round_up(size: int, least: int) -> int:

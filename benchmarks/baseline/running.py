@@ -7,7 +7,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from amrjax.decoding.generator import length_limit
+from amrjax.decoding.generator import Limit, length_limit
 from amrjax.features.batch import Features, Lengths, collate
 from amrjax.features.pieces import END, NULL
 from amrjax.models.network import Params
@@ -19,6 +19,21 @@ from benchmarks.baseline.parts import Tensors, tensors
 Rival = BackParsing | Dual2seq
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _ROWS = 32
+
+if jax.default_backend() != {"cuda": "gpu", "cpu": "cpu"}[DEVICE]:
+    raise RuntimeError("PyTorch and JAX would run on different devices: give --no-baseline")
+if DEVICE == "cuda":
+    torch.set_float32_matmul_precision("high")  # TF32, which is JAX's default.
+
+
+def product(size: int, dtype: str) -> Callable[[], object]:
+    """A large matmul, waited for."""
+    x = torch.randn(size, size, dtype=getattr(torch, dtype), device=DEVICE)
+    return lambda: (x @ x)[0, 0].item()
+
+
+def peak_bytes() -> int | None:
+    return torch.cuda.max_memory_allocated() if DEVICE == "cuda" else None
 
 
 def build(params: Params, settings: Settings) -> Rival:
@@ -51,9 +66,11 @@ def trainer(model: Rival) -> Callable[[Tensors], Float[Tensor, ""]]:
 
 
 @torch.inference_mode()
-def search(model: Rival, inputs: Sequence[Features]) -> list[list[int]]:
+def search(
+    model: Rival, inputs: Sequence[Features], limit: Limit = length_limit
+) -> list[list[int]]:
     """The best pieces for each input, at the full length of its limit. Batches go by length."""
-    limits = [length_limit(Lengths.of(x), model.eval().settings.search) for x in inputs]
+    limits = [limit(Lengths.of(x), model.eval().settings.search) for x in inputs]
     order = sorted(range(len(inputs)), key=limits.__getitem__)
     found: dict[int, list[int]] = {}
     for start in range(0, len(order), _ROWS):

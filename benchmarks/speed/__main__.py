@@ -38,8 +38,8 @@ COLUMNS = {
     "ratio": "{:.2f}",
     "utilisation": "{:.0%}",
     "padding": "{:.0%}",
-    "input_share": "{:.1%}",
     "peak_bytes": "{:.2e}",
+    "baseline_peak_bytes": "{:.2e}",
     "compile_seconds": "{:.0f}",
     "latency_seconds": "{:.3f}",
     "baseline_latency_seconds": "{:.3f}",
@@ -52,7 +52,7 @@ def alone(function: Callable[..., Figures], *arguments: Any) -> Figures:
 
 
 def measure(row: Figures, rival: bool, options: argparse.Namespace, flags: list[str]) -> Figures:
-    flags = [f"--config.model.dtype={row['dtype']}", *flags]
+    flags = [*flags, f"--config.model.dtype={row['dtype']}"]
     work = make_workload(row["model"], row["size"], options.corpus, flags)
     figures = alone(getattr(tasks, row["task"]), work, options.repeats)
     if rival and row["model"] != "graph_transformer":
@@ -88,6 +88,10 @@ def main() -> None:
     limits = {x: alone(tasks.limit, x, options.repeats) for x in ("float32", "bfloat16")}
     native = limits["bfloat16"]["rate"] > 1.2 * limits["float32"]["rate"]
     dtypes, rows = options.dtypes or ["float32", *["bfloat16"] * native], []
+    for dtype in dtypes if rival else ():  # The limit is the faster library's.
+        theirs = alone(tasks.limit_baseline, dtype, options.repeats)["rate"]
+        ours = limits[dtype]["rate"]
+        limits[dtype] |= {"rate": max(ours, theirs), "jax_rate": ours, "baseline_rate": theirs}
     for dtype, size, task, model in itertools.product(
         dtypes, options.sizes, options.tasks, options.models
     ):
@@ -115,7 +119,12 @@ def show(limits: dict[str, Figures], rows: list[Figures]) -> None:
     for dtype, figures in limits.items():
         print(f"Limit on {figures['device']} in {dtype}: {figures['rate'] / 1e9:,.0f} GFLOP/s")
     print("Rates are real target tokens a second in training, and sentences a second in search.")
+    print("Compile time is that of one batch shape.")
     Console(width=200).print(table)
+    steps = {(x["model"], x["size"], x["dtype"]): x["rate"] for x in rows if x["task"] == "train"}
+    for (model, size, dtype), plain in steps.items():
+        if model == "graph_transformer" and (rate := steps.get(("backparsing", size, dtype))):
+            print(f"Back-parsing adds {plain / rate - 1:.0%} to a step: {size}, {dtype}")
 
 
 if __name__ == "__main__":

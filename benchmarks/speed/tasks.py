@@ -13,9 +13,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from amrjax.decoding.generator import generate
-from amrjax.features.batch import Features
+from amrjax.features.batch import Features, Lengths
 from amrjax.features.pieces import END, Pieces
 from amrjax.models.network import Params
+from amrjax.settings import SearchSettings
 from amrjax.training.step import Trainer
 from benchmarks.speed.work import training_flops
 from benchmarks.speed.workload import Workload
@@ -27,18 +28,26 @@ _LEAST_SECONDS = 2.0  # Of one repeat.
 
 def limit(dtype: str, repeats: int) -> Figures:
     """The best rate of a large matmul, in FLOP/s."""
-    size = 2_048 if jax.default_backend() == "cpu" else 8_192
-    x = jax.random.normal(jax.random.key(0), (size, size), dtype)
+    x = jax.random.normal(jax.random.key(0), (size := _matrix_size(), size), dtype)
     product = jax.jit(functools.partial(jnp.matmul, preferred_element_type=jnp.float32))
     seconds = _time(lambda: product(x, x).block_until_ready(), repeats)[1]
     return {"device": jax.devices()[0].device_kind, "rate": 2 * size**3 / min(seconds)}
 
 
+def limit_baseline(dtype: str, repeats: int) -> Figures:
+    from benchmarks.baseline import running
+
+    size = _matrix_size()
+    return {"rate": 2 * size**3 / min(_time(running.product(size, dtype), repeats)[1])}
+
+
+def _matrix_size() -> int:
+    return 2_048 if jax.default_backend() == "cpu" else 8_192
+
+
 def train(work: Workload, repeats: int) -> Figures:
     trainer, steps = Trainer(work.network, work.settings), work.typical_steps(_BATCHES)
-    started = time.perf_counter()
-    batches = [work.batch(step) for step in steps]
-    gathering, state = time.perf_counter() - started, trainer.initial_state()
+    batches, state = [work.batch(step) for step in steps], trainer.initial_state()
 
     def run() -> None:
         nonlocal state
@@ -56,7 +65,6 @@ def train(work: Workload, repeats: int) -> Figures:
         "compile_seconds": (first - median) / shapes,
         "shapes": len(work.plan.buckets),
         "padding": work.padding(),
-        "input_share": gathering / median,
         "peak_bytes": _peak_bytes(),
     }
 
@@ -66,7 +74,8 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
 
     update = running.trainer(running.build(_params(work), work.settings))
     batches = [parts.tensors(work.batch(s), running.DEVICE) for s in work.typical_steps(_BATCHES)]
-    return _rate(_tokens(work), _time(lambda: sum(map(update, batches)).item(), repeats)[1])  # type: ignore[union-attr]
+    seconds = _time(lambda: [update(batch) for batch in batches][-1].item(), repeats)[1]
+    return _rate(_tokens(work), seconds) | {"peak_bytes": running.peak_bytes() or _resident_bytes()}
 
 
 def search(work: Workload, repeats: int) -> Figures:
@@ -74,7 +83,7 @@ def search(work: Workload, repeats: int) -> Figures:
 
     def run(inputs: list[Features]) -> None:
         pieces = _Undecoded(work.vocabulary.pieces.proto)
-        found = generate(work.network, params, pieces, inputs, work.settings.search)
+        found = generate(work.network, params, pieces, inputs, work.settings.search, _length)
         assert all(sentences[0].cut for sentences in found), "a sentence ended early"
 
     return _search_figures(run, work, repeats)
@@ -84,7 +93,12 @@ def search_baseline(work: Workload, repeats: int) -> Figures:
     from benchmarks.baseline import running
 
     model = running.build(_params(work), work.settings)
-    return _search_figures(functools.partial(running.search, model), work, repeats)
+    return _search_figures(functools.partial(running.search, model, limit=_length), work, repeats)
+
+
+def _length(lengths: Lengths, _: SearchSettings) -> int:
+    """Of each output, so that an untrained model can be timed. Caches keep their usual size."""
+    return (lengths.source or lengths.nodes) + 2
 
 
 class _Undecoded(Pieces):
@@ -139,5 +153,9 @@ def _rate(amount: int, seconds: list[float]) -> Figures:
 def _peak_bytes() -> int:
     if stats := jax.devices()[0].memory_stats():
         return stats["peak_bytes_in_use"]
+    return _resident_bytes()
+
+
+def _resident_bytes() -> int:
     unit = 1 if sys.platform == "darwin" else 1_024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit

@@ -29,8 +29,6 @@ PRESETS = {
     ("dual2seq", "paper"): "translation_nc11",
     ("dual2seq", "small"): "dual2seq_small",
 }
-# Every sentence is as long as its input, so that an untrained model can be timed.
-_FLAGS = ["data.train=unused", "search.length_ratio=1", "search.length_margin=2"]
 _GRAPHS, _WORDS, _ROLES = 3_000, 3_000, 60
 
 
@@ -64,7 +62,7 @@ class Workload(NamedTuple):
 
 def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -> Workload:
     """The network's tables have their preset's full size, however little the corpus fills them."""
-    settings = resolve(PRESETS[model, size], [*(f"--config.{flag}" for flag in _FLAGS), *flags])
+    settings = resolve(PRESETS[model, size], ["--config.data.train=unused", *flags])
     examples = list(_read(corpus) if corpus else _draw())
     if settings.model.translates:  # A sentence stands in for its own translation.
         examples = [Example(x.id, x.graph, x.target, x.target) for x in examples]

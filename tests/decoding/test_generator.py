@@ -4,6 +4,7 @@ import jax
 import numpy as np
 import pytest
 
+from amrjax.decoding.beam import beam_search
 from amrjax.decoding.forced import force
 from amrjax.decoding.generator import generate, search
 from amrjax.features.pieces import END
@@ -36,6 +37,23 @@ def test_every_hypothesis_scores_as_if_it_were_alone_though_the_beam_was_reorder
             target = pieces[: pieces.index(END) + 1]
             log_probs = twins.read(model, features, target).log_probs
             assert_close(score, log_probs[range(len(target)), target].sum())
+
+
+def test_a_cache_that_grows_gives_the_sentences_of_one_that_starts_whole():
+    model, settings, limits = (
+        system(FULL),
+        SearchSettings(beam=3, alpha=9),
+        jax.numpy.full(6, 32),
+    )
+    grown = search(model.network, model.params, model.batch, limits, 32, settings)
+    whole = jax.jit(
+        lambda params: beam_search(
+            *model.network.decoding(params, model.batch, 3, 32), limits, 32, settings
+        )
+    )(model.params)
+    assert whole.pieces[:, 0, 24].any()
+    np.testing.assert_array_equal(grown.pieces, whole.pieces)
+    np.testing.assert_allclose(grown.scores, whole.scores, rtol=1e-4)
 
 
 def test_order_and_company_change_no_sentence():
