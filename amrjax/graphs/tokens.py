@@ -2,12 +2,14 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Sequence
 
 Span = tuple[int, int]
 
 _CHUNK = re.compile(r"[^ \t]+")  # A no-break space is part of its token.
 _ALREADY_TOKENISED = re.compile(r""" [.!?,;:"]+$| [,;] """)
+_WORD_SPACE = re.compile(r"(?<!\d)\s|\s(?!\d)")  # Between digits, a no-break space joins them.
 _PUNCTUATION = r"""\.{2,}|-{2,}|[.,;:!?"'()\[\]{}“”‘’«»…—%$€£]"""
 _TOKEN = re.compile(
     rf"""
@@ -29,6 +31,9 @@ def split(sentence: str) -> tuple[Span, ...]:
 
 def tokenise(sentence: str) -> tuple[Span, ...]:
     """English words, clitics and punctuation. A sentence that is tokenised keeps its tokens."""
+    sentence = _WORD_SPACE.sub(" ", sentence)
+    if not sentence.isascii():  # To `re`, a combining mark is no part of its word.
+        sentence = "".join("a" if unicodedata.category(c)[0] == "M" else c for c in sentence)
     if _ALREADY_TOKENISED.search(sentence) and not re.search(r"\w, ", sentence):
         return split(sentence)
     return tuple(match.span() for match in _TOKEN.finditer(sentence))

@@ -13,6 +13,8 @@ def pairs(example):
     [
         ("The mice ran.", "(r / run-02 :ARG0 (m / mouse))", "mice=mouse ran=run-02"),
         ("Don't help me.", "(h / help-01 :polarity - :ARG1 (i / i))", "n't=- help=help-01 me=i"),
+        ("The\xa0mice\xa0ran.", "(r / run-02 :ARG0 (m / mouse))", "mice=mouse ran=run-02"),
+        ("Two cafe\u0301s", "(c / café :quant 2)", "Two=2 cafe\u0301s=café"),
         ("Twelve ships", "(s / ship :quant 12)", "Twelve=12 ships=ship"),
         ("In March 1990", "(d / date-entity :month 3 :year 1990)", "March=3 1990=1990"),
         ("To Oslo", '(c / city :name (n / name :op1 "Oslo"))', "Oslo=Oslo Oslo=name Oslo=city"),

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 import snowballstemmer
@@ -23,7 +24,7 @@ def stem(word: str) -> str:
 
 
 def fold(word: str) -> str:
-    return word.lower().replace("’", "'")
+    return unicodedata.normalize("NFC", word).lower().replace("’", "'")
 
 
 def match_scores(graph: Graph, node: int, role: str, words: Sequence[str]) -> list[float]:
