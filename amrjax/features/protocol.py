@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import unicodedata
 from collections.abc import Callable
 
 from amrjax.graphs import tokens
@@ -12,8 +13,9 @@ from amrjax.settings import Settings
 
 
 def apply_protocol(example: Example, settings: Settings) -> Example:
-    """The example as the model sees it. With no option set, its text stays as written."""
+    """The example as the model sees it. With no option set, its target stays as written."""
     data, translates = settings.data, settings.model.translates
+    example = _canonical_inputs(example)
     if settings.features.tokenise:
         example = (
             _moses(example, data.source_language, data.target_language)
@@ -25,6 +27,20 @@ def apply_protocol(example: Example, settings: Settings) -> Example:
         words = [example.source[start:end] for start, end in cut(example.source)]
         example = dataclasses.replace(example, graph=chain(words))
     return _lower(example) if settings.features.lowercase else example
+
+
+def _canonical_inputs(example: Example) -> Example:
+    """What looks the same reads the same: accents are composed, and spaces are plain and single."""
+
+    def canonical(text: str) -> str:
+        return " ".join(unicodedata.normalize("NFC", text).split())
+
+    graph = example.graph
+    return dataclasses.replace(
+        example,
+        graph=graph and dataclasses.replace(graph, nodes=tuple(map(canonical, graph.nodes))),
+        source=example.source and canonical(example.source),
+    )
 
 
 def _moses(example: Example, source_language: str, target_language: str) -> Example:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -31,6 +32,8 @@ class Checkpoints:
         """Without `keep`, the folder is only read."""
         self._folder, self._policy = folder, _LastAndBest(keep) if keep else None
         logging.getLogger("absl").addFilter(_is_news)
+        if keep and sys.unraisablehook is sys.__unraisablehook__:
+            sys.unraisablehook = _ignore_late_writes
         options = ocp.CheckpointManagerOptions(
             preservation_policy=self._policy,
             read_only=not keep,
@@ -96,6 +99,12 @@ class Checkpoints:
 def _is_news(record: logging.LogRecord) -> bool:
     """Orbax logs a failed write in each thread before it raises it, and warns of reading alone."""
     return not record.exc_info and "read only" not in str(record.msg).replace("_", " ")
+
+
+def _ignore_late_writes(unraisable: "sys.UnraisableHookArgs") -> None:
+    """After one write fails, TensorStore reports the others to a loop that Orbax has closed."""
+    if str(unraisable.exc_value) != "Event loop is closed":
+        sys.__unraisablehook__(unraisable)
 
 
 def _brief(error: Exception) -> str:

@@ -13,6 +13,7 @@ from amrjax.features.store import Store, write_shard
 from amrjax.features.vocabulary import Vocabulary, learn_vocabulary
 from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Graph
 from tests import corpus
 
 EXAMPLES = [Aligner().align(example) for example in corpus.examples()]
@@ -87,3 +88,10 @@ def test_songs_protocol_is_cased_moses():
     example = apply_protocol(example, resolve("translation_wmt16:dual2seq_self"))
     assert (example.source, example.target) == ("It 's ( new ) .", 'Am 3. Mai : " Ja " .')
     assert example.graph.nodes == tuple(example.source.split())
+
+
+def test_inputs_that_look_alike_are_read_alike_and_the_target_is_left_alone():
+    typed = " A\xa0cafe\u0301  opens "
+    example = Example("1", Graph(("cafe\u0301",), ()), typed, typed)
+    read = apply_protocol(example, resolve("seq2seq_small"))
+    assert (read.source, read.graph.nodes, read.target) == ("A café opens", ("café",), typed)
