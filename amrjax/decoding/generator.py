@@ -20,7 +20,6 @@ from amrjax.settings import SearchSettings
 
 _INPUTS = ("source", "nodes", "relations", "edges")
 _SHORTEST = 16
-_FIRST = 0.4
 _POSITIONS = 512  # Input positions a batch, on each device.
 Limit = Callable[[Lengths, SearchSettings], int]
 
@@ -92,7 +91,7 @@ def search(
     decoding = functools.partial(network.decoding, params, batch, settings.beam)
     if network.settings.decoder == "lstm" or length < 2 * _SHORTEST:
         return beam_search(*decoding(length), limits, length, settings)
-    growth = Growth(int(length * _FIRST), jax.eval_shape(lambda: decoding(length)[1]))
+    growth = Growth(length // 2, jax.eval_shape(lambda: decoding(length)[1]))
     return beam_search(*decoding(growth.position), limits, length, settings, [growth])
 
 

@@ -32,6 +32,7 @@ class Checkpoints:
         """Without `keep`, the folder is only read."""
         self._folder, self._policy = folder, _LastAndBest(keep) if keep else None
         logging.getLogger("absl").addFilter(_is_news)
+        logging.getLogger("asyncio").addFilter(_is_no_abandoned_write)
         if keep and sys.unraisablehook is sys.__unraisablehook__:
             sys.unraisablehook = _ignore_late_writes
         options = ocp.CheckpointManagerOptions(
@@ -99,6 +100,10 @@ class Checkpoints:
 def _is_news(record: logging.LogRecord) -> bool:
     """Orbax logs a failed write in each thread before it raises it, and warns of reading alone."""
     return not record.exc_info and "read only" not in str(record.msg).replace("_", " ")
+
+
+def _is_no_abandoned_write(record: logging.LogRecord) -> bool:
+    return not ("never retrieved" in (said := record.getMessage()) and "orbax" in said)
 
 
 def _ignore_late_writes(unraisable: "sys.UnraisableHookArgs") -> None:
