@@ -63,7 +63,7 @@ def train(work: Workload, repeats: int) -> Figures:
         "flops": training_flops(work.network, lengths) / median,
         "flop_per_token": training_flops(work.network, lengths) / _tokens(work),
         "compile_seconds": (first - median) / shapes,
-        "shapes": len(work.plan.buckets),
+        "shapes": len(work.buckets),
         "padding": work.padding(),
         "peak_bytes": _peak_bytes(),
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from amrjax.config import resolve
 from amrjax.features.batch import Batch, Features, Lengths, collate
-from amrjax.features.buckets import make_buckets
+from amrjax.features.buckets import Bucket, make_buckets
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.plan import Plan
 from amrjax.features.protocol import apply_protocol
@@ -37,7 +37,11 @@ class Workload(NamedTuple):
     vocabulary: Vocabulary
     network: Network
     features: list[Features]
-    plan: Plan
+    buckets: list[Bucket]
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.buckets, 0)
 
     def batch(self, step: int) -> Batch:
         bucket, members = self.plan[step]
@@ -49,7 +53,7 @@ class Workload(NamedTuple):
     def padding(self) -> float:
         """The share of an epoch's matmul work that padding takes."""
         real = padded = 0.0
-        for members, _, capacity in self.plan.buckets:
+        for members, _, capacity in self.buckets:
             real += training_flops(self.network, self.lengths(members))
             padded += training_flops(self.network, np.array([capacity])) * len(members)
         return 1 - real / padded
@@ -74,9 +78,7 @@ def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -
     )
     features = list(map(Featuriser(settings, vocabulary).supervised, examples))
     buckets = make_buckets(np.array([Lengths.of(x) for x in features]), settings.batch)
-    return Workload(
-        settings, vocabulary, Network(settings.model, sizes), features, Plan(buckets, 0)
-    )
+    return Workload(settings, vocabulary, Network(settings.model, sizes), features, buckets)
 
 
 def _read(corpus: str) -> Iterator[Example]:

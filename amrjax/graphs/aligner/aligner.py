@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from jaxtyping import Float
-from scipy.sparse.csgraph import shortest_path
 
 from amrjax.graphs.aligner import english
 from amrjax.graphs.aligner.attachment import Placed, attach, is_wordless
@@ -82,6 +81,9 @@ def _open_tokens(words: Sequence[str], placed: Placed) -> list[int]:
 
 def _assign(graph: Graph, scores: Scores) -> Placed:
     """The best one-to-one pairing, found again as each node learns where its neighbours are."""
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and search needs none.
+    from scipy.sparse.csgraph import shortest_path
+
     nodes, tokens = scores.shape
     possible = scores >= _LEAST
     if not possible.any():
@@ -104,8 +106,6 @@ def _assign(graph: Graph, scores: Scores) -> Placed:
         weights = pull * belief.sum(1)
         nearness = weights @ belief @ near / np.maximum(weights.sum(1, keepdims=True), 1e-9)
         gain = np.where(possible, np.maximum(scores + _NEARNESS * nearness - 0.03 * order, 0.01), 0)
-        from scipy.optimize import linear_sum_assignment  # Slow to import, and search needs none.
-
         rows, columns = linear_sum_assignment(gain**2, maximize=True)
         chosen = np.zeros_like(belief)
         chosen[rows, columns] = possible[rows, columns]
