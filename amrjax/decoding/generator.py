@@ -4,7 +4,8 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import jax
@@ -21,6 +22,7 @@ from amrjax.settings import SearchSettings
 _INPUTS = ("source", "nodes", "relations", "edges")
 _SHORTEST = 16
 _POSITIONS = 512  # Input positions a batch, on each device.
+_AT_ONCE = 2  # Batches. One alone leaves a core idle in each of search's many small operations.
 Limit = Callable[[Lengths, SearchSettings], int]
 
 
@@ -30,6 +32,12 @@ class Sentence(NamedTuple):
     text: str
     score: float
     cut: bool
+
+
+class _Chunk(NamedTuple):
+    members: list[int]
+    rows: int
+    capacity: Lengths
 
 
 def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
@@ -50,32 +58,46 @@ def generate(
     `limit_of` may end sentences sooner than `length_limit` does.
     """
     inputs = [{name: x for name, x in features.items() if name in _INPUTS} for features in inputs]
-    sizes = [Lengths.of(features) for features in inputs]
-    groups, devices = defaultdict(list), jax.tree.leaves(params)[0].devices()
+    sizes, devices = [Lengths.of(x) for x in inputs], jax.tree.leaves(params)[0].devices()
+
+    def run(chunk: _Chunk) -> dict[int, list[Sentence]]:
+        members, rows, capacity = chunk
+        batch = collate([inputs[index] for index in members], rows, capacity)
+        limits = np.zeros(rows, np.int32)
+        limits[: len(members)] = [limit_of(sizes[index], settings) for index in members]
+        placed = jax.device_put((batch, limits), by_rows(make_mesh(devices)))
+        found = search(network, params, *placed, length_limit(capacity, settings), settings)
+        return {
+            index: [
+                _sentence(ids.tolist(), float(score), limit, pieces)
+                for ids, score in zip(*row, strict=True)
+                if score > -math.inf
+            ]
+            for index, limit, *row in zip(members, limits, *jax.device_get(found), strict=False)
+        }
+
     # An empty source sentence is its end token alone, and its translation is empty.
     results = {i: [Sentence("", 0.0, False)] for i, size in enumerate(sizes) if size.source == 1}
-    for index in sorted(set(range(len(inputs))) - set(results), key=sizes.__getitem__):
+    chunks = _chunks({i: size for i, size in enumerate(sizes) if i not in results}, len(devices))
+    # Searches over several devices go one by one, or they could wait for each other's devices.
+    with ThreadPoolExecutor(_AT_ONCE if len(devices) == 1 else 1) as pool:
+        for found in pool.map(run, chunks):
+            results |= found
+    return [results[index] for index in range(len(inputs))]
+
+
+def _chunks(sizes: Mapping[int, Lengths], devices: int) -> Iterator[_Chunk]:
+    """The longest come first, so that no thread is left with a long one at the end."""
+    groups = defaultdict(list)
+    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
         groups[_round_up(max(sizes[index].source, sizes[index].nodes), _SHORTEST)].append(index)
     for size, members in groups.items():
-        most = max(_POSITIONS // size, 1) * len(devices)
+        most = max(_POSITIONS // size, 1) * devices
         edges = _round_up(max(sizes[index].edges for index in members), 2 * size)
         capacity = Lengths(source=size, nodes=size, target=0, edges=edges, arcs=0)
         for start in range(0, len(members), most):
             chunk = members[start : start + most]
-            rows = _round_up(math.ceil(len(chunk) / len(devices)), 1) * len(devices)
-            batch = collate([inputs[index] for index in chunk], rows, capacity)
-            limits = np.zeros(rows, np.int32)
-            limits[: len(chunk)] = [limit_of(sizes[index], settings) for index in chunk]
-            length = length_limit(capacity, settings)
-            placed = jax.device_put((batch, limits), by_rows(make_mesh(devices)))
-            found = jax.device_get(search(network, params, *placed, length, settings))
-            for index, limit, *row in zip(chunk, limits, *found, strict=False):
-                results[index] = [
-                    _sentence(ids.tolist(), float(score), limit, pieces)
-                    for ids, score in zip(*row, strict=True)
-                    if score > -math.inf
-                ]
-    return [results[index] for index in range(len(inputs))]
+            yield _Chunk(chunk, _round_up(math.ceil(len(chunk) / devices), 1) * devices, capacity)
 
 
 @functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
