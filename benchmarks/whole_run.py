@@ -2,7 +2,8 @@
 
     python benchmarks/whole_run.py --config NAME [--config.KEY=VALUE ...]
 
-The flags are those of `amrjax train`. Medians leave out the steps that compile.
+The flags are those of `amrjax train`. A batch is fetched while the step before it runs, so a fetch
+counts as waiting, and then whole, if that step has ended by the time that the batch comes.
 """
 
 import contextlib
@@ -21,25 +22,36 @@ from amrjax.huge_pages import restart_with_huge_pages
 def main(flags: list[str]) -> None:
     from amrjax.cli.main import main as command
     from amrjax.datasets import pipeline
+    from amrjax.training.reporter import Reporter
 
-    batches, waits, steps = pipeline.batches, [], []
+    batches, add, fetches, waits, steps = pipeline.batches, Reporter.add, [], [], []
+    losses: list[Any] = []
+
+    def noted(reporter: Reporter, step: int, sums: Any) -> None:
+        losses[:] = [sums.loss]
+        add(reporter, step, sums)
 
     def timed(*arguments: Any, **keywords: Any) -> Iterator[Any]:
         asked = time.perf_counter()
         for batch in batches(*arguments, **keywords):
-            waits.append((given := time.perf_counter()) - asked)
+            fetches.append((given := time.perf_counter()) - asked)
+            waits.append(fetches[-1] * all(loss.is_ready() for loss in losses))
             yield batch
             steps.append((asked := time.perf_counter()) - given)
 
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.object(pipeline, "batches", timed),
+        mock.patch.object(Reporter, "add", noted),
         contextlib.suppress(SystemExit),
     ):
         command(["train", "--workdir", folder, *flags])
-    wait, step = statistics.mean(waits[1:]), statistics.median(steps)
+    step = statistics.median(map(sum, zip(fetches, steps, strict=False)))  # Some steps compile.
+    fetch, wait = (statistics.mean(seconds[1:]) / step for seconds in (fetches, waits))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1_024
-    print(f"A step takes {step * 1e3:,.1f} ms. Waiting for input adds {wait / step:.2%}.")
+    print(
+        f"A step takes {step * 1e3:,.1f} ms: {fetch:.1%} fetching, and {wait:.1%} waiting for it."
+    )
     print(f"Peak memory is {peak / 1e9:.2f} GB.")
 
 
