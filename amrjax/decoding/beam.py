@@ -1,6 +1,5 @@
 """Batched beam search, as a `while_loop`."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -47,7 +46,7 @@ def beam_search(
     limits: Int[Array, " batch"],
     length: int,
     settings: SearchSettings,
-    growth: Sequence[Growth] = (),
+    growth: Growth | None = None,
 ) -> Hypotheses:
     """Each example's sentences end within its own limit, which is at most `length`.
 
@@ -78,9 +77,9 @@ def beam_search(
         )
 
     state = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache)
-    for position, larger in growth:
-        state = run(state, position)
-        state = state._replace(cache=jax.tree.map(_pad_like, state.cache, larger))
+    if growth:
+        state = run(state, growth.position)
+        state = state._replace(cache=jax.tree.map(_pad_like, state.cache, growth.larger))
     return run(state, length).finished
 
 

@@ -15,6 +15,7 @@ from jaxtyping import Array, Int
 from amrjax.decoding.beam import Growth, Hypotheses, beam_search
 from amrjax.devices.mesh import by_rows, make_mesh
 from amrjax.features.batch import Batch, Features, Lengths, collate
+from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, Pieces
 from amrjax.models.network import Network, Params
 from amrjax.settings import SearchSettings
@@ -32,12 +33,6 @@ class Sentence(NamedTuple):
     text: str
     score: float
     cut: bool
-
-
-class _Chunk(NamedTuple):
-    members: list[int]
-    rows: int
-    capacity: Lengths
 
 
 def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
@@ -60,7 +55,7 @@ def generate(
     inputs = [{name: x for name, x in features.items() if name in _INPUTS} for features in inputs]
     sizes, devices = [Lengths.of(x) for x in inputs], jax.tree.leaves(params)[0].devices()
 
-    def run(chunk: _Chunk) -> dict[int, list[Sentence]]:
+    def run(chunk: Bucket) -> dict[int, list[Sentence]]:
         members, rows, capacity = chunk
         batch = collate([inputs[index] for index in members], rows, capacity)
         limits = np.zeros(rows, np.int32)
@@ -86,7 +81,7 @@ def generate(
     return [results[index] for index in range(len(inputs))]
 
 
-def _chunks(sizes: Mapping[int, Lengths], devices: int) -> Iterator[_Chunk]:
+def _chunks(sizes: Mapping[int, Lengths], devices: int) -> Iterator[Bucket]:
     """The longest come first, so that no thread is left with a long one at the end."""
     groups = defaultdict(list)
     for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
@@ -96,8 +91,8 @@ def _chunks(sizes: Mapping[int, Lengths], devices: int) -> Iterator[_Chunk]:
         edges = _round_up(max(sizes[index].edges for index in members), 2 * size)
         capacity = Lengths(source=size, nodes=size, target=0, edges=edges, arcs=0)
         for start in range(0, len(members), most):
-            chunk = members[start : start + most]
-            yield _Chunk(chunk, _round_up(math.ceil(len(chunk) / devices), 1) * devices, capacity)
+            chunk = np.array(members[start : start + most])
+            yield Bucket(chunk, _round_up(math.ceil(len(chunk) / devices), 1) * devices, capacity)
 
 
 @functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
@@ -114,7 +109,7 @@ def search(
     if network.settings.decoder == "lstm" or length < 2 * _SHORTEST:
         return beam_search(*decoding(length), limits, length, settings)
     growth = Growth(length // 2, jax.eval_shape(lambda: decoding(length)[1]))
-    return beam_search(*decoding(growth.position), limits, length, settings, [growth])
+    return beam_search(*decoding(growth.position), limits, length, settings, growth)
 
 
 def _round_up(size: int, least: int) -> int:

@@ -60,7 +60,8 @@ class Workload(NamedTuple):
 
     def typical_steps(self, count: int) -> list[int]:
         """Steps of the first epochs, at even quantiles of their sentences' length."""
-        steps = sorted(range(200), key=lambda step: self.plan[step][0].lengths.target)
+        plan = self.plan
+        steps = sorted(range(200), key=lambda step: plan[step][0].lengths.target)
         return [steps[int((n + 0.5) / count * len(steps))] for n in range(count)]
 
 
