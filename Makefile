@@ -25,8 +25,8 @@ test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
 
 bench: $(INSTALLED)
-	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pytest --quiet tests/benchmarks
+	$(BIN)/pip install --quiet torch==2.13.0 transformers==5.27.1 ctranslate2==4.9.4
+	$(BIN)/pytest --quiet tests/benchmarks tests/models/test_t5.py
 	$(BIN)/python -m benchmarks.speed $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 lock:

@@ -8,11 +8,13 @@ from amrjax.errors import AmrjaxError, InputError
 if TYPE_CHECKING:
     from amrjax.api import Model, load
     from amrjax.config import default_config, preset
+    from amrjax.faithfulness.explanation import Explanation
 
-__all__ = ["AmrjaxError", "InputError", "Model", "default_config", "load", "preset"]
+__all__ = ["AmrjaxError", "Explanation", "InputError", "Model", "default_config", "load", "preset"]
 __version__ = "0.1.0"
 
 _HOMES = {"Model": "api", "load": "api", "default_config": "config", "preset": "config"}
+_HOMES["Explanation"] = "faithfulness.explanation"
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """The Python API: load a model once, then generate or translate."""
 
+import dataclasses
 import os
 from collections.abc import Iterable, Iterator
 
@@ -8,10 +9,15 @@ import penman
 from amrjax import inference
 from amrjax.devices.compilation import keep_compiled_programs
 from amrjax.errors import InputError
+from amrjax.faithfulness.explanation import Explanation, explain, with_text
+from amrjax.features.protocol import apply_protocol
+from amrjax.graphs.amr import Fault
+from amrjax.graphs.example import Example
 from amrjax.graphs.formats import parse_graphs
 from amrjax.graphs.lines import string_lines
 from amrjax.graphs.parallel import Side, counts_first, match, parse_sentences
 from amrjax.graphs.reading import Entry, strictly
+from amrjax.inference import Choices
 from amrjax.settings import GraphKind
 from amrjax.storage.model_folder import Trained, load_model
 
@@ -23,11 +29,33 @@ class Model:
         self._trained = trained
 
     def generate(
-        self, graphs: Iterable[str | penman.Graph], *, beam: int | None = None
+        self,
+        graphs: Iterable[str | penman.Graph],
+        *,
+        beam: int | None = None,
+        no_repeat: int | None = None,
+        require_names: bool | None = None,
+        rerank: bool | None = None,
     ) -> list[str]:
-        """A sentence for each AMR graph, in order."""
+        """A sentence for each AMR graph, in order. The options replace keys of `search`."""
         inference.require_generator(self._trained.settings)
-        return self._texts(_graphs(_listed(graphs, "graphs"), "amr"), beam)
+        choices = Choices(beam, no_repeat, require_names, rerank)
+        return self._texts(_graphs(_listed(graphs, "graphs"), "amr"), choices)
+
+    def explain(
+        self, graphs: Iterable[str | penman.Graph], sentences: Iterable[str] | None = None
+    ) -> list[Explanation]:
+        """What each sentence made of its graph. By default they are the model's own sentences."""
+        inference.require_generator(self._trained.settings)
+        graphs = [text for _, text in _listed(graphs, "graphs")]
+        entries = list(_graphs(_listed(graphs, "graphs"), "amr"))
+        given = self.generate(graphs) if sentences is None else sentences
+        if len(texts := list(_listed(given, "sentences"))) != len(entries):
+            cause = f"there are {len(texts)} sentences for {len(entries)} graphs"
+            raise InputError("sentences", None, cause)
+        pairs = [self._pair(entry, *text) for entry, text in zip(entries, texts, strict=True)]
+        found = zip(explain(self._trained, pairs), texts, strict=True)
+        return [dataclasses.replace(x, text=text) for x, (_, text) in found]
 
     def translate(
         self,
@@ -35,6 +63,7 @@ class Model:
         graphs: Iterable[str | penman.Graph] | None = None,
         *,
         beam: int | None = None,
+        no_repeat: int | None = None,
     ) -> list[str]:
         """A translation of each sentence. A graph is one record of the kind the model reads."""
         settings, side = self._trained.settings, None
@@ -42,13 +71,24 @@ class Model:
         if graphs is not None and (kind := settings.graph_files):
             side = Side("graphs", "items", _graphs(_listed(graphs, "graphs"), kind))
         source = Side("sentences", "items", _sentences(_listed(sentences, "sentences")))
-        return self._texts(counts_first(match(source, graphs=side)), beam)
+        return self._texts(counts_first(match(source, graphs=side)), Choices(beam, no_repeat))
 
-    def _texts(self, items: Iterable[Entry | InputError], beam: int | None) -> list[str]:
+    def _texts(self, items: Iterable[Entry | InputError], choices: Choices) -> list[str]:
         model = self._trained
-        search = inference.search_settings(model.settings, beam)
+        search = inference.search_settings(model.settings, choices)
         requests = list(strictly(inference.make_request(item, model.featuriser) for item in items))
         return [x.sentences[0].text for x in strictly(inference.answer(model, requests, search))]
+
+    def _pair(self, entry: Entry, place: str, text: str) -> Example:
+        assert entry.example.graph is not None
+        example = with_text(entry.example.graph, " ".join(text.split()))
+        example = apply_protocol(example, self._trained.settings)
+        try:
+            self._trained.featuriser.inputs(example)
+            self._trained.featuriser.target(example)
+        except Fault as fault:
+            raise InputError(f"{entry.path} with {place}", None, fault.cause) from None
+        return example
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -88,6 +88,8 @@ def _changed(values: dict[str, Any], changes: Iterable[tuple[str, Any]]) -> Sett
             data[key] = str(Path(str(data[key])).expanduser().absolute())
     if (start := str(values["train"]["init_from"])) and is_local(start):
         values["train"]["init_from"] = str(Path(start).expanduser().absolute())
+    if (name := str(values["model"]["pretrained"])) and Path(name).expanduser().is_dir():
+        values["model"]["pretrained"] = str(Path(name).expanduser().absolute())
     if data["train"]:
         data["dataset"] = ""
     return validate(values)

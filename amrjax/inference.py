@@ -12,11 +12,13 @@ from amrjax.features.featuriser import Featuriser
 from amrjax.features.protocol import apply_protocol
 from amrjax.graphs.amr import Fault
 from amrjax.graphs.formats import FORMATS
+from amrjax.graphs.graph import Graph
 from amrjax.graphs.reading import Entry
-from amrjax.settings import MAX_BEAM, SearchSettings, Settings
+from amrjax.settings import MAX_BEAM, MAX_RUN, SearchSettings, Settings
 
 if TYPE_CHECKING:
     from amrjax.decoding.generator import Sentence
+    from amrjax.faithfulness.explanation import Explanation
     from amrjax.storage.model_folder import Trained
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,7 @@ class Request(NamedTuple):
     id: str
     place: str
     features: Features
+    graph: Graph | None
     warnings: tuple[str, ...]
 
 
@@ -36,6 +39,16 @@ class Answer(NamedTuple):
     id: str
     sentences: list["Sentence"]
     warnings: tuple[str, ...]
+    explanations: list["Explanation"]
+
+
+class Choices(NamedTuple):
+    """Keys of `search` that a caller may set. None leaves the model's own."""
+
+    beam: int | None = None
+    no_repeat: int | None = None
+    require_names: bool | None = None
+    rerank: bool | None = None
 
 
 def require_generator(settings: Settings) -> None:
@@ -54,41 +67,61 @@ def require_translator(settings: Settings, has_graphs: bool, argument: str) -> N
         log.warning("warning: this model takes no graphs, so %s is not read", argument)
 
 
-def search_settings(settings: Settings, beam: int | None, nbest: int = 1) -> SearchSettings:
-    """The model's own, unless a beam is asked for or `nbest` needs a wider one."""
-    beam = max(settings.search.beam, nbest) if beam is None else beam
+def search_settings(settings: Settings, choices: Choices, nbest: int = 1) -> SearchSettings:
+    """Unless a beam is asked for, it is widened to hold `nbest`."""
+    beam = max(settings.search.beam, nbest) if choices.beam is None else choices.beam
     if not nbest <= beam <= MAX_BEAM:
         raise AmrjaxError(f"a beam of {beam} is not from {nbest}, the n-best size, to {MAX_BEAM}")
-    return dataclasses.replace(settings.search, beam=beam)
+    if not 0 <= (choices.no_repeat or 0) <= MAX_RUN:
+        raise AmrjaxError(f"no_repeat is {choices.no_repeat}, and not from 0 to {MAX_RUN}")
+    given = {k: x for k, x in choices._replace(beam=beam)._asdict().items() if x is not None}
+    return dataclasses.replace(settings.search, **given)
 
 
 def make_request(item: Entry | InputError, featuriser: Featuriser) -> Request | InputError:
     """Needs no JAX, so that bad input is refused before that is loaded."""
     if isinstance(item, InputError):
         return item
+    example = apply_protocol(item.example, featuriser.settings)
     try:
-        features = featuriser.inputs(apply_protocol(item.example, featuriser.settings))
+        features = featuriser.inputs(example)
     except Fault as fault:
         return InputError(item.path, item.line, fault.cause)
-    return Request(item.example.id, f"{item.path}:{item.line}", features, item.example.warnings)
+    return Request(
+        example.id, f"{item.path}:{item.line}", features, example.graph, example.warnings
+    )
 
 
 def answer(
-    model: "Trained", requests: Iterable[Request | InputError], search: SearchSettings
+    model: "Trained",
+    requests: Iterable[Request | InputError],
+    search: SearchSettings,
+    explained: int = 0,
 ) -> Iterator[Answer | InputError]:
-    """One for each request, in order. Errors pass through, and warnings are logged."""
-    from amrjax.decoding.generator import generate
+    """One for each request, in order. Errors pass through, and warnings are logged.
 
+    The best `explained` sentences of each get an explanation.
+    """
+    from amrjax.faithfulness.explanation import explain, with_text
+    from amrjax.writing import write
+
+    model = dataclasses.replace(model, settings=dataclasses.replace(model.settings, search=search))
     rest = iter(requests)
     while chunk := list(itertools.islice(rest, _CHUNK)):
-        inputs = [item.features for item in chunk if isinstance(item, Request)]
-        found = iter(generate(model.network, model.params, model.vocabulary.pieces, inputs, search))
+        good = [item for item in chunk if isinstance(item, Request)]
+        found = write(model, [x.features for x in good], [x.graph for x in good])
+        best = [
+            with_text(request.graph, sentence.text)
+            for request, written in zip(good, found, strict=True)
+            for sentence in written.sentences[:explained]
+            if request.graph
+        ]
+        results, told = iter(found), explain(model, best)
         for item in chunk:
-            yield _answer(item, next(found)) if isinstance(item, Request) else item
-
-
-def _answer(request: Request, sentences: list["Sentence"]) -> Answer:
-    cut = ("the sentence was cut at the length limit",) * sentences[0].cut
-    for warning in (warnings := request.warnings + cut):
-        log.warning("%s: warning: %s", request.place, warning)
-    return Answer(request.id, sentences, warnings)
+            if isinstance(item, InputError):
+                yield item
+                continue
+            sentences, warnings = next(results)
+            for warning in (warnings := item.warnings + warnings):
+                log.warning("%s: warning: %s", item.place, warning)
+            yield Answer(item.id, sentences, warnings, [next(told) for _ in sentences[:explained]])

@@ -15,7 +15,7 @@ Weight = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Lt(1)]
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
 Tokeniser = Literal["13a", "none", "intl", "char", "zh"]
-MAX_BEAM = 100
+MAX_BEAM, MAX_RUN = 100, 32
 ParallelDataset = Literal["multi30k", "wmt16"]
 Dataset = Literal[
     "",
@@ -77,6 +77,8 @@ class ModelSettings:
     source_encoder: Literal["none", "lstm", "transformer"] = "none"
     graph_encoder: Literal["none", "lstm", "grn", "transformer"] = "transformer"
     decoder: Literal["lstm", "transformer"] = "transformer"
+    pretrained: str = ""
+    copy: bool = False
     width: Positive = 512
     layers: Positive = 6
     share_layers: bool = False
@@ -85,6 +87,7 @@ class ModelSettings:
     heads: Positive = 8
     feed_forward: Positive = 2_048
     relation_width: Positive = 64
+    graph_relations: bool = True
     graph_positions: bool = True
     dropout: Share = 0.3
     attention_dropout: Share = 0.3
@@ -111,6 +114,14 @@ class ModelSettings:
             not self.back_parses or parts == ("none", "transformer", "transformer"),
             "node and edge prediction need the graph Transformer alone, with a Transformer decoder",
         )
+        _require(
+            not self.pretrained or parts == ("none", "transformer", "transformer"),
+            "model.pretrained needs the graph Transformer alone, with a Transformer decoder",
+        )
+        _require(
+            not self.pretrained or not (self.copy or self.share_layers),
+            "model.copy and model.share_layers are for models without model.pretrained",
+        )
         for head in ("node", "edge"):
             _require(
                 getattr(self, f"{head}_prediction") or not getattr(self, f"{head}_feedback"),
@@ -120,6 +131,10 @@ class ModelSettings:
     @property
     def back_parses(self) -> bool:
         return self.node_prediction or self.edge_prediction
+
+    @property
+    def copies(self) -> bool:
+        return self.copy and self.graph_encoder != "none"
 
     @property
     def translates(self) -> bool:
@@ -163,6 +178,7 @@ class OptimiserSettings:
     beta2: Share = 0.98
     weight_decay: Weight = 0.0
     clip_norm: Weight = 0.0
+    freeze_pieces: bool = False
 
 
 @dataclass(frozen=True)
@@ -190,6 +206,9 @@ class SearchSettings:
     alpha: Weight = 1.0
     length_ratio: Weight = 3.0
     length_margin: Annotated[int, Gt(1)] = 16
+    no_repeat: Annotated[int, Ge(0), Le(MAX_RUN)] = 0
+    require_names: bool = False
+    rerank: bool = False
 
 
 @dataclass(frozen=True)
@@ -231,6 +250,7 @@ class Settings:
             )
         elif data.dataset:
             _require(not translates, f"{data.dataset} has no source sentences to translate")
+        _require(not (translates and self.search.rerank), "search.rerank is not for translation")
         _require(translates or data.graphs == "amr", "generation reads PENMAN: data.graphs is amr")
         _require(
             not translates or data.source_language != data.target_language,

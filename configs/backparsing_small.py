@@ -14,11 +14,12 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.model.update(width=128, layers=2, heads=4, feed_forward=256)
     config.model.update(relation_width=32, biaffine_width=32)
     config.model.update(dropout=0.2, attention_dropout=0.1, word_dropout=0.15, feedback_dropout=0.3)
+    config.model.copy = True
     config.loss.node_weight = 0.3
     config.batch.update(tokens=768, buckets=6)
     config.optimiser.update(schedule="linear", learning_rate=0.003, warmup_steps=300)
     config.optimiser.update(weight_decay=0.1, clip_norm=1.0)
     config.train.update(steps=8_000, log_every=50, eval_every=2_000, checkpoint_every=500)
-    config.search.length_ratio = 2.0
+    config.search.update(length_ratio=2.0, require_names=True)
     config.score.tokeniser = "13a"
     return config

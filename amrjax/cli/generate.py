@@ -12,7 +12,7 @@ from amrjax.graphs.formats import parse_graphs
 from amrjax.graphs.lines import read_lines
 from amrjax.graphs.parallel import Side, counts_first, match, read_sentences
 from amrjax.graphs.reading import Entry, read_penman, strictly
-from amrjax.inference import Answer
+from amrjax.inference import Answer, Choices
 from amrjax.spool import Spool
 from amrjax.storage.manifest import read_featuriser
 
@@ -23,9 +23,10 @@ class Options(NamedTuple):
     model: str
     input: str
     jsonl: bool
-    beam: int | None
+    choices: Choices
     nbest: int
     skip: bool
+    explain: bool = False
 
 
 def generate(options: Options) -> None:
@@ -44,7 +45,7 @@ def translate(options: Options, graphs: str | None) -> None:
 
 
 def _write(items: Iterator[Entry | InputError], featuriser: Featuriser, options: Options) -> None:
-    search = inference.search_settings(featuriser.settings, options.beam, options.nbest)
+    search = inference.search_settings(featuriser.settings, options.choices, options.nbest)
     made = (inference.make_request(item, featuriser) for item in items)
     requests = Spool(made if options.skip else strictly(made))
     if not requests:
@@ -55,10 +56,9 @@ def _write(items: Iterator[Entry | InputError], featuriser: Featuriser, options:
     from amrjax.storage.model_folder import load_model
 
     keep_compiled_programs()
-    skipped = 0
-    for position, item in enumerate(
-        inference.answer(load_model(options.model), requests, search), 1
-    ):
+    model, skipped = load_model(options.model), 0
+    answers = inference.answer(model, requests, search, options.explain * options.nbest)
+    for position, item in enumerate(answers, 1):
         if isinstance(item, InputError):
             log.warning("%s (skipped)", item)
             skipped += 1
@@ -76,5 +76,7 @@ def _object(item: Answer | InputError, position: int, nbest: int) -> dict[str, A
     if isinstance(item, InputError):
         return {"id": str(position), "text": "", "score": None, "error": str(item)}
     ranked = [{"text": x.text, "score": x.score} for x in item.sentences[:nbest]]
+    for sentence, explanation in zip(ranked, item.explanations, strict=False):
+        sentence |= explanation.to_dict()
     extras = {"nbest": ranked if nbest > 1 else None, "warnings": item.warnings}
     return {"id": item.id, **ranked[0], **{key: value for key, value in extras.items() if value}}

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from amrjax.errors import AmrjaxError
 from amrjax.graphs.lines import STDIN
-from amrjax.settings import MAX_BEAM, ScoreSettings, Settings, Tokeniser
+from amrjax.settings import MAX_BEAM, MAX_RUN, ScoreSettings, Settings, Tokeniser
 
 app = typer.Typer(
     help="Text from meaning graphs: AMR-to-text generation, and translation helped by graphs.",
@@ -37,6 +37,10 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
 Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
 Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Sentences to write for each input.")]
+NoRepeat = Annotated[
+    int | None,
+    Option(min=0, max=MAX_RUN, help="Write no run of this many pieces twice; 0 allows all."),
+]
 OnError = Annotated[
     Literal["stop", "skip"],
     Option(help="skip writes an empty line, or the error as JSON, for a bad record."),
@@ -92,8 +96,9 @@ def prepare(context: typer.Context, config: Config, on_error: LeaveOut = None) -
     """Read, align and featurise a config's data on all cores, ahead of training."""
     settings = _settings(config, context, on_error)
     from amrjax.cli.prepare import prepare
+    from amrjax.storage.fine_tuning import fitted_to_start
 
-    prepare(settings)
+    prepare(fitted_to_start(settings))
 
 
 @_with_overrides
@@ -135,12 +140,21 @@ def generate(
     format: Format = "text",
     beam: Beam = None,
     nbest: Nbest = 1,
+    no_repeat: NoRepeat = None,
+    require_names: Annotated[
+        bool | None, Option(help="Search again until every name and number is in.")
+    ] = None,
+    rerank: Annotated[bool | None, Option(help="Prefer sentences that drop less.")] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="JSON lines with alignment, arcs and what seems dropped.")
+    ] = False,
     on_error: OnError = "stop",
 ) -> None:
-    """Write a sentence for each AMR graph."""
-    from amrjax.cli.generate import Options, generate
+    """Write a sentence for each AMR graph. Search is as in the model's config, but for flags."""
+    from amrjax.cli.generate import Choices, Options, generate
 
-    generate(Options(model, path, format == "jsonl", beam, nbest, on_error == "skip"))
+    jsonl, choices = explain or format == "jsonl", Choices(beam, no_repeat, require_names, rerank)
+    generate(Options(model, path, jsonl, choices, nbest, on_error == "skip", explain))
 
 
 @app.command()
@@ -151,12 +165,14 @@ def translate(
     format: Format = "text",
     beam: Beam = None,
     nbest: Nbest = 1,
+    no_repeat: NoRepeat = None,
     on_error: OnError = "stop",
 ) -> None:
     """Translate each sentence."""
-    from amrjax.cli.generate import Options, translate
+    from amrjax.cli.generate import Choices, Options, translate
 
-    translate(Options(model, path, format == "jsonl", beam, nbest, on_error == "skip"), graphs)
+    choices = Choices(beam, no_repeat)
+    translate(Options(model, path, format == "jsonl", choices, nbest, on_error == "skip"), graphs)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from amrjax.features.store import Store
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.settings import Settings
 from amrjax.storage.fine_tuning import inherited_vocabulary
+from amrjax.storage.pretrained import read_backbone
 
 
 class Data(NamedTuple):
@@ -24,7 +25,9 @@ class Data(NamedTuple):
 def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> Data:
     """Without a `vocabulary`, it takes that of `train.init_from`, or else learns one."""
     vocabulary = vocabulary or inherited_vocabulary(settings)
+    name = settings.model.pretrained
+    backbone = read_backbone(name) if name and not vocabulary else None
     # The test split is opened too, so that a fault in it shows now and not after training.
     train, dev, _ = (open_split(settings, name) for name in ("train", "dev", "test"))
     assert train and dev
-    return Data(train, dev, *preparing.prepare(train, settings, vocabulary))
+    return Data(train, dev, *preparing.prepare(train, settings, vocabulary, backbone))

@@ -1,6 +1,7 @@
 """`amrjax train`: from settings to a work folder."""
 
 import contextlib
+import dataclasses
 import functools
 import logging
 import sys
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from amrjax.devices import hosts
 from amrjax.errors import AmrjaxError
 from amrjax.settings import Settings
+from amrjax.storage.config_file import validate
 from amrjax.storage.manifest import fingerprint, read_vocabulary
 from amrjax.storage.work_folder import WorkFolder
 
@@ -23,8 +25,13 @@ def train(settings: Settings, workdir: str, cluster: hosts.Cluster) -> None:
     work, signal = WorkFolder(workdir), 0
     with hosts.joined(cluster), contextlib.ExitStack() as held:
 
-        def is_finished() -> bool:
+        def claim() -> None:
             held.enter_context(work.claim())
+
+        hosts.on_leader(claim)
+        settings = validate(hosts.on_leader(lambda: dataclasses.asdict(work.fit(settings))))
+
+        def is_finished() -> bool:
             work.check_config(settings)
             return work.is_finished(settings)
 
@@ -68,7 +75,7 @@ def _prepared(settings: Settings, work: WorkFolder) -> "Data":
     from amrjax.cli.prepare import prepare
 
     # The model that a run started from may be gone by the time that it resumes.
-    inherited = settings.train.init_from and work.steps()
+    inherited = (settings.train.init_from or settings.model.pretrained) and work.steps()
     data = functools.cache(
         lambda: prepare(settings, read_vocabulary(work.vocabulary) if inherited else None)
     )

@@ -48,6 +48,8 @@ class Builder(tfds.core.GeneratorBasedBuilder):
             contextlib.redirect_stdout(io.StringIO()),
         ):
             self.download_and_prepare(download_config=config)
+            if not self.info.metadata:  # Another process built it since this builder was made.
+                self.info.read_from_directory(self.data_dir)
 
     def report(self, split: str) -> None:
         """Logs the warnings and the skipped records of a split that is built."""

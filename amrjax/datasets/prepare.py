@@ -19,6 +19,7 @@ from amrjax.errors import AmrjaxError
 from amrjax.features import shards
 from amrjax.features.shards import ALIGNED, CLEAN, RAW, Counts
 from amrjax.features.store import Store
+from amrjax.features.t5 import Backbone
 from amrjax.features.vocabulary import FILES, Vocabulary, learn_vocabulary
 from amrjax.files import write_atomically
 from amrjax.graphs.aligner.aligner import Aligner
@@ -33,7 +34,10 @@ _SAMPLE = 500_000  # The most examples that a vocabulary is learned from.
 
 
 def prepare(
-    train: Split, settings: Settings, given: Vocabulary | None = None
+    train: Split,
+    settings: Settings,
+    given: Vocabulary | None = None,
+    backbone: Backbone | None = None,
 ) -> tuple[Vocabulary, Store]:
     """With the `given` vocabulary, or else a new one. It carries on where it was interrupted."""
     model, data = settings.model, settings.data
@@ -42,6 +46,8 @@ def prepare(
         train.key,
         dataclasses.asdict(settings.features),
         [model.translates, model.graph_encoder, model.node_prediction, model.edge_prediction],
+        [model.copies, model.graph_relations],
+        backbone and [hashlib.sha256(backbone.pieces.proto).hexdigest(), repr(backbone.shape)],
         [data.max_words, data.graphs, data.source_language, data.target_language],
         given and hashlib.sha256(b"".join(given.to_files().values())).hexdigest(),
     )
@@ -49,9 +55,8 @@ def prepare(
         if not (folder / _COUNTS).exists():
             log.info("Preparing the training data in %s", folder)
             folder.mkdir(exist_ok=True)
-            write_atomically(
-                folder / _COUNTS, json.dumps(_write(folder, train, settings, given)).encode()
-            )
+            counts = _write(folder, train, settings, given, backbone)
+            write_atomically(folder / _COUNTS, json.dumps(counts).encode())
         for path in list(folder.iterdir()):
             if path.suffix in (RAW, CLEAN, ALIGNED, ".counts"):
                 path.unlink()
@@ -62,7 +67,13 @@ def prepare(
     return shards.read_vocabulary(folder), store
 
 
-def _write(folder: Path, train: Split, settings: Settings, given: Vocabulary | None) -> Counts:
+def _write(
+    folder: Path,
+    train: Split,
+    settings: Settings,
+    given: Vocabulary | None,
+    backbone: Backbone | None,
+) -> Counts:
     names, counts = _deal(folder, train), Counts()
     suffix = ALIGNED if settings.model.back_parses else CLEAN
 
@@ -85,9 +96,8 @@ def _write(folder: Path, train: Split, settings: Settings, given: Vocabulary | N
     if settings.model.back_parses:
         run(shards.align, aligner)
     sample = _Sample(names, suffix, math.ceil(len(train) / _SAMPLE))
-    for name, content in (
-        (vocabulary or learn_vocabulary(sample, aligner, settings)).to_files().items()
-    ):
+    vocabulary = vocabulary or learn_vocabulary(sample, aligner, settings, backbone)
+    for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
     run(shards.featurise, settings, suffix)
     require_some(len(Store(folder)))

@@ -6,8 +6,10 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from amrjax.decoding.steering import Demands, repeats
 from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
 from amrjax.models.interface import Cache, StepFunction
+from amrjax.models.spelling import Progress
 from amrjax.settings import SearchSettings
 
 _BLOCK = 64
@@ -33,9 +35,12 @@ class _State(NamedTuple):
     live: Hypotheses  # Scored by log-probability alone.
     finished: Hypotheses
     cache: Cache
+    progress: Progress | None  # Through the demands.
 
 
-def length_penalty(length: Int[Array, ""], settings: SearchSettings) -> Float[Array, ""]:
+def length_penalty(
+    length: Int[Array, "*shape"], settings: SearchSettings
+) -> Float[Array, "*shape"]:
     """What divides a log-probability. The length counts the end token."""
     return ((5 + length) / 6) ** settings.alpha if settings.penalty == "gnmt" else length * 1.0
 
@@ -47,40 +52,51 @@ def beam_search(
     length: int,
     settings: SearchSettings,
     growth: Growth | None = None,
+    demands: Demands | None = None,
 ) -> Hypotheses:
     """Each example's sentences end within its own limit, which is at most `length`.
 
     An example is done when no live hypothesis, scored at its present length, would enter its
-    finished ones. A limit of 0 marks a row of padding.
+    finished ones. A limit of 0 marks a row of padding. Debts to `demands` count in the order of
+    the hypotheses, but not in the scores that are returned.
     """
     shape = (len(limits), settings.beam)
     nothing = Hypotheses(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
     live = nothing._replace(scores=nothing.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf)))
+    progress = demands and demands.spellings.start(settings.beam)
+    if demands and progress:
+        live = live._replace(scores=live.scores - demands.debts(progress).sum(-1))
 
     def advance(state: _State) -> _State:
         position = state.position
         output, cache = step(state.cache, state.previous, position)
-        allowed = _allowed(output.log_probs.shape[-1], position + 1 >= limits)
-        totals = state.live.scores[..., None] + jnp.where(allowed, output.log_probs, -jnp.inf)
+        log_probs = _steered(output.log_probs, state, settings.no_repeat, demands)
+        allowed = _allowed(log_probs.shape[-1], position + 1 >= limits)
+        totals = state.live.scores[..., None] + jnp.where(allowed, log_probs, -jnp.inf)
         scores, parents, chosen = best_continuations(totals)
-        pieces, beams = _take((state.live.pieces, cache.beams), parents)
+        pieces, beams, progress = _take((state.live.pieces, cache.beams, state.progress), parents)
+        progress = demands and demands.spellings.advance(progress, chosen)
         pieces = pieces.at[:, :, position].set(chosen)
         ends, ranked = chosen == END, scores / length_penalty(position + 1, settings)
         finished = _best_of(state.finished, Hypotheses(pieces, jnp.where(ends, ranked, -jnp.inf)))
         hopeful = jnp.any(~ends & (ranked > finished.scores[:, -1:]), 1, keepdims=True)
         live = Hypotheses(pieces, jnp.where(hopeful & ~ends, scores, -jnp.inf))
-        return _State(position + 1, chosen, live, finished, Cache(cache.shared, beams))
+        return _State(position + 1, chosen, live, finished, Cache(cache.shared, beams), progress)
 
     def run(state: _State, end: int) -> _State:
         return jax.lax.while_loop(
             lambda s: (s.position < end) & jnp.any(s.live.scores > -jnp.inf), advance, state
         )
 
-    state = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache)
+    state = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache, progress)
     if growth:
         state = run(state, growth.position)
         state = state._replace(cache=jax.tree.map(_pad_like, state.cache, growth.larger))
-    return run(state, length).finished
+    pieces, scores = run(state, length).finished
+    if demands:
+        debts = demands.debts(demands.spellings.along(pieces)[0]).sum(-1)
+        scores += debts / length_penalty(jnp.argmax(pieces == END, -1) + 1, settings)
+    return Hypotheses(pieces, scores)
 
 
 def best_continuations(
@@ -98,6 +114,18 @@ def best_continuations(
     places = _take((chosen,), best // _BLOCK)[0] * _BLOCK + best % _BLOCK
     parents, pieces = jnp.divmod(places, padded.shape[-1])
     return scores, parents, jnp.minimum(pieces, size - 1)
+
+
+def _steered(
+    log_probs: Float[Array, "batch beam pieces"], state: _State, run: int, demands: Demands | None
+) -> Float[Array, "batch beam pieces"]:
+    allowed = log_probs
+    if run:
+        repeated = repeats(state.live.pieces, state.position, run, log_probs.shape[-1])
+        allowed = jnp.where(repeated, -jnp.inf, log_probs)
+    return (
+        demands.steer(log_probs, allowed, state.progress) if demands and state.progress else allowed
+    )
 
 
 def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1 pieces"]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import jax
 
-from amrjax.decoding.generator import generate
 from amrjax.devices import hosts
 from amrjax.errors import AmrjaxError
 from amrjax.evaluation.metrics import NAMES, score
@@ -13,6 +12,7 @@ from amrjax.features.batch import Features
 from amrjax.graphs.amr import Fault
 from amrjax.graphs.example import Example
 from amrjax.storage.model_folder import Trained
+from amrjax.writing import write
 
 
 class HeldOut:
@@ -22,20 +22,20 @@ class HeldOut:
         self, name: str, examples: Iterable[Example], featurise: Callable[[Example], Features]
     ) -> None:
         self.features: list[Features] = []
-        self.references: list[str] = []
+        self.examples: list[Example] = []
         for example in examples:
             try:
                 self.features.append(featurise(example))
             except Fault as fault:
                 raise AmrjaxError(f"example {example.id} of the {name} split: {fault}") from None
-            self.references.append(example.target or "")
+            self.examples.append(example)
+        self.references = [example.target or "" for example in self.examples]
 
     def hypotheses(self, model: Trained) -> list[str]:
         """Each host of a job searches its share, on the devices where `model.params` lie."""
-        pieces, search, count = model.vocabulary.pieces, model.settings.search, jax.process_count()
-        own = self.features[jax.process_index() :: count]
-        found = generate(model.network, model.params, pieces, own, search)
-        shares = hosts.gather([sentences[0].text for sentences in found])
+        own = slice(jax.process_index(), None, count := jax.process_count())
+        found = write(model, self.features[own], [example.graph for example in self.examples[own]])
+        shares = hosts.gather([written.sentences[0].text for written in found])
         return [shares[index % count][index // count] for index in range(len(self.features))]
 
     def scores(self, model: Trained, names: Sequence[str] = tuple(NAMES)) -> dict[str, Any]:

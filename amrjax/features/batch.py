@@ -19,6 +19,7 @@ class Batch(NamedTuple):
     `source` and `target` close with the end token. An edge is (parent, child, role, whether the
     child hears the parent, whether the parent hears the child). An arc is (later position, earlier
     position, label). A row of `alignment` is spread evenly over the position's gold nodes.
+    `spellings` are the labels that can be copied, marked with their places among `nodes`.
     """
 
     source: Int[ArrayLike, "batch source"] | None = None
@@ -28,6 +29,7 @@ class Batch(NamedTuple):
     target: Int[ArrayLike, "batch target"] | None = None
     arcs: Int[ArrayLike, "batch arcs 3"] | None = None
     alignment: Float[ArrayLike, "batch target nodes"] | None = None
+    spellings: Int[ArrayLike, "batch letters 4"] | None = None
 
 
 class Lengths(NamedTuple):
@@ -38,10 +40,15 @@ class Lengths(NamedTuple):
     target: int
     edges: int
     arcs: int
+    spellings: int = 0
 
     @classmethod
     def of(cls, features: Features) -> "Lengths":
         return cls(*(len(features.get(name, ())) for name in cls._fields))
+
+
+def only_inputs(features: Features) -> Features:
+    return {name: x for name, x in features.items() if name not in ("target", "arcs", "links")}
 
 
 def collate(

@@ -20,7 +20,9 @@ class Bucket(NamedTuple):
     lengths: Lengths
 
 
-def make_buckets(lengths: Int[np.ndarray, "examples 5"], settings: BatchSettings) -> list[Bucket]:
+def make_buckets(
+    lengths: Int[np.ndarray, "examples lengths"], settings: BatchSettings
+) -> list[Bucket]:
     """Splits again and again wherever a split saves the most padded positions."""
     everything = np.arange(len(lengths))
     groups = [(everything, *_best_split(lengths, everything))]
@@ -33,7 +35,7 @@ def make_buckets(lengths: Int[np.ndarray, "examples 5"], settings: BatchSettings
 
 
 def _best_split(
-    lengths: Int[np.ndarray, "examples 5"], members: Members
+    lengths: Int[np.ndarray, "examples lengths"], members: Members
 ) -> tuple[int, list[Members]]:
     """The positions saved, and the two halves."""
     sizes, count = lengths[members, _COSTLY].astype(np.int64), np.arange(1, len(members))
@@ -50,7 +52,7 @@ def _best_split(
 
 
 def _bucket(
-    members: Members, lengths: Int[np.ndarray, "examples 5"], settings: BatchSettings
+    members: Members, lengths: Int[np.ndarray, "examples lengths"], settings: BatchSettings
 ) -> Bucket:
     capacity, multiple = Lengths(*lengths[members].max(0).tolist()), settings.rows_multiple
     # Inputs count only where they are far longer than the target, to bound the batch's memory.

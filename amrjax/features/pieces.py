@@ -6,7 +6,9 @@ import io
 import itertools
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import sentencepiece
+from jaxtyping import Bool
 
 from amrjax.errors import AmrjaxError
 from amrjax.graphs.tokens import Span
@@ -54,17 +56,31 @@ class Pieces:
     def __len__(self) -> int:
         return self._model.get_piece_size()
 
-    def encode(self, text: str) -> list[int]:
-        return self._model.encode(text)
+    def encode(self, text: str, cuts: Sequence[int] = ()) -> list[int]:
+        """No piece runs over one of the `cuts`."""
+        first, *rest = (text[a:b] for a, b in itertools.pairwise([0, *cuts, len(text)]))
+        # A text starts with a space. A line break joins no piece, so the two can be taken off.
+        later = (piece for part in rest for piece in self._model.encode(f"\n{part}")[2:])
+        return [*self._model.encode(first), *later]
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._model.decode(list(ids))
 
-    def cover(self, text: str, tokens: Sequence[Span]) -> list[range]:
-        """The positions in `encode(text)` of each token's pieces, with the space before it."""
+    def respell(self, text: str) -> str:
+        """The text as these pieces can write it."""
+        return text
+
+    @functools.cached_property
+    def joins(self) -> Bool[np.ndarray, " pieces"]:
+        """Whether each piece, or the byte that it is, goes on with the word before it."""
+        texts = [self._piece(piece) if piece > NULL else "" for piece in range(len(self))]
+        return np.array([x[:1].isalnum() or x.startswith("<0x") for x in texts])
+
+    def cover(self, text: str, tokens: Sequence[Span], cuts: Sequence[int] = ()) -> list[range]:
+        """The positions in `encode` of each token's pieces, with the space before it."""
         spaced = f" {text}"  # SentencePiece starts every text with a space.
         offsets = [0, *itertools.accumulate(len(c.encode()) for c in spaced.replace("▁", " "))]
-        ends = list(itertools.accumulate(self._sizes[piece] for piece in self.encode(text)))
+        ends = list(itertools.accumulate(self._sizes[piece] for piece in self.encode(text, cuts)))
         return [
             range(
                 bisect.bisect_right(ends, offsets[start + (spaced[start] != " ")]),
@@ -74,6 +90,9 @@ class Pieces:
             else range(0)
             for start, end in tokens
         ]
+
+    def _piece(self, piece: int) -> str:
+        return self._model.id_to_piece(piece)
 
     @functools.cached_property
     def _sizes(self) -> list[int]:

@@ -67,7 +67,7 @@ class Relations:
 
     def encode(self, graph: PieceGraph) -> UInt16[np.ndarray, "nodes nodes parts"]:
         """For each pair, the rows whose embeddings add up to its relation."""
-        size, parts = len(graph.ids), 3 if self.steps else 1
+        size, parts = max(graph.vertices) + 1, 3 if self.steps else 1
         rows = np.zeros((size, size, parts), np.uint16)
         rows[..., 0] = OTHER
         for start, end, path in _pairs(graph):
@@ -75,7 +75,7 @@ class Relations:
                 rows[start, end, 0] = row
             elif self.steps:
                 rows[start, end] = self._back_off(path)
-        return rows
+        return rows[np.ix_(graph.vertices, graph.vertices)]
 
     def _back_off(self, path: LabelPath) -> tuple[int, int, int]:
         base, unseen = FIRST_PATH + len(self.paths), len(self.steps)
@@ -98,6 +98,6 @@ def commonest(counts: Counter[T], most: int) -> tuple[T, ...]:
 
 
 def _pairs(graph: PieceGraph) -> Iterator[tuple[int, int, LabelPath]]:
-    for start, paths in enumerate(shortest_paths(len(graph.ids), graph.edges)):
+    for start, paths in enumerate(shortest_paths(max(graph.vertices) + 1, graph.edges)):
         for end, path in paths.items():
             yield start, end, path

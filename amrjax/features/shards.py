@@ -81,6 +81,7 @@ def align(aligner: Aligner, shard: Path) -> Counts:
 def featurise(settings: Settings, suffix: str, shard: Path) -> Counts:
     counts, cap = Counts(), settings.features.max_neighbours
     featuriser = Featuriser(settings, read_vocabulary(shard.parent))
+    respell = featuriser.vocabulary.pieces.respell
 
     def made() -> Iterator[Features]:
         for example in _examples(shard.with_suffix(suffix)):
@@ -89,6 +90,8 @@ def featurise(settings: Settings, suffix: str, shard: Path) -> Counts:
             except Fault:
                 counts["Left out of training, too long for an encoder or the decoder"] += 1
                 continue
+            if (text := example.target or "").split() != respell(text).split():
+                counts["With characters that the pretrained pieces lack, respelled in ASCII"] += 1
             if cap and "edges" in features:
                 heard = features["edges"][:, 3:].all(1)
                 counts["Edges"] += heard.size

@@ -52,7 +52,7 @@ class _Shard:
             start += math.prod(shape) * kind.itemsize
         return features
 
-    def lengths(self) -> Int[np.ndarray, "examples 5"]:
+    def lengths(self) -> Int[np.ndarray, "examples lengths"]:
         absent = np.zeros((len(self.starts), 1), np.int32)
         return np.stack([self.shapes.get(name, absent)[:, 0] for name in Lengths._fields], 1)
 
@@ -71,6 +71,6 @@ class Store:
         shard = bisect.bisect_right(self._firsts, index) - 1
         return self._shards[shard][index - self._firsts[shard]]
 
-    def lengths(self) -> Int[np.ndarray, "examples 5"]:
+    def lengths(self) -> Int[np.ndarray, "examples lengths"]:
         """Each example's `Lengths`."""
         return np.concatenate([shard.lengths() for shard in self._shards])

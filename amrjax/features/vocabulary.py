@@ -11,6 +11,7 @@ from amrjax.features.piece_graph import cut_into_pieces
 from amrjax.features.pieces import UNKNOWN, Pieces
 from amrjax.features.projection import project_arcs
 from amrjax.features.relations import Relations, commonest
+from amrjax.features.t5 import Backbone, T5Pieces, T5Shape
 from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
@@ -51,12 +52,14 @@ class Vocabulary:
     nodes: WordList
     roles: WordList
     aligner: Aligner
+    t5: T5Shape | None = None
 
     def to_files(self) -> dict[str, bytes]:
         tables = {
             "relations": dataclasses.asdict(self.relations),
             "nodes": self.nodes.words,
             "roles": self.roles.words,
+            **({"t5": dataclasses.asdict(self.t5)} if self.t5 else {}),
         }
         texts = [
             json.dumps(x, ensure_ascii=False, sort_keys=True)
@@ -70,17 +73,22 @@ class Vocabulary:
         tables = json.loads(tables_text)
         relations = tables["relations"]
         paths = tuple(map(tuple, relations["paths"]))
+        t5 = T5Shape(**tables["t5"]) if "t5" in tables else None
         return cls(
-            Pieces(proto),
+            T5Pieces(proto) if t5 else Pieces(proto),
             Relations(paths, relations["labels"], tuple(relations["steps"])),
             WordList(tuple(tables["nodes"])),
             WordList(tuple(tables["roles"])),
             Aligner(json.loads(lexicon)),
+            t5,
         )
 
 
 def learn_vocabulary(
-    examples: Iterable[Example], aligner: Aligner, settings: Settings
+    examples: Iterable[Example],
+    aligner: Aligner,
+    settings: Settings,
+    backbone: Backbone | None = None,
 ) -> Vocabulary:
     """`examples` are read several times. They follow the protocol and, where needed, have links."""
     encoder, features = settings.model.graph_encoder, settings.features
@@ -88,7 +96,8 @@ def learn_vocabulary(
     def graphs() -> Iterator[Graph]:
         return (example.graph for example in examples if example.graph)
 
-    pieces = Pieces.learn(_texts(examples, encoder == "transformer"), features.pieces)
+    texts = _texts(examples, encoder == "transformer" or settings.model.copies)
+    pieces, t5 = backbone or (Pieces.learn(texts, features.pieces), None)
     relations, nodes, roles = Relations(), Counter[str](), Counter[str]()
     if encoder == "transformer":
         labels = _arc_labels(examples if settings.model.edge_prediction else (), pieces)
@@ -98,9 +107,8 @@ def learn_vocabulary(
         nodes.update(linearise(graph) if encoder == "lstm" else graph.words())
         roles.update(edge.role for edge in graph.edges)
     node_list = WordList(commonest(nodes, features.node_words))
-    return Vocabulary(
-        pieces, relations, node_list, WordList(commonest(roles, _MOST_ROLES)), aligner
-    )
+    role_list = WordList(commonest(roles, _MOST_ROLES))
+    return Vocabulary(pieces, relations, node_list, role_list, aligner, t5)
 
 
 def _texts(examples: Iterable[Example], with_nodes: bool) -> Iterator[str]:

@@ -1,36 +1,48 @@
 """A graph as a sequence of tokens, and a sentence as a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from amrjax.graphs.graph import Edge, Graph
 
 
-def linearise(graph: Graph) -> list[str]:
-    """Depth-first as written, without variables: `want :ARG0 boy :ARG1 ( go :ARG0 boy )`.
+class Token(NamedTuple):
+    """A role and brackets belong to the node that they bring in."""
 
-    A re-entrant node is repeated without its children. Unconnected parts follow one another.
-    """
-    below: list[list[tuple[str, int]]] = [[] for _ in graph.nodes]
+    kind: Literal["role", "bracket", "word"]
+    text: str
+    node: int
+
+
+def linearise(graph: Graph) -> list[str]:
+    """Depth-first as written, without variables: `want :ARG0 boy :ARG1 ( go :ARG0 boy )`."""
+    return [token.text for token in walk(graph)]
+
+
+def walk(graph: Graph) -> Iterator[Token]:
+    """A re-entrant node is repeated without its children. Unconnected parts follow one another."""
+    below: list[list[Token]] = [[] for _ in graph.nodes]
     for parent, role, child, inverted in graph.edges:
         if inverted:
-            below[child].append((f"{role}-of", parent))
+            below[child].append(Token("role", f"{role}-of", parent))
         else:
-            below[parent].append((role, child))
-    tokens: list[str] = []
+            below[parent].append(Token("role", role, child))
     seen: set[int] = set()
     for top in (*graph.roots(), *range(len(below))):
-        pending: list[str | int] = [] if top in seen else [top]
+        pending: list[Token | int] = [] if top in seen else [top]
         while pending:  # A loop, since a chain of words is deeper than Python's stack.
             item = pending.pop()
-            if isinstance(item, str):
-                tokens.append(item)
+            if isinstance(item, Token):
+                yield item
                 continue
             branches = [] if item in seen else below[item]
-            bracketed = bool(branches) and item != top
             seen.add(item)
-            tokens += ["("] * bracketed + [graph.word(item)]
-            pending += [")"] * bracketed + [part for pair in branches[::-1] for part in pair[::-1]]
-    return tokens
+            if branches and item != top:
+                yield Token("bracket", "(", item)
+                pending.append(Token("bracket", ")", item))
+            yield Token("word", graph.word(item), item)
+            for role_token in reversed(branches):
+                pending += [role_token.node, role_token]
 
 
 def chain(words: Sequence[str]) -> Graph:

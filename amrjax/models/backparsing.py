@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.relations import LOOP_LABEL
-from amrjax.models.layers import MASKED
+from amrjax.models.layers import MASKED, added
 from amrjax.models.products import Linear, matmul, project, project_first
 from amrjax.settings import ModelSettings
 
@@ -156,7 +156,7 @@ class Feedback(nn.Module):
 
     def setup(self) -> None:
         s = self.settings
-        self.node, self.edge = (Linear(s.width, s.dtype, use_bias=False) for _ in range(2))
+        self.node, self.edge = added(s, s.width), added(s, s.width)
 
     def of_nodes(
         self, nodes: Float[Array, "batch queries nodes"], states: Float[Array, "batch nodes width"]
@@ -173,4 +173,6 @@ class Feedback(nn.Module):
         """Eq. 15, over the embeddings of words, so that training runs in parallel."""
         assert parse.arcs is not None and parse.labels is not None
         ends = jnp.einsum("...t,...tw->...w", parse.arcs, words)
+        if self.settings.pretrained:  # T5's embeddings are about this much longer than ours.
+            ends *= self.settings.width**-0.5
         return self.edge(jnp.concatenate([parse.labels @ label_table, ends], -1))

@@ -10,11 +10,12 @@ from amrjax.models.products import project
 
 
 class Embedding(nn.Module):
-    """A table scaled by the root of its width, which can also serve as the output layer."""
+    """A table, `scaled` by the root of its width, which can also serve as the output layer."""
 
     rows: int
     width: int
     dtype: str = "float32"
+    scaled: bool = True
 
     def setup(self) -> None:
         shape = (self.rows, self.width)
@@ -28,7 +29,7 @@ class Embedding(nn.Module):
             ids = jnp.where(
                 keep_mask(self.make_rng("dropout"), ids.shape, word_dropout), ids, UNKNOWN
             )
-        return self.table[ids] * self.width**0.5
+        return self.table[ids] * (self.width**0.5 if self.scaled else 1)
 
     def logits(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape rows"]:
         return project(states, self.table, self.dtype, transposed=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
@@ -37,21 +38,28 @@ class Predictions(NamedTuple):
 
     `arcs` are log-probabilities of each earlier position. `labels` are those of the labels on the
     gold arcs, where column n is label n + 1, since a self-loop's label is never predicted.
+    `states` are what the logits were made from.
     """
 
     logits: Float[Array, "batch target pieces"]
     attention: Float[Array, "batch target positions"]
     arcs: Float[Array, "batch target target"] | None = None
     labels: Float[Array, "batch arcs labels"] | None = None
+    states: Float[Array, "batch target read"] | None = None
 
 
 class Step(NamedTuple):
-    """A decoder's output at one position. All but `log_probs` are probabilities."""
+    """A decoder's output at one position. `attention`, `arcs` and `labels` are probabilities."""
 
-    log_probs: Float[Array, "batch beam pieces"]
+    logits: Float[Array, "batch beam pieces"]
     attention: Float[Array, "batch beam positions"] | None = None
     arcs: Float[Array, "batch beam target"] | None = None
     labels: Float[Array, "batch beam target labels"] | None = None
+    states: Float[Array, "batch beam read"] | None = None
+
+    @property
+    def log_probs(self) -> Float[Array, "batch beam pieces"]:
+        return jax.nn.log_softmax(self.logits)
 
 
 class Cache(NamedTuple):

@@ -9,6 +9,7 @@ from jaxtyping import Array, Bool, Float
 
 from amrjax.models.dropout import dropout
 from amrjax.models.products import Linear, matmul
+from amrjax.models.t5 import T5Settings
 from amrjax.settings import ModelSettings
 
 MASKED = -1e9  # Finite, so that a row of padding gives no NaN.
@@ -19,13 +20,37 @@ def masked_softmax(scores: Float[Array, "..."], mask: Bool[Array, "..."]) -> Flo
     return jax.nn.softmax(jnp.where(mask, scores, MASKED))
 
 
+def norm(settings: ModelSettings, **naming: Any) -> nn.Module:
+    """T5's norm neither centres nor shifts."""
+    if isinstance(settings, T5Settings):
+        return nn.RMSNorm(settings.shape.epsilon, **naming)
+    return nn.LayerNorm(**naming)
+
+
+def dense(settings: ModelSettings, features: int, **naming: Any) -> Linear:
+    """T5's maps have no bias."""
+    return Linear(features, settings.dtype, not settings.pretrained, **naming)
+
+
+def added(settings: ModelSettings, features: int) -> Linear:
+    """A map for a term of the graph's. In a pretrained model it starts at zero."""
+    start = nn.initializers.zeros if settings.pretrained else nn.initializers.xavier_uniform()
+    return Linear(features, settings.dtype, False, start)
+
+
+def head_width(settings: ModelSettings) -> int:
+    if isinstance(settings, T5Settings):
+        return settings.shape.head_width
+    return settings.width // settings.heads
+
+
 def rematerialised(module: type[nn.Module], settings: ModelSettings) -> Any:
     """If the settings ask, the backward pass computes the module's activations again."""
     return nn.remat(module) if settings.rematerialise else module
 
 
-def stack(layer: type[nn.Module], settings: ModelSettings, name: str) -> nn.Module:
-    """`settings.layers` layers in a row, with their weights stacked on a first axis, or shared.
+def stack(layer: type[nn.Module], settings: ModelSettings, name: str, count: int) -> nn.Module:
+    """`count` layers in a row, with their weights stacked on a first axis, or shared.
 
     A layer maps (states, *context) to (states, output).
     """
@@ -36,9 +61,9 @@ def stack(layer: type[nn.Module], settings: ModelSettings, name: str) -> nn.Modu
         variable_broadcast="params" if shared else False,
         split_rngs={"params": not shared, "dropout": True},
         in_axes=nn.broadcast,
-        length=settings.layers,
+        length=count,
         # Unrolled layers run faster, but in a loop XLA cannot undo their rematerialising.
-        unroll=1 if settings.rematerialise else settings.layers,
+        unroll=1 if settings.rematerialise else count,
     )(settings, name=name)
 
 
@@ -61,10 +86,11 @@ class Attention(nn.Module):
 
     def setup(self) -> None:
         s = self.settings
-        self.query, self.key, self.value, self.output = (Linear(s.width, s.dtype) for _ in range(4))
+        self.query, self.key, self.value = (dense(s, s.heads * head_width(s)) for _ in range(3))
+        self.output = dense(s, s.width)
         if self.relational:
-            self.relation_key = Linear(s.relation_width, s.dtype, use_bias=False)
-            self.relation_value = Linear(s.width // s.heads, s.dtype, use_bias=False)
+            self.relation_key = added(s, s.relation_width)
+            self.relation_value = added(s, head_width(s))
 
     def offer(self, states: Float[Array, "batch positions width"]) -> KeysValues:
         keys, values = (
@@ -78,11 +104,15 @@ class Attention(nn.Module):
         offered: KeysValues,
         mask: Bool[Array, "#batch #queries keys"],
         relations: Float[Array, "batch queries keys relation"] | None = None,
+        bias: Float[Array, "heads #queries keys"] | None = None,
     ) -> tuple[Float[Array, "batch queries width"], Float[Array, "batch heads queries keys"]]:
         """The output, and the attention weights before dropout."""
         dtype, queries = self.settings.dtype, self._heads(self.query(states))
-        queries *= queries.shape[-1] ** -0.5
+        if not self.settings.pretrained:  # T5's weights hold its scale.
+            queries *= queries.shape[-1] ** -0.5
         scores = matmul(queries.swapaxes(1, 2), offered.keys, dtype)
+        if bias is not None:
+            scores += bias
         if relations is not None:
             scores += matmul(self.relation_key(queries), relations, dtype, True).swapaxes(1, 2)
         weights = masked_softmax(scores, mask[:, None])
@@ -90,7 +120,7 @@ class Attention(nn.Module):
         mixed = matmul(kept, offered.values, dtype).swapaxes(1, 2)
         if relations is not None:
             mixed += self.relation_value(matmul(kept.swapaxes(1, 2), relations, dtype))
-        return self.output(mixed.reshape(states.shape)), weights
+        return self.output(jax.lax.collapse(mixed, 2)), weights
 
     def _heads(
         self, x: Float[Array, "batch positions width"]
@@ -106,6 +136,11 @@ class FeedForward(nn.Module):
     @nn.compact
     def __call__(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape width"]:
         s = self.settings
-        hidden = Linear(s.feed_forward, s.dtype, name="hidden")(nn.LayerNorm(name="norm")(states))
-        output = Linear(s.width, s.dtype, name="output")(dropout(self, nn.relu(hidden), s.dropout))
+        normed = norm(s, name="norm")(states)
+        hidden = dense(s, s.feed_forward, name="hidden")(normed)
+        if isinstance(s, T5Settings) and s.shape.activation == "gated-gelu":
+            hidden *= nn.gelu(dense(s, s.feed_forward, name="gate")(normed))
+        else:
+            hidden = nn.relu(hidden)
+        output = dense(s, s.width, name="output")(dropout(self, hidden, s.dropout))
         return states + dropout(self, output, s.dropout)

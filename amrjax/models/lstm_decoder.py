@@ -80,7 +80,7 @@ class LstmDecoder(nn.Module):
         words = self.word_input(dropout(self, self.pieces(previous.T, s.word_dropout), s.dropout))
         _, outputs = recur(_advance, s.dtype, matrices, constants, start, words[:, :, None])
         read, attention = (x[:, :, 0].swapaxes(0, 1) for x in outputs)
-        return Predictions(self._logits(read), attention)
+        return Predictions(self._logits(read), attention, states=read)
 
     @nn.compact
     def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
@@ -111,7 +111,7 @@ class LstmDecoder(nn.Module):
         (matrices, constants), word = cache.shared, self.word_input(self.pieces(previous))
         times = multiplier(matrices, self.settings.dtype)
         state, (read, attention) = _advance(times, constants, cache.beams, word)
-        return Step(nn.log_softmax(self._logits(read)), attention), Cache(cache.shared, state)
+        return Step(self._logits(read), attention, states=read), Cache(cache.shared, state)
 
     def _logits(self, read: Float[Array, "*shape read"]) -> Float[Array, "*shape pieces"]:
         output = self.output(dropout(self, read, self.settings.dropout))

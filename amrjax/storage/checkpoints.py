@@ -65,6 +65,8 @@ class Checkpoints:
             self._manager.save(
                 step, args=ocp.args.Composite(**items, progress=ocp.args.JsonSave(progress))
             )
+            if jax.default_backend() == "cpu":  # A step beside the write would copy the state.
+                self._manager.wait_until_finished()
 
     def require_written(self) -> None:
         """Raises the error of a save that has failed in the background, without waiting."""
@@ -98,8 +100,9 @@ class Checkpoints:
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """Orbax logs a failed write in each thread before it raises it, and warns of reading alone."""
-    return not record.exc_info and "read only" not in str(record.msg).replace("_", " ")
+    """Orbax logs a failed write in each thread before raising it, and warns of normal use."""
+    said = str(record.msg).replace("_", " ")
+    return not (record.exc_info or "read only" in said or "Waiting for previous save" in said)
 
 
 def _is_no_abandoned_write(record: logging.LogRecord) -> bool:

@@ -1,5 +1,6 @@
 """What a run takes from the model that it starts from."""
 
+import dataclasses
 import logging
 
 from amrjax.errors import InputError
@@ -9,6 +10,23 @@ from amrjax.storage.config_file import differences
 from amrjax.storage.manifest import read_featuriser
 
 log = logging.getLogger(__name__)
+
+
+def without_new_weights(settings: Settings, stored: Settings) -> Settings:
+    """A model that was trained without copying carries on without it, whatever its preset says."""
+    if stored.model.copy or not settings.model.copy:
+        return settings
+    log.warning("warning: the model was trained without model.copy, so that stays off")
+    return dataclasses.replace(
+        settings,
+        model=dataclasses.replace(settings.model, copy=False),
+        search=dataclasses.replace(settings.search, require_names=stored.search.require_names),
+    )
+
+
+def fitted_to_start(settings: Settings) -> Settings:
+    path = settings.train.init_from
+    return without_new_weights(settings, read_featuriser(path).settings) if path else settings
 
 
 def inherited_vocabulary(settings: Settings) -> Vocabulary | None:

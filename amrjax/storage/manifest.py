@@ -13,7 +13,7 @@ from amrjax.features.vocabulary import FILES, Vocabulary
 from amrjax.files import write_atomically
 from amrjax.storage.config_file import read_config
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 MODEL = "model"
 

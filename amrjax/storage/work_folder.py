@@ -16,6 +16,7 @@ from amrjax.files import is_local, write_atomically
 from amrjax.graphs.reading import expand
 from amrjax.settings import Settings
 from amrjax.storage.config_file import CONFIG, differences, read_config, write_config
+from amrjax.storage.fine_tuning import fitted_to_start, without_new_weights
 from amrjax.storage.manifest import (
     MANIFEST,
     MODEL,
@@ -75,8 +76,14 @@ class WorkFolder:
         with lock:
             yield
 
-    def check_config(self, settings: Settings) -> None:
+    def fit(self, settings: Settings) -> Settings:
+        """The settings to go on with, given the run here or the model that it starts from."""
         self._require_own()
+        if self._has_results():
+            return without_new_weights(settings, read_config(self.path))
+        return fitted_to_start(settings)
+
+    def check_config(self, settings: Settings) -> None:
         changes = differences(read_config(self.path), settings) if self._has_results() else {}
         if told := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
             raise self._refusal(", ".join(told))

@@ -16,6 +16,7 @@ from amrjax.models.network import Network
 from amrjax.settings import Settings
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.model_folder import load_model
+from amrjax.storage.t5_weights import pretrained_params
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.interrupt import Interrupt
 from amrjax.training.reporter import Reporter
@@ -38,7 +39,7 @@ def train(
     """
     s, trainer = settings.train, Trainer(Network.of(settings.model, vocabulary), settings)
     with _explaining_memory(), Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints:
-        step, state, progress = _restore(checkpoints, trainer, s.init_from)
+        step, state, progress = _restore(checkpoints, trainer, settings, vocabulary)
         selector = Selector(dev, trainer, settings, vocabulary, work, progress)
         selector.require_sound(state.params, step)  # Compiled now, it will not delay a hasty save.
         batches, signal = batches_after(step), 0
@@ -70,16 +71,20 @@ def train(
 
 
 def _restore(
-    checkpoints: Checkpoints, trainer: Trainer, init_from: str
+    checkpoints: Checkpoints, trainer: Trainer, settings: Settings, vocabulary: Vocabulary
 ) -> tuple[int, State, Progress]:
     size = sum(array.size for array in jax.tree.leaves(trainer.layout.params))
     kind = jax.devices()[0].device_kind
     log.info("%s parameters, on %d x %s", f"{size:,}", trainer.mesh.size, kind)
     if not checkpoints.steps():
         params = None
-        if init_from:
+        if init_from := settings.train.init_from:
             log.info("Starting from the weights of %s", init_from)
             params = jax.device_get(load_model(init_from).params)
+        elif settings.model.pretrained:
+            log.info("Starting from the weights of %s", settings.model.pretrained)
+            network = Network.of(settings.model, vocabulary)
+            params = pretrained_params(network, vocabulary, jax.random.key(settings.seed))
         return 0, trainer.initial_state(params), Progress()
     step = checkpoints.steps()[-1]
     log.info("Resuming after step %d", step)

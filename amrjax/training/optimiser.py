@@ -33,6 +33,11 @@ def make_optimiser(settings: Settings) -> optax.GradientTransformation:
             lambda path, _: path[-1].key not in ("bias", "scale"), params
         ),
     )
-    return optax.chain(
-        optax.clip_by_global_norm(s.clip_norm) if s.clip_norm else optax.identity(), adam
+    clip = optax.clip_by_global_norm(s.clip_norm) if s.clip_norm else optax.identity()
+    if not s.freeze_pieces:
+        return optax.chain(clip, adam)
+    # XLA then leaves out the table's gradient, which nothing reads.
+    return optax.partition(
+        {"frozen": optax.set_to_zero(), "trained": optax.chain(clip, adam)},
+        lambda params: {name: "frozen" if name == "pieces" else "trained" for name in params},
     )

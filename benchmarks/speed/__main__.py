@@ -19,10 +19,10 @@ from rich.table import Table
 from amrjax.huge_pages import HUGE_PAGES
 from benchmarks.speed import tasks
 from benchmarks.speed.tasks import Figures
-from benchmarks.speed.workload import make_workload
+from benchmarks.speed.workload import PRESETS, make_workload
 
 MODELS, SIZES, TASKS = (
-    ["backparsing", "graph_transformer", "dual2seq"],
+    ["backparsing", "graph_transformer", "dual2seq", "t5", "t5_backparsing"],
     ["paper", "small"],
     ["train", "search"],
 )
@@ -36,6 +36,8 @@ COLUMNS = {
     "baseline_rate": "{:,.1f}",
     "baseline_spread": "{:.0%}",
     "ratio": "{:.2f}",
+    "ctranslate2_rate": "{:,.1f}",
+    "ctranslate2_ratio": "{:.2f}",
     "utilisation": "{:.0%}",
     "padding": "{:.0%}",
     "peak_bytes": "{:.2e}",
@@ -55,10 +57,14 @@ def measure(row: Figures, rival: bool, options: argparse.Namespace, flags: list[
     flags = [*flags, f"--config.model.dtype={row['dtype']}"]
     work = make_workload(row["model"], row["size"], options.corpus, flags)
     figures = alone(getattr(tasks, row["task"]), work, options.repeats)
-    if rival and row["model"] != "graph_transformer":
+    if rival and row["model"] in ("backparsing", "dual2seq", "t5"):
         theirs = alone(getattr(tasks, f"{row['task']}_baseline"), work, options.repeats)
         figures |= {f"baseline_{name}": value for name, value in theirs.items()}
         figures["ratio"] = figures["rate"] / theirs["rate"]
+    if rival and (row["model"], row["task"]) == ("t5", "search"):
+        theirs = alone(tasks.search_ctranslate2, work, options.repeats)
+        figures |= {f"ctranslate2_{name}": value for name, value in theirs.items()}
+        figures["ctranslate2_ratio"] = figures["rate"] / theirs["rate"]
     return row | {"baseline_rate": None} | figures
 
 
@@ -80,8 +86,9 @@ def main() -> None:
         parser.add_argument(f"--{name}", nargs="+", choices=choices, default=choices)
     options, flags = parser.parse_known_args()
     rival = not options.no_baseline
-    if rival and not importlib.util.find_spec("torch"):
-        parser.error("the baseline needs PyTorch: install it, or give --no-baseline")
+    for peer in ["torch", *["transformers", "ctranslate2"] * ("t5" in options.models)] * rival:
+        if not importlib.util.find_spec(peer):
+            parser.error(f"the baseline needs {peer}: install it, or give --no-baseline")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # PyTorch shares the GPU.
     os.environ.update(HUGE_PAGES | os.environ)  # As training does. The baseline gets them too.
 
@@ -97,6 +104,8 @@ def main() -> None:
     ):
         if (model, task) == ("graph_transformer", "search"):
             continue  # It is here to show what back-parsing adds to a training step.
+        if (model, size) not in PRESETS:
+            continue
         row = measure(
             {"model": model, "size": size, "task": task, "dtype": dtype}, rival, options, flags
         )

@@ -15,6 +15,7 @@ import numpy as np
 from amrjax.decoding.generator import generate
 from amrjax.features.batch import Features, Lengths
 from amrjax.features.pieces import END, Pieces
+from amrjax.features.t5 import T5Pieces
 from amrjax.models.network import Params
 from amrjax.settings import SearchSettings
 from amrjax.training.step import Trainer
@@ -23,6 +24,7 @@ from benchmarks.speed.workload import Workload
 
 Figures = dict[str, Any]
 _BATCHES, _SENTENCES = 3, 128
+_T5_LENGTH = 24  # Of every output, since its peers take one length for a whole batch.
 _LEAST_SECONDS = 2.0  # Of one repeat.
 
 
@@ -72,18 +74,22 @@ def train(work: Workload, repeats: int) -> Figures:
 def train_baseline(work: Workload, repeats: int) -> Figures:
     from benchmarks.baseline import parts, running
 
-    update = running.trainer(running.build(_params(work), work.settings))
-    batches = [parts.tensors(work.batch(s), running.DEVICE) for s in work.typical_steps(_BATCHES)]
+    batches: list[Any] = [work.batch(step) for step in work.typical_steps(_BATCHES)]
+    if work.vocabulary.t5:
+        update = _t5(work).trainer()
+    else:
+        update = running.trainer(running.build(_params(work), work.settings))
+        batches = [parts.tensors(batch, running.DEVICE) for batch in batches]
     seconds = _time(lambda: [update(batch) for batch in batches][-1].item(), repeats)[1]
     return _rate(_tokens(work), seconds) | {"peak_bytes": running.peak_bytes() or _resident_bytes()}
 
 
 def search(work: Workload, repeats: int) -> Figures:
-    params = _params(work)
+    params, pieces = _params(work), _Undecoded(work.vocabulary.pieces.proto)
+    length = (lambda *_: _T5_LENGTH) if work.vocabulary.t5 else _length
 
     def run(inputs: list[Features]) -> None:
-        pieces = _Undecoded(work.vocabulary.pieces.proto)
-        found = generate(work.network, params, pieces, inputs, work.settings.search, _length)
+        found = generate(work.network, params, pieces, inputs, work.settings.search, length)
         assert all(sentences[0].cut for sentences in found), "a sentence ended early"
 
     return _search_figures(run, work, repeats)
@@ -92,8 +98,21 @@ def search(work: Workload, repeats: int) -> Figures:
 def search_baseline(work: Workload, repeats: int) -> Figures:
     from benchmarks.baseline import running
 
+    if work.vocabulary.t5:
+        return _search_figures(_t5(work).search(_T5_LENGTH), work, repeats)
     model = running.build(_params(work), work.settings)
     return _search_figures(functools.partial(running.search, model, limit=_length), work, repeats)
+
+
+def search_ctranslate2(work: Workload, repeats: int) -> Figures:
+    return _search_figures(_t5(work).ctranslate2(_T5_LENGTH), work, repeats)
+
+
+def _t5(work: Workload) -> Any:
+    from benchmarks.baseline.t5 import Rival
+
+    assert isinstance(work.vocabulary.pieces, T5Pieces)
+    return Rival(work.settings, work.vocabulary.pieces.rows)
 
 
 def _length(lengths: Lengths, _: SearchSettings) -> int:

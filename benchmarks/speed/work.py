@@ -8,9 +8,9 @@ from amrjax.models.network import Network
 Column = Float[np.ndarray, " examples"]
 
 
-def training_flops(network: Network, lengths: Int[np.ndarray, "examples 5"]) -> float:
+def training_flops(network: Network, lengths: Int[np.ndarray, "examples lengths"]) -> float:
     """Two operations a multiply-add, and a backward pass of twice the forward."""
-    source, nodes, target, _, arcs = lengths.astype(np.float64).T
+    source, nodes, target, _, arcs, _ = lengths.astype(np.float64).T
     if network.settings.translates:
         return 6 * _dual2seq(network, source, nodes, target).sum()
     return 6 * _graph_transformer(network, nodes, target, arcs).sum()
@@ -20,7 +20,7 @@ def _graph_transformer(network: Network, n: Column, t: Column, arcs: Column) -> 
     s, sizes = network.settings, network.sizes
     d, r, b, causal = s.width, s.relation_width, s.biaffine_width, t * (t + 1) / 2
     block = 4 * d * d + 2 * d * s.feed_forward
-    encoder = n * (block + 2 * d * r) + 2 * n * n * (d + s.heads * r)
+    encoder = n * block + 2 * n * n * d + s.graph_relations * 2 * n * r * (d + n * s.heads)
     decoder = t * block + 2 * (t + n) * d * d + 2 * (causal + t * n) * d
     feedback = s.node_feedback * t * d * d + s.edge_feedback * t * (d + r) * d
     edges = t * (2 * d + b) * b + causal * b + arcs * (2 * d + sizes.labels * b) * b

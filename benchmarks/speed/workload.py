@@ -19,6 +19,7 @@ from amrjax.graphs.graph import Edge, Graph
 from amrjax.graphs.reading import read_penman, strictly, with_sentence
 from amrjax.models.network import Network
 from amrjax.settings import Settings
+from amrjax.storage.pretrained import read_backbone
 from benchmarks.speed.work import training_flops
 
 PRESETS = {
@@ -28,7 +29,13 @@ PRESETS = {
     ("graph_transformer", "small"): "backparsing_small:baseline",
     ("dual2seq", "paper"): "translation_nc11",
     ("dual2seq", "small"): "dual2seq_small",
+    ("t5", "small"): "t5_small:plain",
+    ("t5_backparsing", "small"): "t5_small",
 }
+_AS_THE_PEERS = [
+    f"--config.{x}"
+    for x in ("data.train=unused", "model.copy=False", "optimiser.freeze_pieces=False")
+]
 _GRAPHS, _WORDS, _ROLES = 3_000, 3_000, 60
 
 
@@ -67,19 +74,19 @@ class Workload(NamedTuple):
 
 def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -> Workload:
     """The network's tables have their preset's full size, however little the corpus fills them."""
-    settings = resolve(PRESETS[model, size], ["--config.data.train=unused", *flags])
+    settings = resolve(PRESETS[model, size], [*_AS_THE_PEERS, *flags])
     examples = list(_read(corpus) if corpus else _draw())
     if settings.model.translates:  # A sentence stands in for its own translation.
         examples = [Example(x.id, x.graph, x.target, x.target) for x in examples]
     examples = [apply_protocol(example, settings) for example in examples]
-    vocabulary, limits = learn_vocabulary(examples, Aligner(), settings), settings.features
-    sizes = Network.of(settings.model, vocabulary).sizes
-    sizes = sizes._replace(
-        pieces=limits.pieces, labels=limits.arc_labels + 1, nodes=limits.node_words + 2
-    )
+    backbone = read_backbone(name) if (name := settings.model.pretrained) else None
+    vocabulary = learn_vocabulary(examples, Aligner(), settings, backbone)
+    network, limits = Network.of(settings.model, vocabulary), settings.features
+    sizes = network.sizes._replace(labels=limits.arc_labels + 1, nodes=limits.node_words + 2)
+    sizes = sizes if backbone else sizes._replace(pieces=limits.pieces)
     features = list(map(Featuriser(settings, vocabulary).supervised, examples))
     buckets = make_buckets(np.array([Lengths.of(x) for x in features]), settings.batch)
-    return Workload(settings, vocabulary, Network(settings.model, sizes), features, buckets)
+    return Workload(settings, vocabulary, Network(network.settings, sizes), features, buckets)
 
 
 def _read(corpus: str) -> Iterator[Example]:

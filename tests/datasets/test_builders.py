@@ -8,6 +8,7 @@ import tensorflow as tf
 import tensorflow_datasets as tfds
 
 from amrjax.config import resolve
+from amrjax.datasets.amr_corpora import PenmanFiles
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.grammar import synthetic_corpus
 from amrjax.datasets.splits import open_split
@@ -132,3 +133,12 @@ def test_a_failed_download_says_which_file_to_put_where(served, tmp_path):
     (tmp_path / "file").write_text("other")
     with pytest.raises(AmrjaxError, match="SHA-256 is not"):
         fetch([served], str(tmp_path))
+
+
+def test_of_two_jobs_that_start_together_the_second_finds_what_the_first_built(tmp_path, caplog):
+    (tmp_path / "a").write_text("# ::snt Together.\n(a / amr-empty)")
+    first, second = (PenmanFiles({"train": [str(tmp_path / "a")]}, skip=False) for _ in range(2))
+    first.build()
+    second.build()
+    second.report("train")
+    assert second.count("train") == 1 and "stand-in" in caplog.text

@@ -9,22 +9,24 @@ import pytest
 from scipy.special import log_softmax
 
 from amrjax.decoding.beam import beam_search, best_continuations, length_penalty
+from amrjax.decoding.steering import Demands
 from amrjax.features.pieces import END, START
 from amrjax.models.interface import Cache, Step
+from amrjax.models.spelling import Spellings
 from amrjax.settings import SearchSettings
 
 SIZE, STATES, WORDS, ROWS = 8, 101, (5, 6, 7), 20
 TABLES = log_softmax(np.random.default_rng(0).normal(0, 1.5, (ROWS, STATES, SIZE)), -1)
 
 
-def search(limits, settings):
+def search(limits, settings, demands=None):
     def step(cache, previous, position):
         states = (cache.beams * SIZE + previous) % STATES
         return Step(jnp.asarray(TABLES)[jnp.arange(ROWS)[:, None], states]), Cache(None, states)
 
     cache = Cache(None, jnp.zeros((ROWS, settings.beam), int))
     limits = jnp.broadcast_to(jnp.array(limits), ROWS)
-    return jax.device_get(beam_search(step, cache, limits, 8, settings))
+    return jax.device_get(beam_search(step, cache, limits, 8, settings, demands=demands))
 
 
 def next_log_probs(row, prefix):
@@ -85,3 +87,23 @@ def test_the_best_continuations_are_those_of_a_full_sort(size):
     scores, parents, pieces = best_continuations(jnp.asarray(totals))
     np.testing.assert_array_equal(scores, -np.sort(-totals.reshape(7, -1))[:, :5])
     np.testing.assert_array_equal(scores, totals[np.arange(7)[:, None], parents, pieces])
+
+
+@pytest.mark.parametrize("run", [1, 2])
+def test_no_run_of_pieces_is_written_twice(run):
+    def repeats(settings):
+        for pieces in map(trimmed, search(8, settings).pieces[:, 0]):
+            runs = [pieces[start : start + run] for start in range(len(pieces) - run + 1)]
+            yield len(set(runs)) < len(runs)
+
+    assert any(repeats(SearchSettings(beam=3, alpha=5)))
+    assert not any(repeats(SearchSettings(beam=3, alpha=5, no_repeat=run)))
+
+
+def test_a_demanded_label_is_written_and_scored_as_any_other():
+    table = np.broadcast_to([[7, 3, 1, 100], [7, 0, 0, 0], [5, 0, 0, 0]], (ROWS, 3, 4))
+    demands = Demands(Spellings.of(table), jnp.zeros(SIZE, bool))
+    found = search(8, SearchSettings(beam=3, alpha=0), demands)
+    for row, pieces in enumerate(map(trimmed, found.pieces[:, 0])):
+        assert "775" in "".join(map(str, pieces))
+        assert found.scores[row, 0] == pytest.approx(log_prob(row, pieces), abs=1e-3)

@@ -16,11 +16,11 @@ from tests.models.systems import FULL, assert_close, system
 @pytest.mark.parametrize("name", [FULL, f"{FULL}:edge_independent"])
 def test_predicted_feedback_equals_the_equations(name):
     model = system(name)
-    got = jax.device_get(jax.jit(force, static_argnums=0)(model.network, model.params, model.batch))
+    got = jax.device_get(force(model.network, model.params, model.batch))
     for row, features in enumerate(model.features):
         twin, length = twins.read(model, features, features["target"]), len(features["target"])
         assert not np.allclose(twin.log_probs, twins.read(model, features).log_probs, atol=0.01)
-        assert_close(got.log_probs[row, :length], twin.log_probs)
+        assert_close(got.log_probs[row, :length], twin.log_probs[range(length), features["target"]])
         assert_close(got.arcs[row, :length, :length], twin.arcs)
         for (later, earlier), labels in twin.labels.items():
             assert_close(got.labels[row, later, earlier], labels)

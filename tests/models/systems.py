@@ -31,6 +31,7 @@ RECURRENT = [
     *(f"recurrent_to_text_small:{x}" for x in ("grn", "lstm")),
 ]
 _SIZES = corpus.flags(model={"width": 12, "layers": 2, "feed_forward": 20, "transitions": 3})
+_SIZES += ["--config.model.copy=False"]  # The twins are of the papers, which do not copy.
 
 
 class System(NamedTuple):

@@ -46,6 +46,14 @@ class Aligner:
         """The example with its links, whatever it had before."""
         assert example.graph is not None
         graph, words = example.graph, [fold(word) for word in example.words()]
+        placed = self.match(graph, words)
+        _pair_neighbours(graph, words, placed)
+        attach(graph, words, placed)
+        links = sorted((token, node) for node, tokens in placed.items() for token in tokens)
+        return dataclasses.replace(example, links=tuple(links))
+
+    def match(self, graph: Graph, words: Sequence[str]) -> Placed:
+        """The nodes that one of the folded words stands for, with no guesses."""
         scores = _rule_scores(graph, words)
         for node in _open_nodes(graph, {}):
             learned = self.lexicon.get(graph.nodes[node], {})
@@ -54,10 +62,7 @@ class Aligner:
                     scores[node, token] = max(scores[node, token], _LEAST + 0.4 * sureness)
         placed = _assign(graph, scores)
         _widen(graph, words, placed)
-        _pair_neighbours(graph, words, placed)
-        attach(graph, words, placed)
-        links = sorted((token, node) for node, tokens in placed.items() for token in tokens)
-        return dataclasses.replace(example, links=tuple(links))
+        return placed
 
 
 def _rule_scores(graph: Graph, words: Sequence[str]) -> Scores:

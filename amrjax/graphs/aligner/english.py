@@ -68,6 +68,7 @@ CUES = _table("""
 NEGATIONS = frozenset(
     "not n't no never without nothing none nobody nor neither cannot non nowhere".split()
 )
+IMPLIED_NEGATIONS = frozenset("unless unable impossible hardly scarcely false".split())
 NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "non-")
 
 # Words that statistics alone should not give to a node: they stand for roles, tense or nothing.
@@ -75,6 +76,30 @@ FUNCTION_WORDS = frozenset(
     """a an the of to in on at by for with from as that which who whom it there is are was were be
     been being am do does did have has had will would shall 's 'm 're 've 'll 'd and""".split()
 )
+
+CLOSED_CLASS = (
+    FUNCTION_WORDS
+    | NEGATIONS
+    | frozenset(
+        """i me my mine myself you your yours yourself he him his himself she her hers herself its
+        itself we us our ourselves they them their themselves this these those one some any all
+        each every other another such someone something anyone anything everyone everything
+        somebody anybody everybody what whose where when why how whether if or but so because
+        although though while than then here can could may might must should ought into onto upon
+        about over under up down out off through between among before after also too very""".split()
+    )
+)
+
+# Those that do not start like the last word of their name.
+DEMONYMS = _table("""
+    america: us u.s. usa; states: american americans usa; kingdom: british britain;
+    britain: british uk; denmark: danish dane danes; england: english; finland: finnish finn;
+    france: french; greece: greek greeks; iceland: icelandic; iraq: iraqi; ireland: irish;
+    netherlands: dutch; norway: norwegian; philippines: filipino; poland: polish pole poles;
+    portugal: portuguese; scotland: scottish scot; spain: spanish; switzerland: swiss;
+    thailand: thai; wales: welsh; germany: german germans; afghanistan: afghan afghans;
+    rome: roman romans; islam: muslim muslims; judaism: jewish jew jews; christianity: christian
+""")
 
 MONTHS = """january february march april may june july august september october november
     december""".split()

@@ -1,0 +1,1 @@
+"""What a sentence kept of its graph, by its words and by the back-parsing heads."""

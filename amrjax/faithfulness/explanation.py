@@ -1,0 +1,74 @@
+"""All the evidence about a sentence, from whichever heads its model has."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from amrjax.faithfulness import flags
+from amrjax.faithfulness.flags import Turned
+from amrjax.faithfulness.parse import Arc, WordParse, back_parse
+from amrjax.faithfulness.strings import match_strings
+from amrjax.graphs.content import Content
+from amrjax.graphs.example import Example, Link
+from amrjax.graphs.graph import Graph
+from amrjax.graphs.tokens import tokenise
+from amrjax.storage.model_folder import Trained
+
+_AT_ONCE = 256  # Sentences. Each one's labels take memory by the square of its length.
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A sentence, and what it seems to have made of its graph. Numbers index `words` and `nodes`.
+
+    `arcs` and `turned` are None if the model has no edge head.
+    """
+
+    text: str
+    words: list[str]
+    nodes: list[str]
+    alignment: list[Link]
+    arcs: list[Arc] | None
+    dropped: list[Content]
+    turned: list[Turned] | None
+
+    @property
+    def faults(self) -> int:
+        return len(self.dropped) + len(self.turned or ())
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `generate --explain` prints it."""
+        return vars(self) | {
+            "dropped": [item._asdict() for item in self.dropped],
+            "turned": None if self.turned is None else [x._asdict() for x in self.turned],
+        }
+
+
+def with_text(graph: Graph, text: str) -> Example:
+    return Example("", graph, target=text, tokens=tokenise(text))
+
+
+def explain(model: Trained, examples: Sequence[Example]) -> Iterator[Explanation]:
+    """Of each example's target."""
+    for start in range(0, len(examples), _AT_ONCE):
+        some = examples[start : start + _AT_ONCE]
+        parses = back_parse(model, some) if model.settings.model.back_parses else []
+        for example, parse in itertools.zip_longest(some, parses):
+            yield _explanation(model, example, parse)
+
+
+def _explanation(model: Trained, example: Example, parse: WordParse | None) -> Explanation:
+    graph, words, heads = example.graph, example.words(), model.settings.model
+    assert graph is not None and example.target is not None
+    matches = match_strings(graph, words, model.vocabulary.aligner)
+    links = sorted((word, node) for node, own in matches.shared.items() for word in own)
+    found = Explanation(example.target, words, [*graph.nodes], links, None, matches.missing, None)
+    if parse and heads.node_prediction:
+        dropped = flags.dropped(matches, parse)
+        found = dataclasses.replace(found, alignment=parse.alignment(), dropped=dropped)
+    if parse and heads.edge_prediction:
+        turned = list(flags.turned(graph, matches.shared, parse))
+        found = dataclasses.replace(found, arcs=parse.arcs(), turned=turned)
+    return found

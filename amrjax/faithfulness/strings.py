@@ -1,0 +1,85 @@
+"""What matching a sentence's words against a graph's labels shows. It needs no network."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amrjax.graphs.aligner import english
+from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.graphs.aligner.attachment import Placed, attach, is_wordless
+from amrjax.graphs.aligner.matching import RELATED, fold, has_negative_affix, match_scores
+from amrjax.graphs.content import Content, contents
+from amrjax.graphs.graph import Graph
+
+_PEOPLES = re.compile(r".{0,3}(an|ish|ese|i|ic|ine)s?")
+_UNSPOKEN_NUMBERS = ("0", "1", "-1")  # These are `no`, `a` and `last` as often as not.
+
+
+class Matches(NamedTuple):
+    """The words of each node that has some, and what has none.
+
+    In `shared`, a node such as the `city` of a name has its neighbour's words. `spare` are the
+    content words that no node took, each of which may be a synonym.
+    """
+
+    shared: Placed
+    missing: list[Content]
+    spare: list[int]
+
+
+def expected(graph: Graph) -> list[Content]:
+    """The contents that English gives a word. Grammar can stand for `you`, `and` or `cause`."""
+    return [item for item in contents(graph) if _needs_a_word(item, graph)]
+
+
+def match_strings(graph: Graph, tokens: Sequence[str], aligner: Aligner) -> Matches:
+    words = [fold(token) for token in tokens]
+    placed = aligner.match(graph, words)
+    missing = [item for item in expected(graph) if not _is_there(item, graph, words, placed)]
+    taken = {word for found in placed.values() for word in found}
+    content = (n for n, x in enumerate(words) if x[:1].isalnum() and x not in english.CLOSED_CLASS)
+    attach(graph, words, placed)
+    return Matches(placed, missing, [word for word in content if word not in taken])
+
+
+def verbatim(label: str) -> re.Pattern[str]:
+    """Finds a label as whole words. `12` is not in `12.5`, but is in `12th` and `12%`."""
+    after = r"(?![.,:]?\d)" if label[-1:].isdigit() else r"(?!\w)"
+    return re.compile(rf"(?<!\w)(?<!\d[.,:]){re.escape(label)}{after}")
+
+
+def stands_for(name: str, words: Sequence[str]) -> bool:
+    """Whether a folded word is the name's initials or its adjective: `US`, `Turkish`."""
+    parts = fold(name).split()
+    root, initials = parts[-1][: max(len(parts[-1]) - 2, 4)], "".join(x[0] for x in parts)
+    return any(
+        word in english.DEMONYMS.get(parts[-1], ())
+        or (len(parts) > 1 and word.replace(".", "") == initials)
+        or (word.startswith(root) and word != parts[-1] and _PEOPLES.fullmatch(word[len(root) :]))
+        for word in words
+    )
+
+
+def _needs_a_word(item: Content, graph: Graph) -> bool:
+    if item.kind != "concept":
+        return item.kind != "number" or item.text not in _UNSPOKEN_NUMBERS
+    grammatical = item.text in english.CLOSED_CLASS or item.text in english.CUES
+    return not grammatical and not is_wordless(graph, item.nodes[0])
+
+
+def _is_there(item: Content, graph: Graph, words: Sequence[str], placed: Placed) -> bool:
+    node = item.nodes[0]
+    if item.kind == "name":
+        whole = "".join(fold(item.text).split()) in "".join(words)  # However it was tokenised.
+        parts = all(x in placed for x in item.nodes)
+        return parts or (whole and not item.text.isalpha()) or stands_for(item.text, words)
+    if node in placed:
+        return True
+    if item.kind == "negation":
+        (parent,) = (edge.parent for edge in graph.edges if edge.child == node)
+        concept = fold(graph.word(parent))
+        return any(has_negative_affix(concept, x) or x in english.IMPLIED_NEGATIONS for x in words)
+    if item.kind == "number":
+        return bool(verbatim(item.text).search(" ".join(words)))
+    # English says once what AMR repeats: `red and blue cars`.
+    return max(match_scores(graph, node, "", words), default=0) >= RELATED

@@ -1,0 +1,98 @@
+"""T5 as `transformers` fine-tunes and searches it, and as CTranslate2 searches it."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+from jaxtyping import ArrayLike, Float, Int
+from torch import Tensor
+
+from amrjax.features.batch import Batch, Features, collate
+from amrjax.features.pieces import PAD
+from amrjax.settings import Settings
+from benchmarks.baseline.running import DEVICE
+
+Search = Callable[[Sequence[Features]], list[list[int]]]
+_ROWS, _IGNORED = 32, -100
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+class Rival:
+    """`rows` maps our ids to T5's. Searches take inputs by length, and write `length` pieces."""
+
+    def __init__(self, settings: Settings, rows: list[int]) -> None:
+        self._settings, self._rows = settings, np.array(rows)
+        self._model = transformers.T5ForConditionalGeneration.from_pretrained(
+            settings.model.pretrained, dropout_rate=settings.model.dropout
+        ).to(DEVICE)  # type: ignore[arg-type]
+
+    def trainer(self) -> Callable[[Batch], Float[Tensor, ""]]:
+        model, s = self._model.train(), self._settings.optimiser
+        adam = torch.optim.AdamW(model.parameters(), 1e-5, (s.beta1, s.beta2), fused=True)
+
+        def update(batch: Batch) -> Float[Tensor, ""]:
+            labels, real = self._ids(batch.target)
+            with self._precision():
+                loss = model(*self._ids(batch.nodes), labels=labels.where(real, _IGNORED)).loss
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), s.clip_norm, foreach=True)
+            adam.step()
+            adam.zero_grad()
+            return loss.detach()
+
+        return update
+
+    def search(self, length: int) -> Search:
+        options = {"num_beams": self._settings.search.beam}
+        options |= {"min_new_tokens": length, "max_new_tokens": length}
+
+        @torch.inference_mode()
+        def run(inputs: Sequence[Features]) -> list[list[int]]:
+            found = []
+            for start in range(0, len(inputs), _ROWS):
+                ids, mask = self._ids(collate(inputs[start : start + _ROWS]).nodes)
+                with self._precision():
+                    written = self._model.eval().generate(ids, attention_mask=mask, **options)
+                found += written[:, 1:].tolist()
+            return found
+
+        return run
+
+    def ctranslate2(self, length: int) -> Search:
+        import ctranslate2
+
+        name, folder = self._settings.model.pretrained, Path(tempfile.mkdtemp())
+        ctranslate2.converters.TransformersConverter(name).convert(str(folder), force=True)
+        translator = ctranslate2.Translator(
+            str(folder),
+            DEVICE,
+            compute_type=self._settings.model.dtype,
+            intra_threads=torch.get_num_threads(),
+        )
+        shutil.rmtree(folder)
+        pieces = transformers.AutoTokenizer.from_pretrained(name)
+
+        def run(inputs: Sequence[Features]) -> list[list[int]]:
+            found = translator.translate_batch(
+                [pieces.convert_ids_to_tokens(self._rows[x["nodes"]].tolist()) for x in inputs],
+                max_batch_size=_ROWS,
+                beam_size=self._settings.search.beam,
+                min_decoding_length=length,
+                max_decoding_length=length,
+            )
+            return [pieces.convert_tokens_to_ids(x.hypotheses[0]) for x in found]
+
+        return run
+
+    def _ids(self, ours: Int[ArrayLike, "batch length"] | None) -> tuple[Tensor, Tensor]:
+        real = np.asarray(ours) != PAD
+        return torch.tensor(self._rows[ours] * real).to(DEVICE), torch.tensor(real).to(DEVICE)
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(DEVICE, torch.bfloat16, self._settings.model.dtype == "bfloat16")

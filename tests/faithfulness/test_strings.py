@@ -1,0 +1,65 @@
+import pytest
+
+from amrjax.faithfulness import names
+from amrjax.faithfulness.explanation import with_text
+from amrjax.faithfulness.strings import match_strings
+from amrjax.features.t5 import T5Pieces
+from amrjax.graphs.aligner.aligner import Aligner
+from tests import corpus, tiny_t5
+from tests.models.systems import FULL, system
+
+
+def graph(text):
+    return corpus.examples(text)[0].graph
+
+
+def named(*parts):
+    operands = " ".join(f':op{n} "{part}"' for n, part in enumerate(parts, 1))
+    return f"(c{len(parts[0])} / city :name (n{len(parts[0])} / name {operands}))"
+
+
+@pytest.mark.parametrize(
+    ("amr", "text", "missing"),
+    [
+        (corpus.GRAPHS[1], "The cat doesn't see dogs.", []),
+        (corpus.GRAPHS[1], "The cat saw the dog.", [("negation", "-")]),
+        (corpus.GRAPHS[5], "The old baker sold twelve cakes.", []),
+        (corpus.GRAPHS[5], "The baker sold 120 cakes.", [("concept", "old"), ("number", "12")]),
+        (corpus.GRAPHS[3], "She sang.", [("name", "Zoë")]),
+        (corpus.GRAPHS[4], "", [("concept", "rain")]),
+        ("(h / happy-01 :polarity - :ARG1 (y / you))", "Unhappy?", []),
+        ("(g / go-02 :mode imperative :ARG0 (y / you))", "Go!", []),
+        (named("New", "York"), "York", [("name", "New York")]),
+        (named("United", "States"), "the U.S. team", []),
+        (named("France"), "French", []),
+    ],
+)
+def test_what_has_no_word(amr, text, missing):
+    found = match_strings(graph(amr), with_text(graph(amr), text).words(), Aligner())
+    assert [item[:2] for item in found.missing] == missing
+
+
+@pytest.mark.parametrize(
+    ("amr", "text", "lacking"),
+    [
+        ("(c / cat :quant 37)", "37 cats", []),
+        ("(c / cat :quant 37)", "37.5 cats, or 1,37, or thirty-seven", ["37"]),
+        ("(c / cat :quant 7)", "seven cats", []),
+        ("(d / date-entity :month 3 :year 1881)", "March", ["1881"]),
+        (named("Orlath"), "Orlaths", ["Orlath"]),
+        (named("Orlath"), "Orlath's", []),
+        (named("Turkey"), "Turkish", []),
+        (named("C++"), "in C++.", []),
+    ],
+)
+def test_an_unseen_name_or_number_must_stand_as_written(amr, text, lacking):
+    assert names.lacking(graph(amr), text, system(FULL).vocabulary) == lacking
+
+
+def test_respelled_labels_are_put_back_unless_that_is_ambiguous(tmp_path):
+    pieces = T5Pieces((tiny_t5.write(tmp_path / "t5") / "spiece.model").read_bytes())
+    one = graph(named("Zoë", "Tø"))
+    assert names.restore(one, "Zoe To saw Zoes Top.", pieces) == "Zoë Tø saw Zoes Top."
+    both = graph('(a / and :op1 "Zoë" :op2 "Zoé")')
+    assert names.restore(both, "Zoe and Zoe", pieces) == "Zoe and Zoe"
+    assert names.misspelled(both, "Zoe and Zoe", pieces) == ["Zoë", "Zoé"]

@@ -1,0 +1,78 @@
+"""Our T5 against logits that `transformers` gave for the same tiny random checkpoint."""
+
+import json
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from amrjax.config import resolve
+from amrjax.decoding.forced import force
+from amrjax.errors import InputError
+from amrjax.features.batch import Batch
+from amrjax.features.vocabulary import learn_vocabulary
+from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.models.network import Network
+from amrjax.storage.pretrained import read_backbone
+from amrjax.storage.t5_weights import pretrained_params
+from tests import corpus, tiny_t5
+
+# In T5's ids. Both are longer than its relative positions reach.
+SOURCE, TARGET, COLUMNS = [*range(3, 19), 1], [*range(30, 16, -1), 1], [1, 3, 17, 30]
+RECORDED = json.loads(Path(__file__).with_name("t5_logits.json").read_text())
+
+
+def theirs(folder):
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    model = transformers.T5ForConditionalGeneration.from_pretrained(folder).eval()
+    logits = model(torch.tensor([SOURCE]), labels=torch.tensor([TARGET])).logits
+    return logits[0, :, COLUMNS].detach().numpy()
+
+
+@pytest.mark.parametrize("kind", RECORDED)
+def test_the_recorded_logits_are_those_of_transformers(kind, tmp_path):
+    logits = theirs(tiny_t5.write(tmp_path / "t5", kind == "flan"))
+    np.testing.assert_allclose(logits, RECORDED[kind], atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", RECORDED)
+def test_untrained_graph_switches_leave_the_logits_of_t5(kind, tmp_path):
+    folder = tiny_t5.write(tmp_path / "t5", kind == "flan")
+    settings = resolve("t5_small", [f"--config.model.pretrained={folder}"])
+    examples = [Aligner().align(example) for example in corpus.examples()]
+    vocabulary = learn_vocabulary(examples, Aligner(), settings, read_backbone(str(folder)))
+    network, chance = Network.of(settings.model, vocabulary), np.random.default_rng(0)
+    params = pretrained_params(network, vocabulary, jax.random.key(0))
+    nodes, target, columns = (
+        np.array([vocabulary.pieces.rows.index(x) for x in ids])
+        for ids in (SOURCE, TARGET, COLUMNS)
+    )
+    batch = Batch(
+        nodes=np.pad(nodes, (0, 3))[None],
+        relations=chance.integers(9, size=(1, 20, 20, 3)),
+        target=target[None],
+        arcs=np.array([[[4, 1, 2], [7, 2, 3]]]),
+        alignment=np.eye(20, dtype=np.float32)[None, :15],
+    )
+    logits = jax.jit(network.predict)(params, batch).logits[0]
+    np.testing.assert_allclose(logits[:, columns], RECORDED[kind], atol=1e-4)
+    stepwise = force(network, params, batch).log_probs[0]
+    np.testing.assert_allclose(stepwise, log_softmax(logits, -1)[range(15), target], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "cause"),
+    [
+        ("spiece.model", None, "needs spiece.model"),
+        ("spiece.model", "text", "no SentencePiece model"),
+        ("config.json", '{"model_type": "bart"}', "not T5's"),
+        ("model.safetensors", "text", "damaged"),
+    ],
+)
+def test_a_faulty_checkpoint_is_named(file, content, cause, tmp_path):
+    path = tiny_t5.write(tmp_path / "t5", flan=True) / file
+    path.write_text(content) if content else path.unlink()
+    with pytest.raises(InputError, match=cause):
+        read_backbone(str(path.parent))
