@@ -6,7 +6,7 @@ from amrjax.huge_pages import restart_with_huge_pages
 
 
 def run() -> None:
-    if sys.argv[1:2] in (["train"], ["demo"]):
+    if sys.argv[1:2] in (["train"], ["demo"], ["sweep"]):
         restart_with_huge_pages()
     from amrjax.cli.main import main
 

@@ -15,6 +15,7 @@ Weight = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Lt(1)]
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
 Tokeniser = Literal["13a", "none", "intl", "char", "zh"]
+ProtocolName = Literal["detokenised", "bai", "song"]
 MAX_BEAM, MAX_RUN = 100, 32
 ParallelDataset = Literal["multi30k", "wmt16"]
 Dataset = Literal[
@@ -218,6 +219,13 @@ class ScoreSettings:
     lowercase: bool = False
     tokeniser: Tokeniser = "13a"
     cased_ter: bool = False
+
+
+PROTOCOLS: dict[ProtocolName, ScoreSettings] = {
+    "detokenised": ScoreSettings(),
+    "bai": ScoreSettings(lowercase=True, tokeniser="none"),
+    "song": ScoreSettings(tokeniser="none", cased_ter=True),
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from amrjax.devices.compilation import keep_compiled_programs
 from amrjax.faithfulness import flags
 from amrjax.faithfulness.explanation import with_text
 from amrjax.faithfulness.parse import WordParse, back_parse
@@ -143,6 +144,7 @@ def main() -> None:
     parser.add_argument("model", help="one with both heads")
     parser.add_argument("corpus", nargs="+", help="PENMAN with sentences")
     options = parser.parse_args()
+    keep_compiled_programs()
     print("Damage    Pairs", *(f"{method + ' P/R':>13}" for method in METHODS))
     for kind, trials in make_trials(load_model(options.model), options.corpus).items():
         found = [

@@ -5,13 +5,13 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from time import sleep
+from typing import NamedTuple
 
-from amrjax.cli.score import print_scores
+from amrjax.cli.score import Scoring, print_scores
 from amrjax.config import for_evaluation
 from amrjax.devices.compilation import keep_compiled_programs
 from amrjax.devices.mesh import on_this_host
 from amrjax.errors import AmrjaxError, InputError
-from amrjax.evaluation import metrics
 from amrjax.evaluation.held_out import HeldOut
 from amrjax.storage.model_folder import Trained, load_model
 from amrjax.storage.snapshots import load_checkpoint, require_checkpoints
@@ -22,35 +22,48 @@ WATCH = "watch"
 _POLL_SECONDS = 2
 
 
+class Inputs(NamedTuple):
+    """`graphs` take the place of the split's own, and `flags` set keys."""
+
+    split: str
+    graphs: str | None
+    flags: Sequence[str]
+
+
 def evaluate(
-    path: str, split: str, checkpoint: str, flags: Sequence[str], as_json: bool, output: Path | None
+    path: str, checkpoint: str, inputs: Inputs, scoring: Scoring, as_json: bool, output: Path | None
 ) -> None:
     if output and checkpoint in ("all", WATCH):
         raise AmrjaxError("--output holds the sentences of one model: name one --checkpoint")
     keep_compiled_programs()
-    held_out, work = None, WorkFolder.around(path)
+    examples, work, split = None, WorkFolder.around(path), inputs.split
     for stored in [load_model(path)] if checkpoint == "best" else _checkpoints(work, checkpoint):
-        settings = for_evaluation(stored.settings, flags)
+        settings = for_evaluation(stored.settings, inputs.flags)
         model = dataclasses.replace(stored, settings=settings, params=on_this_host(stored.params))
-        held_out = held_out or _held_out(model, split, work)
-        hypotheses = held_out.hypotheses(model)
-        scores = metrics.score(hypotheses, held_out.references, model.settings.score)
+        scorer = scoring.scorer(settings)
+        if examples is None:
+            examples = held_out(model, split, work, inputs.graphs)
+            scorer.check(examples.references)
+        hypotheses = examples.hypotheses(model)
         about = {"split": split, "step": model.step, "examples": len(hypotheses)}
         heading = f"{split}, {len(hypotheses):,} examples, step {model.step}"
-        print_scores(scores | about, as_json, heading)
+        print_scores(scorer.score(hypotheses, examples.references) | about, as_json, heading)
         if output:
             output.write_text("".join(f"{text}\n" for text in hypotheses), "utf-8")
 
 
-def _held_out(model: Trained, split: str, work: WorkFolder) -> HeldOut:
+def held_out(model: Trained, split: str, work: WorkFolder, graphs: str | None = None) -> HeldOut:
     from amrjax.datasets.splits import open_split
 
+    if graphs and not (model.settings.model.translates and model.settings.graph_files):
+        raise AmrjaxError("--graphs is for a model that translates with graphs from a file")
     examples = open_split(model.settings, split)
     if examples is None:
         raise AmrjaxError("the run has no test split: give --config.data.test=PATH, or --split dev")
     if work.changed_splits({split: examples.key}):
         log.warning("warning: this is not the %s split that the run had in training", split)
-    return HeldOut(split, examples, model.featuriser.inputs)
+    chosen = examples.with_graphs(graphs) if graphs else examples
+    return HeldOut(split, chosen, model.featuriser.inputs)
 
 
 def _checkpoints(work: WorkFolder, choice: str) -> Iterator[Trained]:

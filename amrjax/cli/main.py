@@ -1,17 +1,18 @@
-"""The commands and their flags. Each imports its own module when run, so `--help` is quick."""
+"""The commands that train and write. Each imports its own module when run, so `--help` is quick."""
 
 import io
 import logging
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+from amrjax.cli import measuring
+from amrjax.cli.options import WITH_OVERRIDES, Json, Model, dash_is_stdin, file_option
 from amrjax.errors import AmrjaxError
 from amrjax.graphs.lines import STDIN
-from amrjax.settings import MAX_BEAM, MAX_RUN, ScoreSettings, Settings, Tokeniser
+from amrjax.settings import MAX_BEAM, MAX_RUN, Settings
 
 app = typer.Typer(
     help="Text from meaning graphs: AMR-to-text generation, and translation helped by graphs.",
@@ -21,19 +22,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(measuring.app)
 
 
-def _dash_is_stdin(path: str | None) -> str | None:
-    return STDIN if path == "-" else path
-
-
-def _file(help: str, *names: str) -> typer.models.OptionInfo:
-    return Option(*names, help=help, metavar="FILE", callback=_dash_is_stdin, show_default=False)
-
-
-Model = Annotated[str, Option(metavar="DIR", help="A work folder, or a model folder.")]
-Graphs = Annotated[str, _file("Graphs in PENMAN; standard input by default.", "--input")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Graphs = Annotated[str, file_option("Graphs in PENMAN; standard input by default.", "--input")]
 Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
 Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
 Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Sentences to write for each input.")]
@@ -54,10 +46,6 @@ Workdir = Annotated[str, Option(metavar="DIR", help="Where the run is kept.")]
 LeaveOut = Annotated[
     Literal["stop", "skip"] | None, Option(help="skip leaves bad records out of training.")
 ]
-_with_overrides = app.command(
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-    options_metavar="[OPTIONS] [--config.KEY=VALUE ...]",
-)
 
 
 def _settings(config: str, context: typer.Context, on_error: str | None) -> Settings:
@@ -67,7 +55,7 @@ def _settings(config: str, context: typer.Context, on_error: str | None) -> Sett
     return resolve(config, [*context.args, *flags])
 
 
-@_with_overrides
+@app.command(**WITH_OVERRIDES)
 def train(
     context: typer.Context,
     config: Config,
@@ -91,7 +79,7 @@ def train(
     train(settings, workdir, Cluster(cluster, coordinator, processes, process_id))
 
 
-@_with_overrides
+@app.command(**WITH_OVERRIDES)
 def prepare(context: typer.Context, config: Config, on_error: LeaveOut = None) -> None:
     """Read, align and featurise a config's data on all cores, ahead of training."""
     settings = _settings(config, context, on_error)
@@ -99,26 +87,6 @@ def prepare(context: typer.Context, config: Config, on_error: LeaveOut = None) -
     from amrjax.storage.fine_tuning import fitted_to_start
 
     prepare(fitted_to_start(settings))
-
-
-@_with_overrides
-def evaluate(
-    context: typer.Context,
-    model: Model,
-    split: Annotated[Literal["train", "dev", "test"], Option(help="What to score.")] = "test",
-    checkpoint: Annotated[str, Option(metavar="best|all|STEP", help="Which weights.")] = "best",
-    watch: Annotated[
-        bool, Option("--watch", help="Score each checkpoint as it comes, until the run finishes.")
-    ] = False,
-    output: Annotated[Path | None, Option(metavar="FILE", help="Keep the sentences here.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Score a model on a split. Keys under search and score, and data paths, can be set."""
-    from amrjax.cli.evaluate import WATCH, evaluate
-
-    if watch and checkpoint not in ("best", "all"):
-        context.fail("--watch scores all checkpoints, so it takes no step.")
-    evaluate(model, split, WATCH if watch else checkpoint, context.args, as_json, output)
 
 
 @app.command()
@@ -160,8 +128,12 @@ def generate(
 @app.command()
 def translate(
     model: Model,
-    path: Annotated[str, _file("A sentence a line; standard input by default.", "--input")] = STDIN,
-    graphs: Annotated[str | None, _file("A graph a sentence, if the model needs them.")] = None,
+    path: Annotated[
+        str, file_option("A sentence a line; standard input by default.", "--input")
+    ] = STDIN,
+    graphs: Annotated[
+        str | None, file_option("A graph a sentence, if the model needs them.")
+    ] = None,
     format: Format = "text",
     beam: Beam = None,
     nbest: Nbest = 1,
@@ -178,10 +150,10 @@ def translate(
 @app.command()
 def check(
     path: Annotated[
-        str, Argument(metavar="FILE", callback=_dash_is_stdin, show_default=False)
+        str, Argument(metavar="FILE", callback=dash_is_stdin, show_default=False)
     ] = STDIN,
-    source: Annotated[str | None, _file("The graphs' sentences, one a line.")] = None,
-    target: Annotated[str | None, _file("Their translations, one a line.")] = None,
+    source: Annotated[str | None, file_option("The graphs' sentences, one a line.")] = None,
+    target: Annotated[str | None, file_option("Their translations, one a line.")] = None,
     kind: Annotated[
         Literal["amr", "variable_free", "dep", "srl"] | None,
         Option(help="By default, srl for *.srl.conllu, dep for *.conllu, and else amr."),
@@ -210,20 +182,6 @@ def align(
     if context.args and not train:
         context.fail(f"Unexpected argument {context.args[0]}: give it with --input or --train.")
     align(path, [*(train or ()), *context.args])
-
-
-@app.command()
-def score(
-    hyp: Annotated[str, _file("The sentences to score, one a line.")],
-    ref: Annotated[str, _file("Their references, one a line.")],
-    lowercase: Annotated[bool, Option("--lowercase", help="Ignore case.")] = False,
-    tokeniser: Annotated[Tokeniser, Option(help="BLEU's; none for tokenised text.")] = "13a",
-    as_json: Json = False,
-) -> None:
-    """Score sentences against references with BLEU, chrF++ and TER."""
-    from amrjax.cli.score import score
-
-    score(hyp, ref, ScoreSettings(lowercase, tokeniser), as_json)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Which examples the settings mean by train, dev and test."""
 
+import dataclasses
 import heapq
 import logging
 import random
@@ -12,7 +13,10 @@ from amrjax.datasets.builder import Builder
 from amrjax.errors import AmrjaxError
 from amrjax.features.protocol import apply_protocol
 from amrjax.graphs.example import Example
-from amrjax.graphs.reading import expand
+from amrjax.graphs.formats import parse_graphs
+from amrjax.graphs.lines import read_lines
+from amrjax.graphs.parallel import Side, counts_first, match
+from amrjax.graphs.reading import Entry, expand
 from amrjax.settings import DataSettings, Settings
 
 log = logging.getLogger(__name__)
@@ -47,6 +51,18 @@ class Split:
     def __len__(self) -> int:
         held = len(self.positions)
         return held if self.inside else self.builder.count(self.name) - held
+
+    def with_graphs(self, path: str) -> Iterator[Example]:
+        """The same sentences to translate, with the graphs of this file."""
+        kind, own = self.settings.graph_files, list(map(Example.from_json, self.records()))
+        assert kind is not None
+        sources = Side(
+            "the split", "sentences", (Entry("the split", n, x) for n, x in enumerate(own, 1))
+        )
+        graphs = Side(path, "graphs", parse_graphs(read_lines(path), path, kind))
+        for entry, example in zip(counts_first(match(sources, graphs=graphs)), own, strict=True):
+            changed = dataclasses.replace(example, graph=entry.example.graph)
+            yield apply_protocol(changed, self.settings)
 
     def records(self) -> Iterator[bytes]:
         for position, record in enumerate(self.builder.records(self.name)):

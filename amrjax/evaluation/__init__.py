@@ -1,1 +1,1 @@
-"""Scores."""
+"""Scores, significance, the papers' analyses, and the report."""

@@ -7,7 +7,7 @@ import jax
 
 from amrjax.devices import hosts
 from amrjax.errors import AmrjaxError
-from amrjax.evaluation.metrics import NAMES, score
+from amrjax.evaluation.metrics import NAMES, Scorer
 from amrjax.features.batch import Features
 from amrjax.graphs.amr import Fault
 from amrjax.graphs.example import Example
@@ -39,4 +39,4 @@ class HeldOut:
         return [shares[index % count][index // count] for index in range(len(self.features))]
 
     def scores(self, model: Trained, names: Sequence[str] = tuple(NAMES)) -> dict[str, Any]:
-        return score(self.hypotheses(model), self.references, model.settings.score, names)
+        return Scorer(model.settings.score).score(self.hypotheses(model), self.references, names)

@@ -1,7 +1,6 @@
 """All the evidence about a sentence, from whichever heads its model has."""
 
 import dataclasses
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,8 +14,6 @@ from amrjax.graphs.example import Example, Link
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import tokenise
 from amrjax.storage.model_folder import Trained
-
-_AT_ONCE = 256  # Sentences. Each one's labels take memory by the square of its length.
 
 
 @dataclass(frozen=True)
@@ -52,11 +49,8 @@ def with_text(graph: Graph, text: str) -> Example:
 
 def explain(model: Trained, examples: Sequence[Example]) -> Iterator[Explanation]:
     """Of each example's target."""
-    for start in range(0, len(examples), _AT_ONCE):
-        some = examples[start : start + _AT_ONCE]
-        parses = back_parse(model, some) if model.settings.model.back_parses else []
-        for example, parse in itertools.zip_longest(some, parses):
-            yield _explanation(model, example, parse)
+    parses = back_parse(model, examples if model.settings.model.back_parses else [])
+    return (_explanation(model, example, next(parses, None)) for example in examples)
 
 
 def _explanation(model: Trained, example: Example, parse: WordParse | None) -> Explanation:

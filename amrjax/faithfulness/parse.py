@@ -1,6 +1,6 @@
 """A model's own parse of a sentence, from its pieces and positions to words and nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from amrjax.features.relations import FIRST_LABEL, OTHER_LABEL, Relations
 from amrjax.graphs.example import Example, Link
 from amrjax.graphs.paths import down, up
 from amrjax.storage.model_folder import Trained
+
+_AT_ONCE = 256  # Sentences. Each one's labels take memory by the square of its length.
 
 Arc = tuple[int, str, int]
 """(parent's word, role, child's word)."""
@@ -70,18 +72,16 @@ class WordParse:
         return (later, role, earlier) if step == down(role) else (earlier, role, later)
 
 
-def back_parse(model: Trained, examples: Sequence[Example]) -> list[WordParse]:
+def back_parse(model: Trained, examples: Sequence[Example]) -> Iterator[WordParse]:
     """Of each example's target, by forced decoding with predicted feedback."""
-    featuriser, parses = model.featuriser, []
-    features = [{**featuriser.inputs(x), "target": featuriser.target(x)} for x in examples]
-    for example, forced in zip(
-        examples, force_each(model.network, model.params, features), strict=True
-    ):
-        assert example.graph is not None
-        places = featuriser.places(example.graph)
-        columns = np.eye(len(example.graph.nodes) + 1)[places]  # `NO_NODE` is -1: the last.
-        attention = np.asarray(forced.attention)[:, : len(places)] @ columns
-        parses.append(
-            WordParse(forced, featuriser.cover(example), attention, model.vocabulary.relations)
-        )
-    return parses
+    featuriser, relations = model.featuriser, model.vocabulary.relations
+    for start in range(0, len(examples), _AT_ONCE):
+        some = examples[start : start + _AT_ONCE]
+        features = [{**featuriser.inputs(x), "target": featuriser.target(x)} for x in some]
+        found = force_each(model.network, model.params, features)
+        for example, forced in zip(some, found, strict=True):
+            assert example.graph is not None
+            places = featuriser.places(example.graph)
+            columns = np.eye(len(example.graph.nodes) + 1)[places]  # `NO_NODE` is -1: the last.
+            attention = np.asarray(forced.attention)[:, : len(places)] @ columns
+            yield WordParse(forced, featuriser.cover(example), attention, relations)

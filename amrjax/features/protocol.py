@@ -46,13 +46,13 @@ def _canonical_inputs(example: Example) -> Example:
 def _moses(example: Example, source_language: str, target_language: str) -> Example:
     return dataclasses.replace(
         example,
-        source=example.source and _tokeniser(source_language)(example.source),
-        target=example.target and _tokeniser(target_language)(example.target),
+        source=example.source and moses_tokeniser(source_language)(example.source),
+        target=example.target and moses_tokeniser(target_language)(example.target),
     )
 
 
 @functools.cache
-def _tokeniser(language: str) -> Callable[[str], str]:
+def moses_tokeniser(language: str) -> Callable[[str], str]:
     import sacremoses  # It takes a second, and most models never need it.
 
     return functools.partial(

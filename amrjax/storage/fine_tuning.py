@@ -5,23 +5,25 @@ import logging
 
 from amrjax.errors import InputError
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.settings import Settings
+from amrjax.settings import SearchSettings, Settings
 from amrjax.storage.config_file import differences
 from amrjax.storage.manifest import read_featuriser
 
 log = logging.getLogger(__name__)
 
 
-def without_new_weights(settings: Settings, stored: Settings) -> Settings:
-    """A model that was trained without copying carries on without it, whatever its preset says."""
+def without_new_weights(
+    settings: Settings, stored: Settings, search: SearchSettings | None = None
+) -> Settings:
+    """A model that was trained without copying carries on without it, whatever its preset says.
+
+    So does a resumed run with its own `search`, since the presets' is tuned for copying.
+    """
     if stored.model.copy or not settings.model.copy:
         return settings
     log.warning("warning: the model was trained without model.copy, so that stays off")
-    return dataclasses.replace(
-        settings,
-        model=dataclasses.replace(settings.model, copy=False),
-        search=dataclasses.replace(settings.search, require_names=stored.search.require_names),
-    )
+    model = dataclasses.replace(settings.model, copy=False)
+    return dataclasses.replace(settings, model=model, search=search or settings.search)
 
 
 def fitted_to_start(settings: Settings) -> Settings:

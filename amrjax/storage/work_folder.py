@@ -80,7 +80,8 @@ class WorkFolder:
         """The settings to go on with, given the run here or the model that it starts from."""
         self._require_own()
         if self._has_results():
-            return without_new_weights(settings, read_config(self.path))
+            stored = read_config(self.path)
+            return without_new_weights(settings, stored, stored.search)
         return fitted_to_start(settings)
 
     def check_config(self, settings: Settings) -> None:

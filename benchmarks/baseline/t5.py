@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,9 +29,10 @@ class Rival:
 
     def __init__(self, settings: Settings, rows: list[int]) -> None:
         self._settings, self._rows = settings, np.array(rows)
-        self._model = transformers.T5ForConditionalGeneration.from_pretrained(
+        self._model: Any = transformers.T5ForConditionalGeneration.from_pretrained(
             settings.model.pretrained, dropout_rate=settings.model.dropout
-        ).to(DEVICE)  # type: ignore[arg-type]
+        )
+        self._model.to(DEVICE)
 
     def trainer(self) -> Callable[[Batch], Float[Tensor, ""]]:
         model, s = self._model.train(), self._settings.optimiser
@@ -91,8 +93,8 @@ class Rival:
         return run
 
     def _ids(self, ours: Int[ArrayLike, "batch length"] | None) -> tuple[Tensor, Tensor]:
-        real = np.asarray(ours) != PAD
-        return torch.tensor(self._rows[ours] * real).to(DEVICE), torch.tensor(real).to(DEVICE)
+        real = (ids := np.asarray(ours)) != PAD
+        return torch.tensor(self._rows[ids] * real).to(DEVICE), torch.tensor(real).to(DEVICE)
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(DEVICE, torch.bfloat16, self._settings.model.dtype == "bfloat16")

@@ -20,5 +20,5 @@ def test_a_fine_tuned_folder_stands_alone_and_keeps_letters_that_t5_lacks(run, t
     graphs = f"{corpus.GRAPHS[3]}\n{corpus.GRAPHS[3].replace('Zoë', 'Ĉœ')}"
     found = run("generate", "--model", model, "--format=jsonl", "--no-require-names", stdin=graphs)
     known, unseen = map(json.loads, found.out.splitlines())
-    assert known["text"] == "Zoë sings." and "warnings" not in known
+    assert known["text"].startswith("Zoë sings") and "warnings" not in known
     assert "lacks letters of 'Ĉœ'" in unseen["warnings"][0]

@@ -100,6 +100,26 @@ def test_a_file_added_to_a_finished_runs_data_is_noticed(train, run, tmp_path):
     assert "not the dev split" in run("evaluate", "--model", tmp_path / "run", "--split=dev").err
 
 
+def test_a_run_in_format_1_opens_resumes_and_fine_tunes(train, run, tmp_path):
+    """Its preset has since gained copying, for which it has no weights."""
+    newer = {"model": "copy pretrained graph_relations", "optimiser": "freeze_pieces"}
+    newer["search"] = "no_repeat require_names rerank"
+    train("--config.model.copy=False", *corpus.flags(search={"require_names": False, "alpha": 1}))
+    generate = ("generate", "--model", tmp_path / "run", "--format=jsonl")
+    before = run(*generate, stdin=corpus.GRAPHS[0])
+    for path in (tmp_path / "run").rglob("manifest.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1}))
+    for path in (tmp_path / "run").rglob("config.json"):
+        config = json.loads(path.read_text())
+        for section, keys in newer.items():
+            config[section] = {k: x for k, x in config[section].items() if k not in keys.split()}
+        path.write_text(json.dumps(config))
+    assert not before.failed and run(*generate, stdin=corpus.GRAPHS[0]) == before
+    assert "has finished" in train().err
+    tuned = train(f"--config.train.init_from={tmp_path / 'run'}", folder="tuned")
+    assert not tuned.failed and "without model.copy" in tuned.err
+
+
 def test_a_second_job_is_refused(train, tmp_path):
     with filelock.FileLock(tmp_path / "run" / ".lock"):
         assert "another job" in train().err

@@ -1,0 +1,76 @@
+"""BLEU and length within brackets of size, as in Figure 5 of each paper."""
+
+import bisect
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from amrjax.evaluation.study import Study
+from amrjax.graphs.example import Example
+
+
+class Measure(NamedTuple):
+    """`of` gives None for an example that lacks the measure. `starts` begin the brackets."""
+
+    label: str
+    starts: tuple[int, ...]
+    of: Callable[[Example], int | None]
+
+
+MEASURES = {
+    "graph_size": Measure(
+        "nodes in the graph",
+        (0, 6, 11, 21, 31, 41, 51),
+        lambda x: len(x.graph.nodes) if x.graph else None,
+    ),
+    "sentence_length": Measure(
+        "words in the sentence",
+        (0, 6, 11, 21, 31),
+        lambda x: len((x.source or x.target or "").split()),
+    ),
+    "reentrancies": Measure(
+        "re-entrancies", (0, 1, 2, 3, 6), lambda x: x.graph.reentrancies() if x.graph else None
+    ),
+}
+
+
+def by_bracket(study: Study, measure: Measure) -> list[dict[str, Any]]:
+    """For each bracket that has examples, what `within` gives."""
+    members = defaultdict(list)
+    for index, example in enumerate(study.examples):
+        if (size := measure.of(example)) is not None:
+            members[bisect.bisect_right(measure.starts, size) - 1].append(index)
+    return [
+        {"bracket": _name(measure.starts, n)} | within(study, members[n]) for n in sorted(members)
+    ]
+
+
+def within(study: Study, members: Sequence[int]) -> dict[str, Any]:
+    """The mean length of these references, and each system's BLEU and length over its seeds.
+
+    Lengths are in BLEU's tokens.
+    """
+    bleu, references = study.scorer.bleu(), study.references
+
+    def picked(texts: list[str]) -> list[str]:
+        return study.scorer.prepared([texts[index] for index in members])
+
+    right = picked(references)
+    scores = [
+        [bleu.corpus_score(picked(run.sentences), [right]) for run in system.runs]
+        for system in study.systems
+    ]
+    return {
+        "examples": len(members),
+        "reference_length": scores[0][0].ref_len / len(members),
+        "bleu": [statistics.fmean(x.score for x in runs) for runs in scores],
+        "length": [statistics.fmean(x.sys_len for x in runs) / len(members) for runs in scores],
+    }
+
+
+def _name(starts: tuple[int, ...], n: int) -> str:
+    if n == len(starts) - 1:
+        return f"{starts[n]}+"
+    low, high = starts[n], starts[n + 1] - 1
+    return str(low) if low == high else f"{low}–{high}" if low else f"≤{high}"

@@ -1,0 +1,1 @@
+"""The papers' human evaluations: a blinded sheet for raters, and its tally."""

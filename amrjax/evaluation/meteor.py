@@ -1,0 +1,42 @@
+"""Meteor 1.5 (Denkowski and Lavie 2014), by running its authors' jar."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from amrjax.settings import ScoreSettings
+
+
+class Unavailable(Exception):
+    """Says why there is no score."""
+
+
+def meteor(
+    jar: Path,
+    hypotheses: Sequence[str],
+    references: Sequence[str],
+    language: str,
+    settings: ScoreSettings,
+) -> tuple[float, str]:
+    """The score out of 100, and Meteor's own signature."""
+    if not (jar := jar.expanduser().absolute()).is_file():
+        raise Unavailable(f"there is no file {jar}")
+    if not (java := shutil.which("java")):
+        raise Unavailable("java is not on the PATH")
+    # `-norm` tokenises and lower-cases.
+    options = ["-norm"] if settings.tokeniser != "none" else ["-lower"] * settings.lowercase
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("hypotheses", "references")]
+        for file, texts in zip(files, (hypotheses, references), strict=True):
+            file.write_text("".join(" ".join(text.split()) + "\n" for text in texts), "utf-8")
+        command = [java, "-Xmx2G", "-jar", jar, *files, "-l", language, *options]
+        done = subprocess.run([*map(str, command)], capture_output=True, errors="replace")
+    signature = re.search(r"^Eval ID:\s+(meteor-1\.5\S*)", done.stdout, re.MULTILINE)
+    score = re.search(r"^Final score:\s+(\d\S*)", done.stdout, re.MULTILINE)
+    if done.returncode or not signature or not score:
+        said = done.stderr.strip().partition("\n")[0] or "its output is not that of Meteor 1.5"
+        raise Unavailable(f"{jar} gave no score: {said}")
+    return 100 * float(score[1]), signature[1]

@@ -1,0 +1,1 @@
+"""One HTML page about a study. It has no script, and loads nothing."""

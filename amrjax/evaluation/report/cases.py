@@ -1,0 +1,80 @@
+"""The report's examples: a graph, and what each system wrote, attended to and dropped."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from amrjax.evaluation.preservation import Preservation
+from amrjax.evaluation.report.drawing import Drawing, draw
+from amrjax.evaluation.study import Run, Study
+from amrjax.graphs.content import Content
+from amrjax.graphs.example import Example
+from amrjax.graphs.tokens import tokenise
+
+_NO_NODE = "(no node)"
+
+
+class HeatMap(NamedTuple):
+    """`percent` has a row for each node, and a column for each word."""
+
+    nodes: list[str]
+    words: list[str]
+    percent: list[list[int]]
+
+
+class Output(NamedTuple):
+    text: str
+    dropped: list[Content]
+    attention: HeatMap | None
+
+    @property
+    def dropped_nodes(self) -> set[int]:
+        return {node for item in self.dropped for node in item.nodes}
+
+
+class Case(NamedTuple):
+    example: Example
+    drawing: Drawing | None
+    outputs: list[Output]
+
+    @property
+    def dropped_nodes(self) -> set[int]:
+        return {node for output in self.outputs for node in output.dropped_nodes}
+
+
+def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
+    """At even quantiles of length, whatever the systems made of them."""
+    order = np.argsort([len(text) for text in study.references], kind="stable")
+    count = min(count, len(order))
+    chosen = [int(order[(2 * n + 1) * len(order) // (2 * count)]) for n in range(count)]
+    matcher = None if study.translates else Preservation(study.examples)
+    maps = [_heat_maps(run, chosen) for run in runs]
+    for index in chosen:
+        graph, outputs = study.examples[index].graph, []
+        for run, own in zip(runs, maps, strict=True):
+            text = run.sentences[index]
+            dropped = matcher.match(graph, text).missing if matcher and graph else []
+            outputs.append(Output(text, dropped, own.get(index)))
+        yield Case(study.examples[index], draw(graph) if graph else None, outputs)
+
+
+def _heat_maps(run: Run, chosen: list[int]) -> dict[int, HeatMap]:
+    if not run.model or run.model.settings.model.graph_encoder == "none":
+        return {}
+    from amrjax.faithfulness.parse import back_parse  # Files need no JAX.
+
+    written = {
+        n: dataclasses.replace(run.examples[n], target=text, tokens=tokenise(text), links=None)
+        for n in chosen
+        if (text := run.sentences[n]) and (graph := run.examples[n].graph) and graph.nodes
+    }
+    maps, parses = {}, back_parse(run.model, list(written.values()))
+    for (index, example), parse in zip(written.items(), parses, strict=True):
+        assert example.graph is not None
+        percent = np.rint(100 * parse.by_word().T).astype(int).tolist()
+        percent = percent if any(percent[-1]) else percent[:-1]
+        nodes = [*example.graph.nodes, _NO_NODE][: len(percent)]
+        maps[index] = HeatMap(nodes, example.words(), percent)
+    return maps

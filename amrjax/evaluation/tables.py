@@ -1,0 +1,111 @@
+"""Results as tables of text, the same in a terminal and in the report."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tabulate import tabulate
+
+from amrjax.evaluation.brackets import MEASURES
+from amrjax.evaluation.metrics import NAMES
+from amrjax.evaluation.significance import LEVEL
+
+Results = Mapping[str, Any]
+LABELS = NAMES | {"meteor": "Meteor"}
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """As Markdown."""
+        body = tabulate(self.rows, self.header, "github", disable_numparse=True)
+        return "\n".join([self.title, "", body, "", *self.notes, *[""] * bool(self.notes)])
+
+
+def scores(compared: Results) -> Table:
+    systems, rows = compared["systems"], []
+    for system in systems:
+        row = [system["name"], str(len(system["bleu"]["runs"]))]
+        for metric in NAMES:
+            row += [_mean(system[metric]), _p_value(system[metric])]
+        low, high = system["bleu"]["interval"]
+        row.insert(3, f"{low:.1f} to {high:.1f}")
+        rows.append(row + ([_mean(system["meteor"])] if "meteor" in system else []))
+    header = ["System", "Runs", "BLEU", "95% interval", "p", "chrF++", "p", "TER", "p"]
+    notes = [f"p is of a paired bootstrap against the first system, and * marks p < {LEVEL}."]
+    if any(len(system["bleu"]["runs"]) > 1 for system in systems):
+        notes.append(
+            "± is the standard deviation over runs. The bootstrap takes the run of median BLEU; "
+            "a p in brackets is of Welch's t-test over runs."
+        )
+    notes += [f"{LABELS[name]}: {text}" for name, text in compared["signatures"].items()]
+    header += ["Meteor"] * ("meteor" in systems[0])
+    return Table(f"Scores on {compared['sentences']:,} sentences", header, rows, (*notes,))
+
+
+def by_bracket(analysis: Results) -> Iterator[Table]:
+    for name, brackets in analysis["brackets"].items():
+        rows = [
+            [system["name"], *(number(x["bleu"][n]) for x in brackets)]
+            for n, system in enumerate(analysis["systems"])
+        ]
+        rows.append(["(examples)", *(f"{x['examples']:,}" for x in brackets)])
+        header = ["System", *(x["bracket"] for x in brackets)]
+        yield Table(f"BLEU by {MEASURES[name].label}", header, rows)
+
+
+def lengths(analysis: Results) -> Table:
+    right, own = (analysis["overall"][key] for key in ("reference_length", "length"))
+    rows = [
+        [system["name"], number(x), f"{x - right:+.1f}", number(x / right if right else None, 2)]
+        for system, x in zip(analysis["systems"], own, strict=True)
+    ]
+    header = ["System", "Tokens a sentence", "Difference", "Ratio"]
+    return Table("Output length", header, [*rows, ["(references)", number(right), "", ""]])
+
+
+def preservation(analysis: Results) -> Iterator[Table]:
+    if of_references := analysis.get("automatic_preservation_of_references"):
+        rates = [(x["name"], x["automatic_preservation"]) for x in analysis["systems"]]
+        rates.append(("(references)", of_references))
+        rows = [[name, *map(number, own.values())] for name, own in rates]
+        note = (
+            "By matching strings, where the paper's rates are human judgements. A relation is "
+            "kept if both its ends have words, in the order that the reference gives them."
+        )
+        header = ["System", "Concepts %", "Relations %"]
+        yield Table("Automatic preservation rates", header, rows, (note,))
+
+
+def forced_decoding(analysis: Results) -> Iterator[Table]:
+    rows = [
+        [system["name"], kind, number(x["accuracy"]), number(x["pearson"], 2)]
+        for system in analysis["systems"]
+        for kind, x in system.get("forced_decoding", {}).items()
+    ]
+    if rows:
+        header = ["System", "Prediction", "Accuracy %", "Pearson with sentence BLEU"]
+        note = "Over all words of the references. No node, or a self-loop, can be the right answer."
+        yield Table("Back-parsing under forced decoding", header, rows, (note,))
+
+
+def number(value: float | None, digits: int = 1) -> str:
+    return "n/a" if value is None else f"{value:.{digits}f}"
+
+
+def _mean(metric: Results | None) -> str:
+    if metric is None:
+        return "unavailable"
+    spread = "" if metric["spread"] is None else f" ± {metric['spread']:.2f}"
+    return f"{metric['score']:.2f}{spread}"
+
+
+def _p_value(metric: Results) -> str:
+    if metric["p_value"] is None:
+        return ""
+    seeds = metric["p_value_over_seeds"]
+    over_seeds = "" if seeds is None else f" ({seeds:.3f})"
+    return f"{metric['p_value']:.3f}{'*' * metric['significant']}{over_seeds}"
