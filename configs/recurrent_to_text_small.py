@@ -12,5 +12,5 @@ def get_config(variant: str = "grn") -> ConfigDict:
     config = amrjax.preset("backparsing_small:baseline")
     config.model.update(graph_encoder=variant, decoder="lstm", transitions=4, dropout=0.3)
     config.model.copy = config.search.require_names = False
-    config.search.update(alpha=1.0, length_ratio=4.0)  # A node is a whole word here, and not a piece.
+    config.search.update(alpha=1.0, length_ratio=4.0)  # A node is a whole word here.
     return config

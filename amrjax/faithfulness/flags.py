@@ -12,9 +12,8 @@ from amrjax.graphs.content import Content
 from amrjax.graphs.graph import Graph
 
 _ARGUMENT = re.compile(r":ARG\d", re.IGNORECASE)
-_TRUST, _UNSAID = 0.25, 0.1
-_SYNONYM = 0.1
-_TURNED = 2.0  # In nats.
+_SAID = 0.3  # The support that a node needs.
+_TURNED = 1.0  # In nats.
 
 
 class Turned(NamedTuple):
@@ -30,14 +29,14 @@ class Turned(NamedTuple):
 
 def dropped_by_heads(graph: Graph, parse: WordParse) -> list[Content]:
     """What no likely word attends to."""
-    support = parse.support(_TRUST).max(0, initial=0)
-    return [item for item in expected(graph) if support[list(item.nodes)].max() < _UNSAID]
+    support = parse.support().max(0, initial=0)
+    return [item for item in expected(graph) if support[list(item.nodes)].max() < _SAID]
 
 
 def dropped(matches: Matches, parse: WordParse) -> list[Content]:
-    """What no word matches, but for concepts that a spare word attends to."""
-    support = parse.support(0)[matches.spare].max(0, initial=0)
-    return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _SYNONYM]
+    """What no word matches, but for concepts that a likely spare word attends to."""
+    support = parse.support()[matches.spare].max(0, initial=0)
+    return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _SAID]
 
 
 def turned(graph: Graph, placed: Placed, parse: WordParse) -> Iterator[Turned]:

@@ -35,13 +35,13 @@ class WordParse:
         best, nothing = self.by_word().argmax(1).tolist(), self.attention.shape[1] - 1
         return [(word, node) for word, node in enumerate(best) if node != nothing]
 
-    def support(self, trust: float) -> Float[np.ndarray, "words nodes"]:
+    def support(self) -> Float[np.ndarray, "words nodes"]:
         """How strongly each word says each node.
 
         Attention comes before its word, so it shows what the model meant to write. It counts for
-        the word that is there by that word's probability, to the power `trust`.
+        the word that is there by the root of that word's probability.
         """
-        weighted = self.attention[:, :-1] * np.exp(trust * self.forced.log_probs)[:, None]
+        weighted = self.attention[:, :-1] * np.exp(self.forced.log_probs / 2)[:, None]
         rows = [weighted[pieces].max(0, initial=0) for pieces in self.cover]
         return np.array(rows).reshape(len(rows), weighted.shape[1])
 
