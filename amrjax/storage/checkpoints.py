@@ -1,4 +1,4 @@
-"""The last few states of a run and its best, written by Orbax in the background and atomically."""
+"""The last few states of a run and its best, written atomically by Orbax."""
 
 import contextlib
 import logging
