@@ -16,3 +16,9 @@ def test_no_two_nodes_overlap_and_only_reentrancies_are_curves():
         assert all(x.width / 2 <= x.x <= width - x.width / 2 and x.y < height for x in boxes)
         for a, b in itertools.pairwise(sorted(boxes, key=lambda box: (box.y, box.x))):
             assert a.y < b.y or b.x - a.x >= (a.width + b.width) / 2
+
+
+def test_long_roles_of_short_siblings_do_not_touch():
+    edges = tuple(Edge(0, ":accompanier", child) for child in (1, 2, 3))
+    for a, b in itertools.pairwise(draw(Graph(tuple("abcd"), edges)).arrows):
+        assert b.x - a.x > 7 * len(a.role)

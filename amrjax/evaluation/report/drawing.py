@@ -7,7 +7,8 @@ from rich.cells import cell_len
 from amrjax.graphs.graph import Edge, Graph
 
 _LETTER, _PADDING, _GAP = 7.3, 14, 10  # In pixels, for a monospaced font of 12.
-_LEVEL, _BOX = 66, 22
+_LEVEL, _BOX = 72, 22
+_NEAR = 0.7  # How far down its edge a role stands. Siblings are further apart there.
 
 
 class Box(NamedTuple):
@@ -42,7 +43,7 @@ def draw(graph: Graph) -> Drawing:
     room, below = [0.0] * len(widths), [0.0] * len(widths)
     for node in reversed(order):
         role = cell_len(above[node][1].role) * _LETTER if node in above else 0
-        room[node] = max(below[node], widths[node] + _GAP, role + 2 * _GAP)
+        room[node] = max(below[node], widths[node] + _GAP, role / _NEAR + _GAP)
         if node in above:
             below[above[node][0]] += room[node]
     boxes: dict[int, Box] = {}
@@ -80,7 +81,7 @@ def _arrow(edge: Edge, start: Box, end: Box, reentrant: bool) -> Arrow:
     level, side = start.y == end.y, _BOX / 2 * (1 if end.y >= start.y else -1)
     (x0, y0), (x1, y1) = (start.x, start.y + side), (end.x, end.y + (side if level else -side))
     if not reentrant:
-        near = 0.62 if side > 0 else 0.38  # Towards the lower node, where siblings are apart.
+        near = _NEAR if side > 0 else 1 - _NEAR
         x, y = x0 + near * (x1 - x0), y0 + near * (y1 - y0)
         return Arrow(edge.role, f"M{x0:.0f} {y0:.0f}L{x1:.0f} {y1:.0f}", x, y, False)
     x0, x1 = x0 + (-8 if x1 <= x0 else 8), x1 + (8 if x1 <= x0 else -8)

@@ -82,6 +82,9 @@ def _axes(x: str, y: str) -> Axes:
 def _plot(title: str, axes: Axes) -> Plot:
     figure, image = axes.get_figure(root=True), io.BytesIO()
     assert figure is not None
+    for axis in (x for x in (axes.xaxis, axes.yaxis) if x.get_label_text().endswith(("BLEU", "%"))):
+        low, high = axis.get_view_interval()
+        axis.set_view_interval(max(low, -1), min(high, 101), ignore=True)
     with matplotlib.rc_context({"svg.hashsalt": "amrjax"}):  # So that a report is repeatable.
         figure.savefig(image, format="svg", dpi=150, metadata={"Date": None})
     return Plot(title, f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}")
