@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from tests import corpus
+from tests import corpus, tiny_t5
 
 README = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
 
@@ -14,21 +14,22 @@ def test_the_examples_run(run, tmp_path, monkeypatch, capsys):
     corpus.write_parallel(tmp_path, "pairs")
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", README, re.DOTALL | re.MULTILINE)
     (sample,) = (text for language, text in blocks if not language)
-    Path("graphs.amr").write_text(sample * 6)
+    Path("graphs.amr").write_text(f"{sample}\n" * 3, "utf-8")
     commands = [
         shlex.split(line)[1:] for line in re.findall(r"^amrjax \w+ .*", README, re.MULTILINE)
     ]
-    assert {words[0] for words in commands} == {
-        "check",
-        "train",
-        "evaluate",
-        "generate",
-        "translate",
-    }
+    names = {"check", "train", "evaluate", "generate", "report", "translate"}
+    assert {words[0] for words in commands} == names
+    tiny = corpus.TINY + corpus.flags(train={"select_by": "loss"}, search={"require_names": False})
+    offline = corpus.flags(
+        data={"train": "graphs.amr"}, model={"pretrained": tiny_t5.write(tmp_path / "t5")}
+    )
     for words in commands:
-        failed, out, err = run(*words, *corpus.TINY * (words[0] == "train"))
+        flags = tiny * (words[0] == "train") + offline * ("t5_small" in words)
+        failed, out, err = run(*words, *flags)
         assert not failed, err
         assert words[0] not in ("generate", "translate") or out.count("\n") == 6
     (program,) = (text for language, text in blocks if language == "python")
     exec(program)
-    assert capsys.readouterr().out.startswith("[")
+    sentences, dropped = capsys.readouterr().out.splitlines()
+    assert sentences.startswith("[") and program.endswith(f"  # {dropped}\n")
