@@ -81,7 +81,10 @@ class Model:
 
     def _pair(self, entry: Entry, place: str, text: str) -> Example:
         assert entry.example.graph is not None
-        example = with_text(entry.example.graph, " ".join(text.split()))
+        text = " ".join(text.split())
+        if fault := next(string_lines(f"{text}\n", place)).fault:
+            raise InputError(place, None, fault)
+        example = with_text(entry.example.graph, text)
         example = apply_protocol(example, self._trained.settings)
         try:
             self._trained.featuriser.inputs(example)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,3 +29,8 @@ def file_hash(path: str) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(path, None, error.strerror or str(error)) from None
+
+
+def are_unchanged(hashes: Mapping[str, str]) -> bool:
+    """Whether each file has its SHA-256 still. One that is gone does not count as changed."""
+    return all(file_hash(path) == sha256 for path, sha256 in hashes.items() if Path(path).exists())

@@ -38,10 +38,12 @@ class Experiment(pydantic.BaseModel, extra="forbid"):
     rows: list[Row] = pydantic.Field(min_length=1)
 
     def jobs(self, config: str | None, flags: Sequence[str]) -> list[Job]:
-        """A row's own keys and seeds go before the flags', since they are what it is about."""
+        """A row's own keys win over the flags, since they are what it is about."""
         jobs = []
         for row in self.rows:
             keys = [f"{key}={value}" for key, value in flatten(row.keys).items()]
+            if any(x.removeprefix("--config.").split("=")[0] == "seed" for x in (*flags, *keys)):
+                raise AmrjaxError("a sweep's seeds are its rows' `seeds`, and no key or flag")
             name = (config or self.config) + f":{row.variant}" * bool(row.variant)
             for seed in row.seeds:
                 own = [f"--config.{key}" for key in (*keys, f"seed={seed}")]

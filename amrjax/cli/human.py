@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pydantic
 
-from amrjax.errors import InputError
+from amrjax.errors import AmrjaxError, InputError
 from amrjax.evaluation.human import tally as tallying
 from amrjax.evaluation.human.sheet import Key, make_sheet
 from amrjax.evaluation.study import Study
@@ -36,6 +36,8 @@ def write_sheet(
 
 
 def tally(sheets: Sequence[str], key_path: Path, as_json: bool) -> None:
+    if len({Path(sheet).resolve() for sheet in sheets}) < len(sheets):
+        raise AmrjaxError("a sheet is named twice, and would count as two raters")
     try:
         key = Key.model_validate_json(key_path.read_text("utf-8-sig"))
     except (pydantic.ValidationError, UnicodeDecodeError):

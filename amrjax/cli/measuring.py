@@ -49,7 +49,9 @@ def evaluate(
     watch: Annotated[
         bool, Option("--watch", help="Score each checkpoint as it comes, until the run finishes.")
     ] = False,
-    output: Annotated[Path | None, Option(metavar="FILE", help="Keep the sentences here.")] = None,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Keep the sentences here.")
+    ] = None,
     graphs: Annotated[
         str | None, file_option("Other graphs for the sentences to translate.")
     ] = None,
@@ -135,7 +137,7 @@ def analyse(
 @app.command()
 def report(
     systems: Systems,
-    output: Annotated[Path, Option(metavar="FILE.html", help="The page to write.")],
+    output: Annotated[Path, Option(metavar="FILE.html", dir_okay=False, help="The page to write.")],
     examples: Annotated[int, Option(min=0, max=1_000, help="How many to show.")] = 20,
     split: Split = None,
     graphs: Corpus = None,

@@ -41,6 +41,7 @@ class Scoring(NamedTuple):
 def score(hypotheses: str, references: str, scoring: Scoring, as_json: bool) -> None:
     written, right = read_against(hypotheses, read_sentences(references, join_subwords=False))
     (scorer := scoring.scorer()).check(right)
+    scorer.check(written, hypotheses)
     print_scores(scorer.score(written, right), as_json)
 
 
@@ -52,12 +53,16 @@ def compare(systems: Sequence[str], references: str, scoring: Scoring, as_json: 
         runs, (right, *_) = zip(*(read_against(file, side) for file in files), strict=True)
         outputs.append(significance.Outputs(name, runs))
     (scorer := scoring.scorer()).check(right)
+    for name, (first, *_) in outputs:
+        scorer.check(first, name)
     print_comparison(significance.compare(outputs, right, scorer), as_json)
 
 
-def read_against(path: str, references: Side) -> tuple[list[str], list[str]]:
+def read_against(
+    path: str, references: Side, *, join_subwords: bool = False
+) -> tuple[list[str], list[str]]:
     """A file's sentences, and as many references."""
-    found = counts_first(match(read_sentences(path, join_subwords=False), references))
+    found = counts_first(match(read_sentences(path, join_subwords=join_subwords), references))
     if not (pairs := [entry.example for entry in found]):
         raise InputError(references.path, None, "there is no sentence in it")
     return [x.source or "" for x in pairs], [x.target or "" for x in pairs]

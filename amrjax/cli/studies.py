@@ -42,10 +42,15 @@ def gather(names: Sequence[str], origin: Origin, scoring: Scoring) -> Study:
     about, examples, seen = _examples(folders, origin)
     lines = [Entry(about, n, Example("", source=x.target)) for n, x in enumerate(examples, 1)]
     references = Side(about, "examples", lines)
-    runs = {x: [Run(read_against(path, references)[0]) for path in files[x]] for x in files}
+    runs = {
+        name: [Run(read_against(path, references, join_subwords=True)[0]) for path in paths]
+        for name, paths in files.items()
+    }
     runs |= {name: [_run(name, seen[name])] for name in folders}
     scorer = scoring.scorer(next(iter(folders.values()), None))
     scorer.check([example.target or "" for example in examples])
+    for name, (first, *_) in runs.items():
+        scorer.check(first.sentences, name)
     groups = _by_seed(names, folders)
     systems = [
         System(label, [run for name in group for run in runs[name]])

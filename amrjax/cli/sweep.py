@@ -12,19 +12,20 @@ from pathlib import Path
 
 import filelock
 
+from amrjax.cache import are_unchanged
 from amrjax.cli.score import Scoring, print_comparison
 from amrjax.errors import AmrjaxError
 from amrjax.evaluation.significance import Outputs, compare
 from amrjax.experiments import Job, read_experiment
 from amrjax.files import write_atomically
-from amrjax.storage.config_file import validate
+from amrjax.storage.config_file import read_config, validate
 from amrjax.storage.work_folder import WorkFolder
 
 log = logging.getLogger(__name__)
 
 
 class Sweep:
-    """A run has finished when its folder has the scores of this very config."""
+    """A run has finished when its folder has the scores of this very config and data."""
 
     def __init__(self, name: str, workdir: Path, config: str | None, flags: Sequence[str]) -> None:
         self._experiment, self._folder = read_experiment(name), workdir.expanduser().absolute()
@@ -101,27 +102,33 @@ class Sweep:
         from amrjax.storage.model_folder import load_model
 
         work, split, start = self._work(job), self._experiment.split, time.monotonic()
-        if open_split(job.settings, split) is None:
+        if self._file(job, "json").exists() and not work.has_model():
+            raise AmrjaxError("its folder has the scores of another run. Use a new --workdir")
+        if (scored := open_split(job.settings, split)) is None:
             raise AmrjaxError(f"it has no {split} split: give --config.data.{split}=PATH")
-        self._file(job, "json").unlink(missing_ok=True)
         train(job.settings, str(work.path), Cluster(None, None, None, None))
         model = load_model(work.path)
         model = dataclasses.replace(model, params=on_this_host(model.params))
         examples = held_out(model, split, work)
         texts = {"txt": examples.hypotheses(model), "ref": examples.references}
+        self._file(job, "json").unlink(missing_ok=True)
         for suffix, lines in texts.items():
             write_atomically(self._file(job, suffix), "".join(f"{x}\n" for x in lines).encode())
         result = Scoring().scorer(job.settings).score(*texts.values())
         result |= {"seconds": time.monotonic() - start, "config": dataclasses.asdict(job.settings)}
+        result["files"] = scored.builder.hashes
         write_atomically(self._file(job, "json"), json.dumps(result).encode())
         log.info("Run %s: BLEU %.2f, chrF++ %.2f", job.name, result["bleu"], result["chrf"])
         jax.clear_caches()  # Or each run's compiled programs would stay in memory.
 
     def _has_finished(self, job: Job) -> bool:
-        if not (path := self._file(job, "json")).exists():
+        try:
+            result = json.loads(self._file(job, "json").read_bytes())
+            config, files, work = validate(result["config"]), result["files"], self._work(job)
+        except (FileNotFoundError, KeyError, json.JSONDecodeError):
             return False
-        work, config = self._work(job), validate(json.loads(path.read_bytes())["config"])
-        return config == job.settings and (not work.has_model() or work.is_finished(config))
+        is_current = not work.has_model() or work.is_finished(read_config(work.path))
+        return config == job.settings and is_current and are_unchanged(files)
 
     def _work(self, job: Job) -> WorkFolder:
         return WorkFolder(self._folder / job.name)

@@ -61,8 +61,8 @@ class Scorer:
                 scores["meteor"], signatures["meteor"] = None, f"unavailable: {cause}"
         return {**scores, "signatures": signatures}
 
-    def check(self, references: Sequence[str]) -> None:
+    def check(self, texts: Sequence[str], name: str = "the references") -> None:
         """Raw text scored as if it were tokenised loses several points in silence."""
-        raw = sum(bool(_ATTACHED_STOP.search(text)) for text in references) > len(references) / 2
+        raw = sum(bool(_ATTACHED_STOP.search(text)) for text in texts) > len(texts) / 2
         if raw and self.settings.tokeniser == "none" and not self.moses:
-            log.warning("warning: this protocol is for tokenised text, and the references are not")
+            log.warning("warning: this protocol is for tokenised text, unlike %s", name)

@@ -1,5 +1,6 @@
 """Systems beside a baseline: sacrebleu's paired bootstrap, and the spread over seeds."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -34,8 +35,9 @@ def compare(
     ]
     for metric, tests in zip(NAMES, results.values(), strict=True):
         values = [[run[metric] for run in runs] for runs in scores]
+        most = math.inf if metric == "ter" else 100
         for row, own, test in zip(rows, values, tests, strict=True):
-            row[metric] = _over_seeds(own) | _tested(test, tests[0], own, values[0])
+            row[metric] = _over_seeds(own) | _tested(test, tests[0], own, values[0], most)
     signatures = scores[0][0]["signatures"]
     signatures |= dict(zip(NAMES, map(scorer.signed, signed.values()), strict=True))
     for row, runs in zip(rows, scores, strict=True):
@@ -54,7 +56,9 @@ def _over_seeds(values: list[float]) -> dict[str, Any]:
     return {"score": statistics.fmean(values), "spread": spread, "runs": values}
 
 
-def _tested(test: Any, base: Any, own: list[float], others: list[float]) -> dict[str, Any]:
+def _tested(
+    test: Any, base: Any, own: list[float], others: list[float], most: float
+) -> dict[str, Any]:
     """`test` and `base` are sacrebleu's results, and the lists are scores over seeds."""
     p = seeds = None
     if test is not base:
@@ -63,7 +67,7 @@ def _tested(test: Any, base: Any, own: list[float], others: list[float]) -> dict
         p = 1.0 if test.score == base.score else test.p_value
         seeds = _welch(own, others)
     return {
-        "interval": [float(test.mean - test.ci), float(test.mean + test.ci)],
+        "interval": [max(float(test.mean - test.ci), 0), min(float(test.mean + test.ci), most)],
         "p_value": p,
         "significant": p is not None and p < LEVEL,
         "p_value_over_seeds": seeds,

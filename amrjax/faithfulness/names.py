@@ -6,6 +6,7 @@ from collections import defaultdict
 from amrjax.faithfulness.strings import expected, match_strings, stands_for, verbatim
 from amrjax.features.pieces import Pieces
 from amrjax.features.vocabulary import Vocabulary
+from amrjax.graphs.aligner import english
 from amrjax.graphs.aligner.matching import fold
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
@@ -30,7 +31,7 @@ def lacking(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
     absent = [x for x in absent if not verbatim(vocabulary.pieces.respell(x.text)).search(text)]
     if not absent:
         return []
-    words = [fold(text[start:end]) for start, end in tokenise(text)]
+    words = [text[start:end] for start, end in tokenise(text)]
     missing = match_strings(graph, words, vocabulary.aligner).missing
 
     def is_reworded(item: Content) -> bool:
@@ -43,12 +44,13 @@ def lacking(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def restore(graph: Graph, text: str, pieces: Pieces) -> str:
-    """With each label in place of its respelling, unless two labels share that."""
+    """With each label in place of its respelling, unless that could stand for something else."""
     labels = defaultdict(set)
     items = contents(graph)
     for label in {x.text for x in items} | {graph.word(n) for x in items for n in x.nodes}:
         labels[pieces.respell(label)].add(label)
     own = {x: min(same) for x, same in labels.items() if len(same) == 1 and same != {x}}
+    own = {x: label for x, label in own.items() if fold(x) not in english.CLOSED_CLASS}
     either = "|".join(verbatim(x).pattern for x in sorted(own, key=len, reverse=True))
     return re.sub(either, lambda found: own[found[0]], text) if own else text
 

@@ -11,7 +11,8 @@ from amrjax.graphs.aligner.matching import RELATED, fold, has_negative_affix, ma
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
 
-_PEOPLES = re.compile(r".{0,3}(an|ish|ese|i|ic|ine)s?")
+_DECIMAL = re.compile(r"-?\d+(\.\d+)?")
+_RUNS = re.compile(r"[^\W\d]+|\d+|[^\w\s-]")  # Of letters, of digits, or one mark.
 _UNSPOKEN_NUMBERS = ("0", "1", "-1")  # These are `no`, `a` and `last` as often as not.
 
 
@@ -35,7 +36,7 @@ def expected(graph: Graph) -> list[Content]:
 def match_strings(graph: Graph, tokens: Sequence[str], aligner: Aligner) -> Matches:
     words = [fold(token) for token in tokens]
     placed = aligner.match(graph, words)
-    missing = [item for item in expected(graph) if not _is_there(item, graph, words, placed)]
+    missing = [item for item in expected(graph) if not _is_there(item, graph, tokens, placed)]
     taken = {word for found in placed.values() for word in found}
     content = (n for n, x in enumerate(words) if x[:1].isalnum() and x not in english.CLOSED_CLASS)
     attach(graph, words, placed)
@@ -48,15 +49,18 @@ def verbatim(label: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?<!\d[.,:]){re.escape(label)}{after}")
 
 
-def stands_for(name: str, words: Sequence[str]) -> bool:
-    """Whether a folded word is the name's initials or its adjective: `US`, `Turkish`."""
+def stands_for(name: str, tokens: Sequence[str]) -> bool:
+    """Whether a token is the name's initials or its adjective: `US`, `Turkish`."""
     parts = fold(name).split()
-    root, initials = parts[-1][: max(len(parts[-1]) - 2, 4)], "".join(x[0] for x in parts)
-    return any(
-        word in english.DEMONYMS.get(parts[-1], ())
-        or (len(parts) > 1 and word.replace(".", "") == initials)
-        or (word.startswith(root) and word != parts[-1] and _PEOPLES.fullmatch(word[len(root) :]))
-        for word in words
+    last, initials = parts[-1], "".join(x[0] for x in parts)
+    roots = "|".join(re.escape(last[: max(len(last) - cut, 4)]) for cut in range(4))
+    adjective = re.compile(rf"({roots})(i?an|ish|ese|i|ic|ine)s?")
+    words = {fold(x) for x in tokens if fold(x) not in english.CLOSED_CLASS} - {last}
+    short = {fold(x).replace(".", "") for x in tokens if x.isupper() or "." in x}
+    return (
+        not (words | short).isdisjoint(english.DEMONYMS.get(last, ()))
+        or (len(parts) > 1 and initials in short)
+        or any(map(adjective.fullmatch, words))
     )
 
 
@@ -67,19 +71,28 @@ def _needs_a_word(item: Content, graph: Graph) -> bool:
     return not grammatical and not is_wordless(graph, item.nodes[0])
 
 
-def _is_there(item: Content, graph: Graph, words: Sequence[str], placed: Placed) -> bool:
-    node = item.nodes[0]
+def _is_there(item: Content, graph: Graph, tokens: Sequence[str], placed: Placed) -> bool:
+    """Names and numbers need their own spelling: the aligner would take `Iraq` for `Iran`."""
+    node, words = item.nodes[0], [fold(token) for token in tokens]
     if item.kind == "name":
-        whole = "".join(fold(item.text).split()) in "".join(words)  # However it was tokenised.
-        parts = all(x in placed for x in item.nodes)
-        return parts or (whole and not item.text.isalpha()) or stands_for(item.text, words)
+        spelled = all(_is_spelled(graph.word(part), words) for part in item.nodes)
+        return spelled or stands_for(item.text, tokens)
+    if item.kind == "number":
+        by_value = node in placed and _DECIMAL.fullmatch(item.text)
+        return bool(by_value or verbatim(item.text).search(" ".join(words)))
     if node in placed:
         return True
     if item.kind == "negation":
         (parent,) = (edge.parent for edge in graph.edges if edge.child == node)
         concept = fold(graph.word(parent))
-        return any(has_negative_affix(concept, x) or x in english.IMPLIED_NEGATIONS for x in words)
-    if item.kind == "number":
-        return bool(verbatim(item.text).search(" ".join(words)))
+        others = {word for other, found in placed.items() if other != parent for word in found}
+        free = (word for n, word in enumerate(words) if n not in others)
+        return any(has_negative_affix(concept, x) or x in english.IMPLIED_NEGATIONS for x in free)
     # English says once what AMR repeats: `red and blue cars`.
     return max(match_scores(graph, node, "", words), default=0) >= RELATED
+
+
+def _is_spelled(label: str, words: Sequence[str]) -> bool:
+    """However it was tokenised or hyphenated, and perhaps in the plural."""
+    pattern = r"[\s@-]*".join(map(re.escape, _RUNS.findall(fold(label))))
+    return bool(re.search(rf"(?<!\w){pattern}s?(?!\w)", " ".join(words)))

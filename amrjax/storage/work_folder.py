@@ -3,13 +3,12 @@
 import contextlib
 import json
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import filelock
 from etils import epath
 
-from amrjax.cache import file_hash
+from amrjax.cache import are_unchanged
 from amrjax.errors import InputError
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.files import is_local, write_atomically
@@ -100,9 +99,7 @@ class WorkFolder:
             with contextlib.suppress(InputError):  # The data may be gone.
                 if set(expand(pattern)) - set(files):
                     return False
-        return read_config(self.path) == settings and all(
-            file_hash(path) == sha256 for path, sha256 in files.items() if Path(path).exists()
-        )
+        return read_config(self.path) == settings and are_unchanged(files)
 
     def begin(self, settings: Settings, data: Mapping[str, str], vocabulary: Vocabulary) -> None:
         """Records what the run starts or resumes with. `data` has a content key for each split."""

@@ -33,7 +33,7 @@ def command(tmp_path):
 def test_each_run_of_a_built_in_sweep_is_different_and_the_manual_names_it(name):
     small = "backparsing_small" if name.startswith("bai") else "translation_small"
     for config in (None, small):
-        jobs = read_experiment(name).jobs(config, ["--config.data.train=x", "--config.seed=7"])
+        jobs = read_experiment(name).jobs(config, ["--config.data.train=x"])
         assert len({job.name for job in jobs}) == len({job.settings for job in jobs}) == len(jobs)
     assert f"`{name}`" in (SWEEPS.parents[1] / "docs" / "evaluation.md").read_text("utf-8")
 
@@ -47,12 +47,15 @@ def test_a_sweep_goes_past_busy_and_failed_runs_and_skips_finished_ones(command,
     shutil.copytree(folder, tmp_path / "scores", ignore=lambda _, names: {"model", "checkpoints"})
     for place in (folder, tmp_path / "scores"):
         assert run(*command, "--index=1", "--workdir", place) == (False, "", "")
+        assert run(*command, "--index=1", "--workdir", place, "--config.search.beam=3").failed
     (plain,) = json.loads(run(*command, "--table", "--json").out)["systems"]
     stored = [json.loads((folder / f"seq2seq-seed{n}/test.json").read_text()) for n in (0, 1)]
     assert plain["chrf"]["runs"] == [x["chrf"] for x in stored]
     assert "no run has finished" in run(*command, "--table", "--config.train.steps=9").err
     found = json.loads(run("analyse", *sorted(folder.glob("seq2seq-seed*")), "--json").out)
     assert [(x["name"], x["chrf"]) for x in found["systems"]] == [("seq2seq", plain["chrf"])]
+    (tmp_path / "data.de").write_text(corpus.lines(corpus.ENGLISH), "utf-8")
+    assert "no run has finished" in run(*command, "--table", "--workdir", tmp_path / "scores").err
 
 
 def test_slurm_gets_an_array_whose_tasks_repeat_the_command(command, run, tmp_path, monkeypatch):
@@ -72,6 +75,7 @@ def test_slurm_gets_an_array_whose_tasks_repeat_the_command(command, run, tmp_pa
         ('"translation_small"', "small", "a.toml:2:"),
         ("seeds", "seed", "rows.0.seed"),
         ("Wild", "Plain", "one name"),
+        ("optimiser.learning_rate = 1e30", "seed = 5", "rows' `seeds`"),
         ("learning_rate", "learning_rte", "did you mean optimiser.learning_rate"),
     ],
 )

@@ -25,3 +25,9 @@ def test_any_output_has_brackets_lengths_and_preservation_rates(run, tmp_path):
     assert found["automatic_preservation_of_references"] == {"concepts": 100, "relations": 100}
     assert "Automatic preservation" in run(*command).out
     assert "give --graphs" in run("analyse", tmp_path / "out").err
+
+
+def test_subwords_are_joined_on_both_sides(run, tmp_path):
+    (path := tmp_path / "cut").write_text("Der alte Bä@@ cker singt heute .\n", "utf-8")
+    found = json.loads(run("analyse", path, "--source", path, "--ref", path, "--json").out)
+    assert found["systems"][0]["bleu"]["score"] == pytest.approx(100)

@@ -70,6 +70,7 @@ def test_raters_are_added_up_however_they_saved(sheet, run, tmp_path):
     assert [x[name]["value"] for x in (ours, theirs) for name in ("concepts", "contrast")] == [
         *(100, 100, 0, 0)
     ]
+    assert "named twice" in run("tally", "--key=k.json", *paths, paths[0]).err
     assert "relations" not in ours and "3.75 (14)" in run("tally", "--key=k.json", *paths).out
 
 

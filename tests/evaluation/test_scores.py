@@ -66,6 +66,13 @@ def test_moses_makes_raw_text_score_as_tokenised_text_does(run, tmp_path):
     assert json.loads(found.out)["ter"] == 0 and "|moses:de" in found.out and not found.err
 
 
+def test_raw_output_against_tokenised_references_gets_a_warning(run, tmp_path):
+    (tmp_path / "ref").write_text("it rains .\n")
+    for command in (("score", "--hyp=-"), ("compare", "-")):
+        found = run(*command, "--ref", tmp_path / "ref", "--protocol=bai", stdin="It rains.\n")
+        assert "is for tokenised text" in found.err and "references" not in found.err
+
+
 def test_the_bootstrap_is_that_of_the_sacrebleu_command(files, run):
     systems = [files / name for name in ("good0", "good1", "bad")]
     ours = json.loads(run("compare", "--ref", files / "ref", *systems, "--json").out)["systems"]

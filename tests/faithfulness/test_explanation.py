@@ -30,6 +30,8 @@ def test_given_sentences_are_checked(generator):
     assert [x.text for x in empty.dropped] == ["sing", "Zoë"]
     with pytest.raises(amrjax.InputError, match="2 sentences for 3 graphs"):
         model.explain(graphs, texts[:2])
+    with pytest.raises(amrjax.InputError, match=r"sentences\[0\].*not UTF-8"):
+        model.explain(graphs[:1], ["\ud800"])
 
 
 def test_reranking_puts_sentences_with_fewer_faults_first(generator, run):
@@ -42,7 +44,7 @@ def test_reranking_puts_sentences_with_fewer_faults_first(generator, run):
         scores = [x["score"] - 2 * len(x["dropped"] + x["turned"]) for x in plain]
         assert reranked[0]["score"] == pytest.approx(max(scores))
         assert [x["score"] for x in reranked] == sorted(x["score"] for x in reranked)[::-1]
-        changed += [x["score"] for x in plain] != [x["score"] for x in reranked]
+        changed += [x["text"] for x in plain] != [x["text"] for x in reranked]
     assert changed
 
 

@@ -32,6 +32,17 @@ def named(*parts):
         (named("New", "York"), "York", [("name", "New York")]),
         (named("United", "States"), "the U.S. team", []),
         (named("France"), "French", []),
+        (named("Canada"), "two Canadians", []),
+        (named("B-Raf"), "BRAF-driven", []),
+        (named("ERK1"), "erk-1", []),
+        (named("ERK1"), "ERK2 and ERK12", [("name", "ERK1")]),
+        (named("Iran"), "Iraq", [("name", "Iran")]),
+        (named("Austria"), "Australia, Australian", [("name", "Austria")]),
+        (named("Isaac", "Newton"), "in a house", [("name", "Isaac Newton")]),
+        (named("America"), "with us", [("name", "America")]),
+        ('(d / date-entity :time "3:30")', "at 3:35", [("number", "3:30")]),
+        ("(s / see-01 :polarity - :ARG1 (f / false))", "They see the false.", [("negation", "-")]),
+        ("(s / see-01 :polarity -)", "They hardly see.", []),
     ],
 )
 def test_what_has_no_word(amr, text, missing):
@@ -60,6 +71,8 @@ def test_respelled_labels_are_put_back_unless_that_is_ambiguous(tmp_path):
     pieces = T5Pieces((tiny_t5.write(tmp_path / "t5") / "spiece.model").read_bytes())
     one = graph(named("Zoë", "Tø"))
     assert names.restore(one, "Zoe To saw Zoes Top.", pieces) == "Zoë Tø saw Zoes Top."
+    assert names.restore(greek := graph(named("α")), "a binds a cell", pieces) == "a binds a cell"
+    assert names.misspelled(greek, "a binds a cell", pieces) == ["α"]
     both = graph('(a / and :op1 "Zoë" :op2 "Zoé")')
     assert names.restore(both, "Zoe and Zoe", pieces) == "Zoe and Zoe"
     assert names.misspelled(both, "Zoe and Zoe", pieces) == ["Zoë", "Zoé"]
