@@ -20,6 +20,6 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.optimiser.update(schedule="linear", learning_rate=0.003, warmup_steps=300)
     config.optimiser.update(weight_decay=0.1, clip_norm=1.0)
     config.train.update(steps=8_000, log_every=50, eval_every=2_000, checkpoint_every=500)
-    config.search.update(alpha=1.6, length_ratio=2.0, require_names=True)
+    config.search.update(alpha=2.2, length_ratio=2.0, require_names=True)
     config.score.tokeniser = "13a"
     return config

@@ -14,4 +14,5 @@ def get_config() -> ConfigDict:
     config.batch.update(tokens=512, buckets=1)
     config.optimiser.update(learning_rate=0.005, warmup_steps=100)
     config.train.update(steps=800, log_every=50, eval_every=400, checkpoint_every=400)
+    config.search.alpha = 1.0
     return config
