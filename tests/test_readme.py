@@ -14,7 +14,7 @@ def test_the_examples_run(run, tmp_path, monkeypatch, capsys):
     corpus.write_parallel(tmp_path, "pairs")
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", README, re.DOTALL | re.MULTILINE)
     (sample,) = (text for language, text in blocks if not language)
-    Path("graphs.amr").write_text(f"{sample}\n" * 3, "utf-8")
+    Path("graphs.amr").write_text(f"{sample}\n" * 2, "utf-8")
     commands = [
         shlex.split(line)[1:] for line in re.findall(r"^amrjax \w+ .*", README, re.MULTILINE)
     ]
