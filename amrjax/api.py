@@ -82,8 +82,8 @@ class Model:
     def _pair(self, entry: Entry, place: str, text: str) -> Example:
         assert entry.example.graph is not None
         text = " ".join(text.split())
-        if fault := next(string_lines(f"{text}\n", place)).fault:
-            raise InputError(place, None, fault)
+        if cause := next(string_lines(f"{text}\n", place)).fault:
+            raise InputError(place, None, cause)
         example = with_text(entry.example.graph, text)
         example = apply_protocol(example, self._trained.settings)
         try:

@@ -78,7 +78,7 @@ class Rival:
             intra_threads=torch.get_num_threads(),
         )
         shutil.rmtree(folder)
-        pieces = transformers.AutoTokenizer.from_pretrained(name)
+        pieces: Any = transformers.AutoTokenizer.from_pretrained(name)
 
         def run(inputs: Sequence[Features]) -> list[list[int]]:
             found = translator.translate_batch(
