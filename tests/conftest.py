@@ -85,7 +85,7 @@ def generator(tmp_path_factory):
     folder = tmp_path_factory.mktemp("generator")
     (folder / "data.amr").write_text(corpus.PENMAN, "utf-8")
     # With one layer, attention for the first word could not depend on the graph as a whole.
-    flags = [*corpus.BY_HEART, "--config.model.layers=2"]
+    flags = [*corpus.BY_HEART, "--config.model.layers=2", "--config.search.require_names=True"]
     return _train(folder / "run", "backparsing_small", folder / "data.amr", *flags)
 
 

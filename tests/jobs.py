@@ -15,7 +15,7 @@ PATIENCE = 240  # Seconds after which a process counts as hung.
 
 # Less to compile, for tests that start many processes.
 QUICK = corpus.flags(
-    model={"edge_prediction": False, "edge_feedback": False},
+    model=dict.fromkeys(["copy", "edge_prediction", "edge_feedback"], False),
     optimiser={"schedule": "constant"},
     train={"select_by": "loss"},
 )

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from tests import corpus, tiny_t5
+from tests.jobs import QUICK
 
 README = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
 
@@ -20,7 +21,7 @@ def test_the_examples_run(run, tmp_path, monkeypatch, capsys):
     ]
     names = {"check", "train", "evaluate", "generate", "report", "translate"}
     assert {words[0] for words in commands} == names
-    tiny = corpus.TINY + corpus.flags(train={"select_by": "loss"}, search={"require_names": False})
+    tiny = corpus.TINY + QUICK
     offline = corpus.flags(
         data={"train": "graphs.amr"}, model={"pretrained": tiny_t5.write(tmp_path / "t5")}
     )

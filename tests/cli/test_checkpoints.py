@@ -51,7 +51,7 @@ def fine_tune(generator, run, tmp_path):
     flags = corpus.flags(
         data={"train": tmp_path / "new.amr", "dev": tmp_path / "new.amr"},
         model={"layers": 2},
-        optimiser={"learning_rate": 1e-5},
+        optimiser={"learning_rate": 1e-5, "schedule": "constant"},
         train={"init_from": tmp_path / "start", "select_by": "loss"},
     )
     command = ("train", "--config=backparsing_small", "--workdir", tmp_path / "run")

@@ -19,6 +19,7 @@ def train(run, tmp_path):
 
     def train(*flags, folder="run", preset="backparsing_small", data=data):
         paths = corpus.flags(data={"train": data, "dev": data}, train={"select_by": "loss"})
+        paths.append("--config.optimiser.schedule=constant")  # So that more steps compile nothing.
         return run(
             "train",
             "--config",
@@ -104,7 +105,7 @@ def test_a_run_in_format_1_opens_resumes_and_fine_tunes(train, run, tmp_path):
     """Its preset has since gained copying, for which it has no weights."""
     newer = {"model": "copy pretrained graph_relations", "optimiser": "freeze_pieces"}
     newer["search"] = "no_repeat require_names rerank"
-    train("--config.model.copy=False", *corpus.flags(search={"require_names": False, "alpha": 1}))
+    train("--config.model.copy=False", "--config.search.alpha=1")
     generate = ("generate", "--model", tmp_path / "run", "--format=jsonl")
     before = run(*generate, stdin=corpus.GRAPHS[0])
     for path in (tmp_path / "run").rglob("manifest.json"):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import amrjax
+from amrjax.decoding.generator import Sentence
 from tests import corpus
 
 
@@ -34,18 +35,15 @@ def test_given_sentences_are_checked(generator):
         model.explain(graphs[:1], ["\ud800"])
 
 
-def test_reranking_puts_sentences_with_fewer_faults_first(generator, run):
-    def beams(*flags):
-        command = ("generate", "--model", generator, "--explain", "--nbest=5", *flags)
-        return [json.loads(x)["nbest"] for x in run(*command, stdin=corpus.PENMAN).out.splitlines()]
-
-    changed = 0
-    for plain, reranked in zip(beams(), beams("--rerank"), strict=True):
-        scores = [x["score"] - 2 * len(x["dropped"] + x["turned"]) for x in plain]
-        assert reranked[0]["score"] == pytest.approx(max(scores))
-        assert [x["score"] for x in reranked] == sorted(x["score"] for x in reranked)[::-1]
-        changed += [x["text"] for x in plain] != [x["text"] for x in reranked]
-    assert changed
+def test_reranking_charges_for_each_fault(generator, run, monkeypatch):
+    texts = ["The cat does see.", "The cat does see the dog.", corpus.ENGLISH[1]]
+    beam = [Sentence(text, -n, False) for n, text in enumerate(texts)]
+    monkeypatch.setattr("amrjax.writing.generate", lambda *_: [beam])
+    command = ("generate", "--model", generator, "--format=jsonl", "--nbest=3")
+    for flag, order, scores in [("--no-rerank", 1, [0, -1, -2]), ("--rerank", -1, [-2, -3, -4])]:
+        found = json.loads(run(*command, flag, stdin=corpus.GRAPHS[1]).out)["nbest"]
+        assert [x["text"] for x in found] == texts[::order]
+        assert [x["score"] for x in found] == scores
 
 
 def test_unseen_names_and_numbers_come_out_as_written(generator):

@@ -38,7 +38,7 @@ def test_a_token_covers_its_own_pieces():
 
 
 def test_a_sentence_gets_its_nodes_and_arcs():
-    made = featuriser()
+    made = featuriser("backparsing_ldc2017t10", lowercase=False, tokenise=False)
     features, table = made.supervised(EXAMPLES[0]), made.vocabulary.relations
     pieces = [made.vocabulary.pieces.decode([piece]) for piece in features["target"].tolist()]
     assert pieces == ["The", "boy", "wants", "to", "go", ".", ""]

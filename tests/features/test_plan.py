@@ -6,7 +6,7 @@ from amrjax.features.buckets import make_buckets
 from amrjax.features.plan import Plan
 from amrjax.settings import BatchSettings
 
-LENGTHS = np.random.default_rng(0).integers(1, 60, (500, 5))
+LENGTHS = np.random.default_rng(0).integers(1, 60, (500, 6))
 BUCKETS = make_buckets(LENGTHS, BatchSettings(tokens=512, rows_multiple=4, buckets=5, max_rows=12))
 
 
