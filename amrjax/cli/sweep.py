@@ -127,8 +127,9 @@ class Sweep:
             config, files, work = validate(result["config"]), result["files"], self._work(job)
         except (FileNotFoundError, KeyError, json.JSONDecodeError):
             return False
-        is_current = not work.has_model() or work.is_finished(read_config(work.path))
-        return config == job.settings and is_current and are_unchanged(files)
+        if config != job.settings or not are_unchanged(files):
+            return False
+        return not work.has_model() or work.is_finished(read_config(work.path))
 
     def _work(self, job: Job) -> WorkFolder:
         return WorkFolder(self._folder / job.name)

@@ -36,7 +36,7 @@ def expected(graph: Graph) -> list[Content]:
 def match_strings(graph: Graph, tokens: Sequence[str], aligner: Aligner) -> Matches:
     words = [fold(token) for token in tokens]
     placed = aligner.match(graph, words)
-    missing = [item for item in expected(graph) if not _is_there(item, graph, tokens, placed)]
+    missing = [x for x in expected(graph) if not _is_there(x, graph, tokens, words, placed)]
     taken = {word for found in placed.values() for word in found}
     content = (n for n, x in enumerate(words) if x[:1].isalnum() and x not in english.CLOSED_CLASS)
     attach(graph, words, placed)
@@ -55,7 +55,7 @@ def stands_for(name: str, tokens: Sequence[str]) -> bool:
     last, initials = parts[-1], "".join(x[0] for x in parts)
     roots = "|".join(re.escape(last[: max(len(last) - cut, 4)]) for cut in range(4))
     adjective = re.compile(rf"({roots})(i?an|ish|ese|i|ic|ine)s?")
-    words = {fold(x) for x in tokens if fold(x) not in english.CLOSED_CLASS} - {last}
+    words = set(map(fold, tokens)) - english.CLOSED_CLASS - {last}
     short = {fold(x).replace(".", "") for x in tokens if x.isupper() or "." in x}
     return (
         not (words | short).isdisjoint(english.DEMONYMS.get(last, ()))
@@ -71,9 +71,11 @@ def _needs_a_word(item: Content, graph: Graph) -> bool:
     return not grammatical and not is_wordless(graph, item.nodes[0])
 
 
-def _is_there(item: Content, graph: Graph, tokens: Sequence[str], placed: Placed) -> bool:
+def _is_there(
+    item: Content, graph: Graph, tokens: Sequence[str], words: Sequence[str], placed: Placed
+) -> bool:
     """Names and numbers need their own spelling: the aligner would take `Iraq` for `Iran`."""
-    node, words = item.nodes[0], [fold(token) for token in tokens]
+    node = item.nodes[0]
     if item.kind == "name":
         spelled = all(_is_spelled(graph.word(part), words) for part in item.nodes)
         return spelled or stands_for(item.text, tokens)
