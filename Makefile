@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test lint bench lock
+.PHONY: install demo browser test lint bench lock
 
 install: $(INSTALLED)
 
@@ -21,7 +21,12 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+# The report's test needs a browser, which pip cannot install. Without one, it is skipped.
+browser:
+	-command -v chromium || test "$$(id -u)" != 0 || (apt-get update -qq && \
+		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core)
+
+test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 bench: $(INSTALLED)
