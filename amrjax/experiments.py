@@ -53,7 +53,7 @@ class Experiment(pydantic.BaseModel, extra="forbid"):
 
 
 def read_experiment(name: str) -> Experiment:
-    path = Path(name).expanduser() if name.endswith(".toml") else SWEEPS / f"{name}.toml"
+    path = Path(name).expanduser() if name.lower().endswith(".toml") else SWEEPS / f"{name}.toml"
     if not path.is_file():
         names = ", ".join(sorted(file.stem for file in SWEEPS.glob("*.toml")))
         raise AmrjaxError(f"{name}: no such sweep or .toml file. The sweeps are {names}")

@@ -20,13 +20,13 @@ rows = [
 
 @pytest.fixture
 def command(tmp_path):
-    (tmp_path / "a.toml").write_text(SWEEP, "utf-8-sig", newline="\r\n")
+    (tmp_path / "a.TOML").write_text(SWEEP, "utf-8-sig", newline="\r\n")
     data = corpus.flags(
         data=dict.fromkeys(["train", "dev", "test"], corpus.write_parallel(tmp_path)),
         train={"select_by": "loss"},
     )
     folder = tmp_path / "it's $HOME"
-    return ["sweep", "--sweep", tmp_path / "a.toml", "--workdir", folder, *corpus.TINY, *data]
+    return ["sweep", "--sweep", tmp_path / "a.TOML", "--workdir", folder, *corpus.TINY, *data]
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SWEEPS.glob("*.toml")))
@@ -72,7 +72,7 @@ def test_slurm_gets_an_array_whose_tasks_repeat_the_command(command, run, tmp_pa
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"translation_small"', "small", "a.toml:2:"),
+        ('"translation_small"', "small", "a.TOML:2:"),
         ("seeds", "seed", "rows.0.seed"),
         ("Wild", "Plain", "one name"),
         ("optimiser.learning_rate = 1e30", "seed = 5", "rows' `seeds`"),
