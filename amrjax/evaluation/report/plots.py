@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from amrjax.evaluation.brackets import MEASURES
@@ -36,13 +37,13 @@ def learning_curves(systems: Sequence[System]) -> Iterator[Plot]:
                     axes.plot(*zip(*points, strict=True), color=colour(n), marker=marker, lw=1.2)
         if axes.lines:
             axes.set_xlim(left=0)
-            yield _plot(title, axes)
+            yield _plot(title, axes, [] if key.endswith("loss") else [axes.yaxis])
 
 
 def by_bracket(analysis: Results) -> Iterator[Plot]:
     for name, brackets in analysis["brackets"].items():
         axes = _bracketed(brackets, MEASURES[name].label, "BLEU", [x["bleu"] for x in brackets])
-        yield _plot(f"BLEU by {MEASURES[name].label}", axes)
+        yield _plot(f"BLEU by {MEASURES[name].label}", axes, [axes.yaxis])
 
 
 def lengths(analysis: Results) -> Plot:
@@ -61,7 +62,7 @@ def forced_decoding(analysis: Results) -> Iterator[Plot]:
                 x, y = zip(*points, strict=True)
                 axes.scatter(x, y, 10, colour(n), alpha=0.35, linewidths=0, rasterized=True)
         if axes.collections:
-            yield _plot(f"BLEU by {kind} accuracy", axes)
+            yield _plot(f"BLEU by {kind} accuracy", axes, [axes.xaxis, axes.yaxis])
 
 
 def _bracketed(brackets: Sequence[Results], x: str, y: str, values: list[list[float]]) -> Axes:
@@ -79,10 +80,10 @@ def _axes(x: str, y: str) -> Axes:
     return axes
 
 
-def _plot(title: str, axes: Axes) -> Plot:
+def _plot(title: str, axes: Axes, out_of_100: Sequence[Axis] = ()) -> Plot:
     figure, image = axes.get_figure(root=True), io.BytesIO()
     assert figure is not None
-    for axis in (x for x in (axes.xaxis, axes.yaxis) if x.get_label_text().endswith(("BLEU", "%"))):
+    for axis in out_of_100:
         low, high = axis.get_view_interval()
         axis.set_view_interval(max(low, -1), min(high, 101), ignore=True)
     with matplotlib.rc_context({"svg.hashsalt": "amrjax"}):  # So that a report is repeatable.
