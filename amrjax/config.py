@@ -29,9 +29,7 @@ def default_config() -> ConfigDict:
 
 def preset(name: str) -> ConfigDict:
     """The config of a preset or a file. `NAME:VARIANT` calls its `get_config("VARIANT")`."""
-    stem, colon, variant = name.rpartition(":")
-    if not colon or variant.endswith(".py"):
-        stem, variant = name, ""
+    stem, variant = split_variant(name)
     path = Path(stem).expanduser() if stem.endswith(".py") else PRESETS / f"{stem}.py"
     if not path.is_file():
         names = ", ".join(sorted(file.stem for file in PRESETS.glob("*.py")))
@@ -54,6 +52,12 @@ def preset(name: str) -> ConfigDict:
     if not isinstance(config, ConfigDict):
         raise InputError(str(path), None, "get_config() must return a ConfigDict")
     return config
+
+
+def split_variant(name: str) -> tuple[str, str]:
+    """The two parts of `NAME:VARIANT`. A colon in a file's path does not count."""
+    stem, colon, variant = name.rpartition(":")
+    return (stem, variant) if colon and not variant.endswith(".py") else (name, "")
 
 
 def resolve(name: str, flags: Iterable[str] = ()) -> Settings:

@@ -1,5 +1,6 @@
 """A sweep's file: the rows of a table, each a variant of a config with some keys and seeds."""
 
+import itertools
 import re
 import tomllib
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import pydantic
 
-from amrjax.config import PRESETS, resolve
+from amrjax.config import PRESETS, resolve, split_variant
 from amrjax.errors import AmrjaxError, InputError
 from amrjax.settings import Settings
 from amrjax.storage.config_file import flatten
@@ -39,16 +40,21 @@ class Experiment(pydantic.BaseModel, extra="forbid"):
 
     def jobs(self, config: str | None, flags: Sequence[str]) -> list[Job]:
         """A row's own keys win over the flags, since they are what it is about."""
-        jobs = []
+        jobs, config = [], config or self.config
+        if split_variant(config)[1] and any(row.variant for row in self.rows):
+            raise AmrjaxError(f"{config} names a variant, and so do the sweep's rows: leave it out")
         for row in self.rows:
             keys = [f"{key}={value}" for key, value in flatten(row.keys).items()]
             if any(x.removeprefix("--config.").split("=")[0] == "seed" for x in (*flags, *keys)):
                 raise AmrjaxError("a sweep's seeds are its rows' `seeds`, and no key or flag")
-            name = (config or self.config) + f":{row.variant}" * bool(row.variant)
+            name = config + f":{row.variant}" * bool(row.variant)
             for seed in row.seeds:
                 own = [f"--config.{key}" for key in (*keys, f"seed={seed}")]
                 folder = re.sub(r"[^\w.=-]", "_", "-".join([row.variant or "run", *keys]))
                 jobs.append(Job(f"{folder}-seed{seed}", row.name, resolve(name, [*flags, *own])))
+        for first, second in itertools.combinations(jobs, 2):
+            if first.settings == second.settings:
+                raise AmrjaxError(f"the rows {first.row} and {second.row} come to the same config")
         return jobs
 
 

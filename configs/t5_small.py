@@ -13,7 +13,8 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.features.update(paths=200, rare_paths="back_off", arc_labels=30)
     config.features.update(lowercase=False, tokenise=False)
     config.model.update(pretrained="google-t5/t5-small", graph_relations=not plain)
-    config.model.update(relation_width=32, biaffine_width=64, label_embeddings="independent")
+    config.model.update(relation_width=32, biaffine_width=64)
+    config.model.label_embeddings = "shared" if variant == "edge_shared" else "independent"
     config.model.update(dropout=0.1, attention_dropout=0.1, feedback_dropout=0.3)
     config.loss.update(label_smoothing=0.0, node_weight=0.1)
     config.batch.update(tokens=320, rows_multiple=1, buckets=6)

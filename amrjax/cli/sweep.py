@@ -78,7 +78,7 @@ class Sweep:
         if left := [job.name for job in self._jobs if job not in done]:
             log.warning("warning: these runs have not finished: %s", ", ".join(left))
         if not done:
-            raise AmrjaxError("no run has finished, so there is no table")
+            raise AmrjaxError("no run has finished with these flags and data, so there is no table")
         rows: dict[str, list[list[str]]] = {}
         references = self._lines(done[0], "ref")
         for job in done:

@@ -31,8 +31,8 @@ def command(tmp_path):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SWEEPS.glob("*.toml")))
 def test_each_run_of_a_built_in_sweep_is_different_and_the_manual_names_it(name):
-    small = "backparsing_small" if name.startswith("bai") else "translation_small"
-    for config in (None, small):
+    small = ["backparsing_small", "t5_small"] if name.startswith("bai") else ["translation_small"]
+    for config in (None, *small):
         jobs = read_experiment(name).jobs(config, ["--config.data.train=x"])
         assert len({job.name for job in jobs}) == len({job.settings for job in jobs}) == len(jobs)
     assert f"`{name}`" in (SWEEPS.parents[1] / "docs" / "evaluation.md").read_text("utf-8")
@@ -73,6 +73,8 @@ def test_slurm_gets_an_array_whose_tasks_repeat_the_command(command, run, tmp_pa
     ("old", "new", "message"),
     [
         ('"translation_small"', "small", "a.TOML:2:"),
+        ("translation_small", "translation_small:seq2seq", "names a variant"),
+        ("optimiser.learning_rate = 1e30", "search.beam = 5", "Plain and Wild come to the same"),
         ("seeds", "seed", "rows.0.seed"),
         ("Wild", "Plain", "one name"),
         ("optimiser.learning_rate = 1e30", "seed = 5", "rows' `seeds`"),
