@@ -14,6 +14,7 @@ from amrjax.graphs.lines import STDIN
 from amrjax.graphs.parallel import Side, counts_first, match, read_sentences
 from amrjax.graphs.reading import expand
 from amrjax.settings import PROTOCOLS, ProtocolName, Settings, Tokeniser
+from amrjax.storage.config_file import CONFIG
 
 
 class Scoring(NamedTuple):
@@ -49,6 +50,8 @@ def compare(systems: Sequence[str], references: str, scoring: Scoring, as_json: 
     side, outputs = read_sentences(references, join_subwords=False), []
     side = side._replace(items=list(side.items))
     for name in systems:
+        if Path(name, CONFIG).is_file():
+            raise InputError(name, None, "this is a run or a model: `amrjax analyse` takes those")
         files = [STDIN] if dash_is_stdin(name) == STDIN else expand(name)
         runs, (right, *_) = zip(*(read_against(file, side) for file in files), strict=True)
         outputs.append(significance.Outputs(name, runs))

@@ -10,6 +10,7 @@ from sacrebleu.significance import PairedTest
 from amrjax.evaluation.metrics import NAMES, Scorer
 
 LEVEL = 0.05
+FEW_SENTENCES = 30  # Resamples of fewer are so alike that any difference can look significant.
 
 
 class Outputs(NamedTuple):

@@ -7,7 +7,7 @@ from tabulate import tabulate
 
 from amrjax.evaluation.brackets import MEASURES
 from amrjax.evaluation.metrics import NAMES
-from amrjax.evaluation.significance import LEVEL
+from amrjax.evaluation.significance import FEW_SENTENCES, LEVEL
 
 Results = Mapping[str, Any]
 LABELS = NAMES | {"meteor": "Meteor"}
@@ -36,6 +36,8 @@ def scores(compared: Results) -> Table:
         rows.append(row + ([_mean(system["meteor"])] if "meteor" in system else []))
     header = ["System", "Runs", "BLEU", "95% interval", "p", "chrF++", "p", "TER", "p"]
     notes = [f"p is of a paired bootstrap against the first system, and * marks p < {LEVEL}."]
+    if compared["sentences"] < FEW_SENTENCES:
+        notes.append(f"With under {FEW_SENTENCES} sentences, trust neither p nor the intervals.")
     if any(len(system["bleu"]["runs"]) > 1 for system in systems):
         notes.append(
             "± is the standard deviation over runs. The bootstrap takes the run of median BLEU; "

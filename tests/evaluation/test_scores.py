@@ -109,6 +109,18 @@ def test_a_glob_is_the_seeds_of_one_system(files, run):
     assert good["p_value_over_seeds"] < 0.05 and each[1]["p_value_over_seeds"] is None
 
 
+def test_a_bootstrap_over_few_sentences_says_so(files, run):
+    (files / "one").write_text("One.\n")
+    assert "trust neither" in run("compare", "--ref", *[files / "one"] * 3).out
+    assert "trust neither" not in run("compare", "--ref", *[files / "ref"] * 3).out
+
+
+def test_a_run_is_not_read_as_sentences(files, run, tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    failed, _, err = run("compare", "--ref", files / "ref", files / "bad", tmp_path)
+    assert failed and "amrjax analyse" in err
+
+
 def test_a_short_file_is_named(files, run):
     (files / "short").write_text("One.\n")
     failed, _, err = run("compare", "--ref", files / "ref", files / "bad", files / "short")
