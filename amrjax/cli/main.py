@@ -81,7 +81,7 @@ def train(
 
 @app.command(**WITH_OVERRIDES)
 def prepare(context: typer.Context, config: Config, on_error: LeaveOut = None) -> None:
-    """Read, align and featurise a config's data on all cores, ahead of training."""
+    """Read, align and featurise a config's data ahead of training."""
     settings = _settings(config, context, on_error)
     from amrjax.cli.prepare import prepare
     from amrjax.storage.fine_tuning import fitted_to_start
@@ -156,7 +156,7 @@ def check(
     target: Annotated[str | None, file_option("Their translations, one a line.")] = None,
     kind: Annotated[
         Literal["amr", "variable_free", "dep", "srl"] | None,
-        Option(help="By default, srl for *.srl.conllu, dep for *.conllu, and else amr."),
+        Option(help="By default the model's, or srl for *.srl.conllu, dep for *.conllu, or amr."),
     ] = None,
     model: Annotated[str | None, Option(metavar="DIR", help="Say what it has never seen.")] = None,
     as_json: Json = False,
@@ -176,7 +176,7 @@ def align(
         list[str] | None, Option(metavar="FILE ...", help="More to learn from.")
     ] = None,
 ) -> None:
-    """Align the nodes of AMR graphs with the words of their sentences."""
+    """Align AMR graphs' nodes with their sentences' words."""
     from amrjax.cli.align import align
 
     if context.args and not train:
@@ -186,7 +186,7 @@ def align(
 
 @app.command()
 def demo(workdir: Workdir = "runs/demo") -> None:
-    """Train on the built-in synthetic corpus, and show some generated sentences."""
+    """Train on the synthetic corpus, and show some sentences."""
     from amrjax.cli.demo import demo
 
     demo(workdir)

@@ -106,7 +106,7 @@ def compare(
     language: Language = "en",
     as_json: Json = False,
 ) -> None:
-    """Test systems against a baseline by paired bootstrap, with intervals and spread over seeds."""
+    """Test systems against a baseline. It gives p-values, intervals and spread over seeds."""
     from amrjax.cli.score import Scoring, compare
 
     compare(systems, ref, Scoring(protocol, moses, meteor, language, lowercase, tokeniser), as_json)
@@ -125,7 +125,7 @@ def analyse(
     language: Language = "en",
     as_json: Json = False,
 ) -> None:
-    """Print BLEU by size, output length, preserved content, and back-parsing's accuracy."""
+    """Print the papers' analyses. They are of size, length, kept content and back-parsing."""
     from amrjax.cli.analyse import analyse
     from amrjax.cli.score import Scoring
     from amrjax.cli.studies import Origin, gather
@@ -212,7 +212,7 @@ def sweep(
     meteor: Meteor = None,
     as_json: Json = False,
 ) -> None:
-    """Train and score every row of an experiment, but for finished runs, and print its table."""
+    """Run an experiment, and print its table. Finished runs are skipped."""
     from amrjax.cli.sweep import Sweep
 
     if (slurm is not None) + (index is not None) + table > 1:
