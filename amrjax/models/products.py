@@ -24,9 +24,9 @@ def matmul(
 ) -> Float[Array, "*batch rows columns"]:
     """`a @ b`, or `a @ b.mT` if `transposed`, summed and returned in float32."""
     a, b = a.astype(dtype), b.astype(dtype)
-    if transposed:
-        b = b.mT if b.ndim == 2 else _turned(b)
-    return jnp.matmul(a, b, preferred_element_type=jnp.float32)
+    if transposed and b.ndim == 2:  # On a CPU, XLA widens `a @ b.T` from bfloat16, but not this.
+        return jnp.inner(a, b, preferred_element_type=jnp.float32)
+    return jnp.matmul(a, _turned(b) if transposed else b, preferred_element_type=jnp.float32)
 
 
 def _forward(a: Array, b: Array, dtype: str, transposed: bool) -> tuple[Array, tuple]:
@@ -49,7 +49,18 @@ def outer_sum(
     a: Float[Array, "*batch inner rows"], b: Float[Array, "*batch inner columns"], dtype: str
 ) -> Float[Array, "*batch rows columns"]:
     """`a.mT @ b`."""
-    return matmul(a.mT if a.ndim == 2 else _turned(a), b, dtype)
+    if a.ndim > 2:
+        return matmul(_turned(a), b, dtype)
+    return matmul(a.T if dtype == "float32" else _by_rows(a.astype(dtype).T), b, dtype)
+
+
+def _by_rows(x: Float[Array, "rows columns"]) -> Float[Array, "rows columns"]:
+    """On a CPU, XLA widens a bfloat16 product unless its left side lies row after row."""
+
+    def copied(x: Array) -> Array:
+        return jax.lax.optimization_barrier(x.ravel()).reshape(x.shape)
+
+    return jax.lax.platform_dependent(x, cpu=copied, default=lambda x: x)
 
 
 def _turned(x: Float[Array, "*batch rows columns"]) -> Float[Array, "*batch columns rows"]:

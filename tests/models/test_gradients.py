@@ -1,5 +1,7 @@
 """The gradients that are written out, against those that JAX derives."""
 
+import re
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -44,6 +46,20 @@ def test_bfloat16_multiplies_nothing_in_float32_on_the_way_back():
     text = jax.jit(gradient).lower(*drawn((4, 5), (5, 6))).as_text()
     products = [line for line in text.splitlines() if "dot_general" in line]
     assert len(products) >= 2 and all(line.count("xbf16>") == 2 for line in products)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_compiling_widens_no_bfloat16_product(transposed):
+    def widens(function, *arguments):
+        text = jax.jit(function).lower(*arguments).compile().as_text()
+        dots = re.findall(r" dot\(%(\S+), ", text)
+        return not dots or any(f"%{operand} = f32" in text for operand in dots)
+
+    a, b = drawn((256, 128), (192, 128) if transposed else (128, 192))
+    if widens(lambda a, b: matmul(a, b, "bfloat16"), a, b.reshape(128, 192)):
+        pytest.skip("this device does not show a bfloat16 product")
+    gradient = jax.grad(lambda a, b: jnp.sin(matmul(a, b, "bfloat16", transposed)).sum(), (0, 1))
+    assert not widens(gradient, a, b)
 
 
 @pytest.mark.parametrize("count", [0, 5, 6, 11, 15, 20])
