@@ -3,22 +3,47 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from amrjax.errors import AmrjaxError, InputError
+from amrjax.runtime.errors import AmrjaxError, InputError
 
 if TYPE_CHECKING:
-    from amrjax.api import Model, load
-    from amrjax.config import default_config, preset
+    from amrjax.api import evaluate, load, register_dataset, register_encoder, register_loss, train
+    from amrjax.config.presets import default_config, preset
+    from amrjax.decoding.search import Hypothesis
     from amrjax.faithfulness.explanation import Explanation
+    from amrjax.inference.model import Model
 
-__all__ = ["AmrjaxError", "Explanation", "InputError", "Model", "default_config", "load", "preset"]
+__all__ = [
+    "AmrjaxError",
+    "Explanation",
+    "Hypothesis",
+    "InputError",
+    "Model",
+    "default_config",
+    "evaluate",
+    "load",
+    "preset",
+    "register_dataset",
+    "register_encoder",
+    "register_loss",
+    "train",
+]
 __version__ = "0.1.0"
 
-_HOMES = {"Model": "api", "load": "api", "default_config": "config", "preset": "config"}
-_HOMES["Explanation"] = "faithfulness.explanation"
+_MODULES = {
+    "default_config": "config.presets",
+    "preset": "config.presets",
+    "Hypothesis": "decoding.search",
+    "Explanation": "faithfulness.explanation",
+    "Model": "inference.model",
+}
 
 
 def __getattr__(name: str) -> Any:
-    """Imports on first use, so that `import amrjax` does not load JAX."""
-    if name not in _HOMES:
+    """Imports a public name on its first use, so that `import amrjax` does not load JAX."""
+    if name not in __all__:
         raise AttributeError(f"module 'amrjax' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"amrjax.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"amrjax.{_MODULES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,16 +1,22 @@
-"""`amrjax`, and `python -m amrjax`."""
+"""The entry point of `amrjax` and of `python -m amrjax`."""
 
+import signal
 import sys
 
-from amrjax.huge_pages import restart_with_huge_pages
+from amrjax.runtime.huge_pages import restart_with_huge_pages
 
 
-def run() -> None:
-    if sys.argv[1:2] in (["train"], ["demo"], ["sweep"]):
+def run(*command: str) -> None:
+    """Runs a command as this whole process. `command` is put before the process's arguments."""
+    arguments = [*command, *sys.argv[1:]]
+    words = (x for x in arguments if not x.startswith("-") and not x.endswith(".py"))
+    if next(words, None) in ("train", "demo", "sweep"):
         restart_with_huge_pages()
+        # Unlike Python's own handler, this one also stops a long compilation.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     from amrjax.cli.main import main
 
-    main()
+    main(arguments)
 
 
 if __name__ == "__main__":

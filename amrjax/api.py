@@ -1,131 +1,159 @@
-"""The Python API: load a model once, then generate or translate."""
+"""The public functions. Each imports the code that does its work only when it is called."""
 
-import dataclasses
+import operator
 import os
-from collections.abc import Iterable, Iterator
+import signal
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import penman
+from amrjax.config.data import SplitName
+from amrjax.config.extensions import registering
+from amrjax.config.scoring import ProtocolName
+from amrjax.runtime.errors import Interrupted
 
-from amrjax import inference
-from amrjax.devices.compilation import keep_compiled_programs
-from amrjax.errors import InputError
-from amrjax.faithfulness.explanation import Explanation, explain, with_text
-from amrjax.features.protocol import apply_protocol
-from amrjax.graphs.amr import Fault
-from amrjax.graphs.example import Example
-from amrjax.graphs.formats import parse_graphs
-from amrjax.graphs.lines import string_lines
-from amrjax.graphs.parallel import Side, counts_first, match, parse_sentences
-from amrjax.graphs.reading import Entry, strictly
-from amrjax.inference import Choices
-from amrjax.settings import GraphKind
-from amrjax.storage.model_folder import Trained, load_model
+if TYPE_CHECKING:
+    from amrjax.config.overrides import Config
+    from amrjax.inference.model import Model
+
+PathLike = str | os.PathLike[str]
+Registered = TypeVar("Registered", bound=Callable[..., Any])
 
 
-class Model:
-    """A trained model, from `amrjax.load`. Bad input raises `InputError` before any search."""
+def load(path: PathLike) -> "Model":
+    """Loads a trained model. It also turns on JAX's compilation cache, unless you have set one.
 
-    def __init__(self, trained: Trained) -> None:
-        self._trained = trained
+    Args:
+        path: A model folder, or the work folder of a run.
 
-    def generate(
-        self,
-        graphs: Iterable[str | penman.Graph],
-        *,
-        beam: int | None = None,
-        no_repeat: int | None = None,
-        require_names: bool | None = None,
-        rerank: bool | None = None,
-    ) -> list[str]:
-        """A sentence for each AMR graph, in order. The options replace keys of `search`."""
-        inference.require_generator(self._trained.settings)
-        choices = Choices(beam, no_repeat, require_names, rerank)
-        return self._texts(_graphs(_listed(graphs, "graphs"), "amr"), choices)
+    Raises:
+        InputError: If the folder holds no model, is damaged, or needs an encoder that is not
+            registered.
+    """
+    from amrjax.inference.model import Model
+    from amrjax.runtime.compilation import enable_compilation_cache
+    from amrjax.storage.model_folder import load_model
 
-    def explain(
-        self, graphs: Iterable[str | penman.Graph], sentences: Iterable[str] | None = None
-    ) -> list[Explanation]:
-        """What each sentence made of its graph. By default they are the model's own sentences."""
-        inference.require_generator(self._trained.settings)
-        graphs = [text for _, text in _listed(graphs, "graphs")]
-        entries = list(_graphs(_listed(graphs, "graphs"), "amr"))
-        given = self.generate(graphs) if sentences is None else sentences
-        if len(texts := list(_listed(given, "sentences"))) != len(entries):
-            cause = f"there are {len(texts)} sentences for {len(entries)} graphs"
-            raise InputError("sentences", None, cause)
-        pairs = [self._pair(entry, *text) for entry, text in zip(entries, texts, strict=True)]
-        found = zip(explain(self._trained, pairs), texts, strict=True)
-        return [dataclasses.replace(x, text=text) for x, (_, text) in found]
-
-    def translate(
-        self,
-        sentences: Iterable[str],
-        graphs: Iterable[str | penman.Graph] | None = None,
-        *,
-        beam: int | None = None,
-        no_repeat: int | None = None,
-    ) -> list[str]:
-        """A translation of each sentence. A graph is one record of the kind the model reads."""
-        settings, side = self._trained.settings, None
-        inference.require_translator(settings, graphs is not None, "the argument `graphs`")
-        if graphs is not None and (kind := settings.graph_files):
-            side = Side("graphs", "items", _graphs(_listed(graphs, "graphs"), kind))
-        source = Side("sentences", "items", _sentences(_listed(sentences, "sentences")))
-        return self._texts(counts_first(match(source, graphs=side)), Choices(beam, no_repeat))
-
-    def _texts(self, items: Iterable[Entry | InputError], choices: Choices) -> list[str]:
-        model = self._trained
-        search = inference.search_settings(model.settings, choices)
-        requests = list(strictly(inference.make_request(item, model.featuriser) for item in items))
-        return [x.sentences[0].text for x in strictly(inference.answer(model, requests, search))]
-
-    def _pair(self, entry: Entry, place: str, text: str) -> Example:
-        assert entry.example.graph is not None
-        text = " ".join(text.split())
-        if cause := next(string_lines(f"{text}\n", place)).fault:
-            raise InputError(place, None, cause)
-        example = with_text(entry.example.graph, text)
-        example = apply_protocol(example, self._trained.settings)
-        try:
-            self._trained.featuriser.inputs(example)
-            self._trained.featuriser.target(example)
-        except Fault as fault:
-            raise InputError(f"{entry.path} with {place}", None, fault.cause) from None
-        return example
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """The model in a work folder or a model folder."""
-    keep_compiled_programs()
+    enable_compilation_cache()
     return Model(load_model(path))
 
 
-def _listed(items: Iterable[str | penman.Graph], name: str) -> Iterator[tuple[str, str]]:
-    """Each item's name in messages, and its text."""
-    if isinstance(items, str | bytes | penman.Graph):
-        raise TypeError(f"{name} must be a list; put a single one in brackets")
-    for index, item in enumerate(items):
-        place = f"{name}[{index}]"
-        if isinstance(item, penman.Graph):
-            try:
-                yield place, penman.encode(item)
-            except (penman.PenmanError, RecursionError) as error:
-                raise InputError(place, None, f"it cannot be written as PENMAN: {error}") from None
-        elif isinstance(item, str):
-            yield place, item
-        else:
-            raise TypeError(f"{place} is a {type(item).__name__}, not a string")
+def train(config: "Config", workdir: PathLike) -> "Model":
+    """Trains a model in this process, and returns the one with the best dev score.
+
+    If the work folder holds an unfinished run, training resumes. If the run has finished, its
+    model is returned at once. Ctrl-C saves a checkpoint before it raises `KeyboardInterrupt`.
+
+    Args:
+        config: A config from `amrjax.preset`, a preset's name, or the path of a config file.
+        workdir: The folder that keeps the run's config, metrics, checkpoints and model.
+
+    Raises:
+        InputError: If the data is malformed, or the folder holds a run with other settings.
+        AmrjaxError: If the config is invalid, or the loss stops being finite.
+    """
+    from amrjax.config.overrides import resolve
+    from amrjax.workflows import train as workflow
+
+    try:
+        workflow.train(resolve(config), os.fspath(workdir))
+    except Interrupted as stop:
+        signal.raise_signal(
+            stop.signal
+        )  # Now that the run is saved, the program's handler gets it.
+        raise KeyboardInterrupt from None
+    return load(workdir)
 
 
-def _graphs(texts: Iterable[tuple[str, str]], kind: GraphKind) -> Iterator[Entry]:
-    for place, text in texts:
-        entries = list(strictly(parse_graphs(string_lines(text or "\n", place), place, kind)))
-        if len(entries) != 1:
-            raise InputError(place, None, f"an item is one graph, and this holds {len(entries)}")
-        yield entries[0]
+def evaluate(
+    model: PathLike,
+    split: SplitName = "test",
+    *,
+    checkpoint: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    protocol: ProtocolName | None = None,
+    moses: bool = False,
+    meteor: PathLike | None = None,
+    graphs: PathLike | None = None,
+    output: PathLike | None = None,
+) -> dict[str, Any]:
+    """Searches and scores a split, and returns the dict that `amrjax evaluate --json` prints.
+
+    Its keys are `bleu`, `chrf`, `ter`, `signatures`, `split`, `step` and `examples`.
+
+    Args:
+        model: A work folder, or a model folder.
+        split: `train`, `dev` or `test`.
+        checkpoint: The step of a checkpoint to score in place of the best model.
+        overrides: New values for keys under `search` and `score`, and for the data's paths, as
+            in `{"search.beam": 10, "data.test": "other.amr"}`.
+        protocol: `detokenised`, `bai` or `song`, in place of the model's `score` keys.
+        moses: Whether to tokenise outputs and references with Moses before scoring.
+        meteor: The path of `meteor-1.5.jar`, which adds the key `meteor`.
+        graphs: For a translation model, a file of other graphs for the split's sentences.
+        output: A file to write the model's sentences to.
+
+    Raises:
+        InputError: If the model, the checkpoint or the data cannot be read.
+        AmrjaxError: If the run has no such split, or an override is not allowed.
+    """
+    from amrjax.workflows import evaluate as workflow
+    from amrjax.workflows.score import ScoreOptions
+
+    (scores,) = workflow.evaluate(
+        os.fspath(model),
+        split,
+        "best" if checkpoint is None else str(operator.index(checkpoint)),
+        overrides or {},
+        ScoreOptions(protocol, moses, None if meteor is None else Path(meteor)),
+        None if graphs is None else os.fspath(graphs),
+        None if output is None else Path(output),
+    )
+    return scores
 
 
-def _sentences(texts: Iterable[tuple[str, str]]) -> Iterator[Entry | InputError]:
-    for place, text in texts:
-        line = text.replace("\n", " ") + "\n"
-        yield from parse_sentences(string_lines(line, place), place)
+def register_encoder(name: str) -> Callable[[Registered], Registered]:
+    """Returns a decorator that makes a Flax module a choice for `model.graph_encoder`.
+
+    The module is called with a batch of graphs, and returns a state for each node. Each of its
+    fields that has a default becomes the config key `extensions.NAME.FIELD`.
+
+    Args:
+        name: The encoder's name, in lower-case letters, digits and underscores.
+
+    Raises:
+        AmrjaxError: If the name is malformed, or is that of something built in.
+    """
+    return registering("encoder", name)
+
+
+def register_loss(name: str) -> Callable[[Registered], Registered]:
+    """Returns a decorator that makes a function a term of the training loss.
+
+    The function is called with the decoder's predictions and the batch, and returns the loss at
+    each target position. It is used once `extensions.NAME.weight` is set, and is logged as
+    `NAME_loss`. Each of its arguments that has a default becomes a config key too.
+
+    Args:
+        name: The term's name, in lower-case letters, digits and underscores.
+
+    Raises:
+        AmrjaxError: If the name is malformed, or is that of something built in.
+    """
+    return registering("loss", name)
+
+
+def register_dataset(name: str) -> Callable[[Registered], Registered]:
+    """Returns a decorator that makes a function a choice for `data.dataset`.
+
+    The function is called with a folder that it may write to. It returns a dict with the path of
+    the `train` split, and optionally of `dev` and `test`, each as `data.train` would take it.
+    Each of its arguments that has a default becomes the config key `extensions.NAME.ARGUMENT`.
+
+    Args:
+        name: The dataset's name, in lower-case letters, digits and underscores.
+
+    Raises:
+        AmrjaxError: If the name is malformed, or is that of something built in.
+    """
+    return registering("dataset", name)

@@ -14,9 +14,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.alignment.aligner import Aligner
+from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.graphs.example import Example
-from amrjax.graphs.reading import Entry, read_penman, strictly
 
 
 def count(entry: Entry, aligned: Example, gold: list[dict[str, Any]], show: bool) -> Counter[str]:
@@ -47,7 +48,10 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true")
     arguments = parser.parse_args()
     started = time.perf_counter()
-    entries = {entry.example.id: entry for entry in strictly(read_penman(arguments.corpus))}
+    entries = {
+        entry.example.id: entry
+        for entry in raise_first_error(read_aligned_penman(arguments.corpus))
+    }
     aligner = Aligner.learn(entry.example for entry in entries.values())
     aligned = {name: aligner.align(entry.example) for name, entry in entries.items()}
     print(f"{len(entries):,} graphs in {time.perf_counter() - started:.1f} s")

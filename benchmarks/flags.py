@@ -6,19 +6,20 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from amrjax.devices.compilation import keep_compiled_programs
+from amrjax.alignment import english
+from amrjax.alignment.attachment import NodeTokens
+from amrjax.alignment.dialects import read_aligned_penman
 from amrjax.faithfulness import flags
-from amrjax.faithfulness.explanation import with_text
+from amrjax.faithfulness.explanation import example_with_text
 from amrjax.faithfulness.parse import WordParse, back_parse
 from amrjax.faithfulness.strings import Matches, match_strings
-from amrjax.features.protocol import apply_protocol
-from amrjax.graphs.aligner import english
-from amrjax.graphs.aligner.attachment import Placed
+from amrjax.formats.entries import raise_first_error
 from amrjax.graphs.content import contents
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
-from amrjax.graphs.reading import read_penman, strictly
-from amrjax.storage.model_folder import Trained, load_model
+from amrjax.runtime.compilation import enable_compilation_cache
+from amrjax.storage.model_folder import TrainedModel, load_model
+from amrjax.tasks.registry import task_of
 
 KINDS, METHODS = ("concept", "name", "negation", "swap"), ("strings", "heads", "both")
 _NEGATIONS, _DETERMINERS = ("not", "n't", "no", "never"), ("the", "a", "an")
@@ -89,7 +90,7 @@ def raised(reading: Reading, kind: str, method: str) -> list[set[int]]:
     """The nodes of each flag of one kind."""
     graph, matches, parse = reading
     if kind == "swap":
-        placed: Placed = {}
+        placed: NodeTokens = {}
         for word, node in parse.alignment():
             placed.setdefault(node, []).append(word)
         placed = {"strings": {}, "heads": placed, "both": matches.shared}[method]
@@ -106,21 +107,21 @@ Trial = tuple[Reading, Reading, frozenset[int]]
 """A sentence intact and damaged, and the nodes that the damage touched."""
 
 
-def make_trials(model: Trained, paths: Sequence[str]) -> dict[str, list[Trial]]:
+def make_trials(model: TrainedModel, paths: Sequence[str]) -> dict[str, list[Trial]]:
     """One damage of each kind, drawn at random, for every sentence that allows it."""
     aligner, chance = model.vocabulary.aligner, random.Random(0)
-    entries = (entry for path in paths for entry in strictly(read_penman(path)))
-    examples = [aligner.align(apply_protocol(x.example, model.settings)) for x in entries]
+    entries = (entry for path in paths for entry in raise_first_error(read_aligned_penman(path)))
+    examples = [aligner.align(task_of(model.settings).preprocessor(x.example)) for x in entries]
     pairs, plan = [], []
     for example in examples:
         assert example.graph and example.target
-        pairs.append(with_text(example.graph, example.target))
+        pairs.append(example_with_text(example.graph, example.target))
         intact = len(pairs) - 1
         for kind in KINDS:
             if found := list(swaps(example) if kind == "swap" else deletions(example, kind)):
                 text, nodes = chance.choice(found)
                 plan.append((kind, intact, len(pairs), nodes))
-                pairs.append(with_text(example.graph, text))
+                pairs.append(example_with_text(example.graph, text))
     readings = [
         Reading(x.graph, match_strings(x.graph, x.words(), aligner), parse)
         for x, parse in zip(pairs, back_parse(model, pairs), strict=True)
@@ -144,7 +145,7 @@ def main() -> None:
     parser.add_argument("model", help="one with both heads")
     parser.add_argument("corpus", nargs="+", help="PENMAN with sentences")
     options = parser.parse_args()
-    keep_compiled_programs()
+    enable_compilation_cache()
     print("Damage    Pairs", *(f"{method + ' P/R':>13}" for method in METHODS))
     for kind, trials in make_trials(load_model(options.model), options.corpus).items():
         found = [

@@ -20,14 +20,16 @@ MEMORY_CAP = 2 * 2**30
 AMRJAX = [sys.executable, "-m", "amrjax"]
 BUILD_FEATURES = """
 import pathlib, sys
-from amrjax.features.protocol import apply_protocol
+from amrjax.alignment.dialects import read_aligned_penman
 from amrjax.features.store import write_shard
-from amrjax.graphs.reading import read_penman, strictly
-from amrjax.storage.manifest import read_featuriser
+from amrjax.formats.entries import raise_first_error
+from amrjax.storage.manifest import read_model_info
+from amrjax.tasks.registry import task_of
 model, corpus = map(pathlib.Path, sys.argv[1:])
-made = read_featuriser(model)
-examples = (apply_protocol(x.example, made.settings) for x in strictly(read_penman(str(corpus))))
-write_shard(corpus, map(made.supervised, examples))
+info = read_model_info(model)
+preprocess = task_of(info.settings).preprocessor
+examples = (preprocess(x.example) for x in raise_first_error(read_aligned_penman(str(corpus))))
+write_shard(corpus, map(info.featuriser.supervised, examples))
 """
 
 

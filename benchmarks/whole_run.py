@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
-from amrjax.huge_pages import restart_with_huge_pages
+from amrjax.runtime.huge_pages import restart_with_huge_pages
 
 
 def main(flags: list[str]) -> None:
@@ -28,7 +28,7 @@ def main(flags: list[str]) -> None:
     losses: list[Any] = []
 
     def noted(reporter: Reporter, step: int, sums: Any) -> None:
-        losses[:] = [sums.loss]
+        losses[:] = [sums.total]
         add(reporter, step, sums)
 
     def timed(*arguments: Any, **keywords: Any) -> Iterator[Any]:

@@ -1,8 +1,6 @@
 """The same as `amrjax evaluate`. See `python launch/evaluate.py --help`."""
 
-import sys
-
-from amrjax.cli.main import main
+from amrjax.__main__ import run
 
 if __name__ == "__main__":
-    main(["evaluate", *sys.argv[1:]])
+    run("evaluate")

@@ -1,1 +1,1 @@
-"""The commands. Each imports what it needs when it runs, so that the others start quickly."""
+"""The commands' flags and printing. Each imports its workflow when run, so `--help` is quick."""

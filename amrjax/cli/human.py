@@ -1,46 +1,54 @@
-"""`amrjax sheet` and `amrjax tally`."""
+"""The commands of a human evaluation: `sheet` and `tally`."""
 
 import json
 import logging
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-import pydantic
+import typer
+from typer import Argument, Option
 
-from amrjax.errors import AmrjaxError, InputError
-from amrjax.evaluation.human import tally as tallying
-from amrjax.evaluation.human.sheet import Key, make_sheet
-from amrjax.evaluation.study import Study
-from amrjax.files import write_atomically
+from amrjax.cli.options import Corpus, Json, Source, SplitOption, Systems, Translations
 
 log = logging.getLogger(__name__)
+app = typer.Typer()
 
 
-def require_new(sheet: Path, key: Path) -> None:
-    """Raters' work would be lost with an old sheet, or with its key."""
-    if sheet.resolve() == key.resolve():
-        raise InputError(str(key), None, "the sheet and its key must be different files")
-    for path in (sheet, key):
-        if path.exists():
-            raise InputError(str(path), None, "it exists, and raters' work may depend on it")
-        path.parent.mkdir(parents=True, exist_ok=True)
-
-
-def write_sheet(
-    study: Study, size: int, per_discourse: int, seed: int, output: Path, key_path: Path
+@app.command()
+def sheet(
+    systems: Systems,
+    output: Annotated[Path, Option(metavar="FILE.csv", help="The sheet to give to raters.")],
+    key: Annotated[Path, Option(metavar="FILE.json", help="The key to keep from them.")],
+    size: Annotated[int, Option(min=1, help="Examples to draw at random.")] = 50,
+    per_discourse: Annotated[
+        int, Option(min=0, help="Draw more, until each discourse relation has this many.")
+    ] = 0,
+    seed: Annotated[int, Option(help="The seed for sampling and shuffling.")] = 0,
+    split: SplitOption = None,
+    graphs: Corpus = None,
+    source: Source = None,
+    ref: Translations = None,
 ) -> None:
-    sheet, key = make_sheet(study, size, per_discourse, seed)
-    write_atomically(key_path, json.dumps(key.model_dump(), indent=1).encode())
-    write_atomically(output, sheet)
-    log.info("Give each rater a copy of %s, and keep %s from them", output, key_path)
+    """Write a shuffled, blinded sheet for a human evaluation."""
+    from amrjax.workflows.human import require_new_files, write_sheet
+    from amrjax.workflows.score import ScoreOptions
+    from amrjax.workflows.study import ExampleSource, build_study
+
+    require_new_files(output, key)
+    study = build_study(systems, ExampleSource(split, graphs, source, ref), ScoreOptions())
+    write_sheet(study, size, per_discourse, seed, output, key)
+    log.info("Give each rater a copy of %s, and keep %s from them", output, key)
 
 
-def tally(sheets: Sequence[str], key_path: Path, as_json: bool) -> None:
-    if len({Path(sheet).resolve() for sheet in sheets}) < len(sheets):
-        raise AmrjaxError("a sheet is named twice, and would count as two raters")
-    try:
-        key = Key.model_validate_json(key_path.read_text("utf-8-sig"))
-    except (pydantic.ValidationError, UnicodeDecodeError):
-        raise InputError(str(key_path), None, "this is not a key that sheet wrote") from None
-    found = tallying.tally(key, sheets)
-    print(json.dumps(found) if as_json else str(tallying.table(found)).rstrip())
+@app.command()
+def tally(
+    sheets: Annotated[list[str], Argument(metavar="FILE.csv ...", help="One for each rater.")],
+    key: Annotated[Path, Option(metavar="FILE.json", help="The key of the sheet.")],
+    as_json: Json = False,
+) -> None:
+    """Add up the raters' sheets."""
+    from amrjax.evaluation.human.tally import table
+    from amrjax.workflows.human import tally_sheets
+
+    results = tally_sheets(sheets, key)
+    print(json.dumps(results) if as_json else str(table(results)).rstrip())

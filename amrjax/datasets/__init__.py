@@ -2,7 +2,7 @@
 
 import os
 
-from amrjax.errors import AmrjaxError
+from amrjax.runtime.errors import AmrjaxError
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # It does no arithmetic here.

@@ -4,19 +4,22 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar
 
+from amrjax.alignment.dialects import add_alignments, read_aligned_penman
+from amrjax.config.data import DataSettings
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.grammar import synthetic_corpus
-from amrjax.errors import AmrjaxError, InputError
-from amrjax.graphs.lines import string_lines
-from amrjax.graphs.reading import Entry, expand, parse_penman, read_penman, strictly, with_sentence
-from amrjax.settings import DataSettings
+from amrjax.formats.entries import Entry, raise_first_error, require_sentence
+from amrjax.formats.lines import string_lines
+from amrjax.formats.listing import list_files
+from amrjax.formats.penman_file import parse_penman
+from amrjax.runtime.errors import AmrjaxError, InputError
 
 _GITHUB = "https://raw.githubusercontent.com"
 
 
 class PenmanFiles(Builder):
-    """Graphs in PENMAN, each with its sentence."""
+    """Reads PENMAN files in which each graph has its sentence. `skip` leaves bad records out."""
 
     def __init__(self, files: dict[str, list[str]], *, skip: bool = False) -> None:
         self._skip = skip
@@ -24,11 +27,11 @@ class PenmanFiles(Builder):
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
         items = (
-            with_sentence(item)
+            require_sentence(item)
             for path in self.files[split]
-            for item in read_penman(path, bulk=True)
+            for item in read_aligned_penman(path, bulk=True)
         )
-        return items if self._skip else strictly(items)
+        return items if self._skip else raise_first_error(items)
 
 
 class LittlePrince(PenmanFiles):
@@ -45,7 +48,7 @@ class LittlePrince(PenmanFiles):
         super().__init__(dict.fromkeys(self.SENTENCES, fetch([self.BANK], data.manual_dir)))
 
     def read(self, split: str) -> Iterator[Entry]:
-        for entry in strictly(super().read(split)):
+        for entry in raise_first_error(super().read(split)):
             if int(entry.example.id.removeprefix("lpp_1943.")) in self.SENTENCES[split]:
                 yield entry
 
@@ -74,7 +77,7 @@ class LdcRelease(PenmanFiles):
     def __init__(self, data: DataSettings) -> None:
         root = self._split_folder(data)
         folders = {"train": "training", "dev": "dev", "test": "test"}
-        super().__init__({split: expand(str(root / name)) for split, name in folders.items()})
+        super().__init__({split: list_files(str(root / name)) for split, name in folders.items()})
 
     @staticmethod
     def _split_folder(data: DataSettings) -> Path:
@@ -113,4 +116,6 @@ class Synthetic(Builder):
 
     def read(self, split: str) -> Iterator[Entry]:
         text = "\n".join(self._texts[split])
-        return strictly(parse_penman(string_lines(text, split), split))
+        return raise_first_error(
+            parse_penman(string_lines(text, split), split, annotate=add_alignments)
+        )

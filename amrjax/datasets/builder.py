@@ -1,4 +1,4 @@
-"""What all builders share: one record type, and a folder that is named by the content read."""
+"""The base of every TFDS builder. A built dataset is cached under the content of its files."""
 
 import abc
 import contextlib
@@ -11,40 +11,47 @@ import filelock
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
-from amrjax.cache import cache_dir, content_key, file_hash
-from amrjax.errors import InputError
-from amrjax.graphs.reading import Entry
+from amrjax.formats.entries import Entry
+from amrjax.runtime.cache import cache_dir, code_version, content_key, file_hash
+from amrjax.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
-_MOST_NOTES = 20
-_KEY_STEP = 2**101  # TFDS sorts in memory each thousandth of its range of keys, which is 2**128.
+_READERS = ("graphs", "formats", "alignment", "datasets"), ("penman", "conllu")
+_MAX_NOTES = 20
+_KEY_STEP = 2**101  # This spreads keys over TFDS's range, which it sorts one part at a time.
 
 # TensorFlow's `prefetch` warns loudly whenever its reader pauses, as it does to compile.
-QUIET = tf.data.Options()
-QUIET.experimental_optimization.inject_prefetch = False
+NO_PREFETCH = tf.data.Options()
+NO_PREFETCH.experimental_optimization.inject_prefetch = False
 
 
 class Builder(tfds.core.GeneratorBasedBuilder):
-    """`files` are by split. `options` are whatever else changes what is read from them."""
+    """Reads files into a TFDS dataset of examples.
 
-    VERSION = tfds.core.Version("1.0.0")  # Raise it when a reader's results change.
+    `files` lists each split's files, and `options` are any other values that change what is read.
+    `key` identifies the content, whatever the files are called.
+    """
+
+    # This never changes, and nor do builders' class names: work folders store keys made from both.
+    VERSION = tfds.core.Version("1.0.0")
 
     def __init__(self, files: dict[str, list[str]], *options: Any) -> None:
         self.files = files
         self.hashes = {path: file_hash(path) for paths in files.values() for path in paths}
         contents = {split: [self.hashes[path] for path in paths] for split, paths in files.items()}
         self.key = content_key(self.name, str(self.VERSION), contents, options)
-        super().__init__(data_dir=cache_dir("datasets") / self.key)
+        self._folder = cache_dir("datasets") / content_key(self.key, code_version(*_READERS))
+        super().__init__(data_dir=self._folder)
 
     @abc.abstractmethod
     def read(self, split: str) -> Iterable[Entry | InputError]:
-        """Raises an error that stops the build, and yields one for a record that is skipped."""
+        """Yields a split's entries. A yielded error skips its record, and a raised one stops."""
 
     def build(self) -> None:
         """Reads and checks every record, unless this content has been read before."""
         config = tfds.download.DownloadConfig(try_download_gcs=False)
         with (
-            filelock.FileLock(cache_dir("datasets") / f"{self.key}.lock"),
+            filelock.FileLock(self._folder.with_suffix(".lock")),
             contextlib.redirect_stdout(io.StringIO()),
         ):
             self.download_and_prepare(download_config=config)
@@ -52,7 +59,7 @@ class Builder(tfds.core.GeneratorBasedBuilder):
                 self.info.read_from_directory(self.data_dir)
 
     def report(self, split: str) -> None:
-        """Logs the warnings and the skipped records of a split that is built."""
+        """Logs a built split's warnings and skipped records."""
         notes = self.info.metadata[split]
         for file, line, message in notes["first"]:
             log.warning("%s:%s: %s", self.files[split][file], line, message)
@@ -62,12 +69,13 @@ class Builder(tfds.core.GeneratorBasedBuilder):
             log.warning("Bad records left out of training: %d", notes["skipped"])
 
     def count(self, split: str) -> int:
+        """Returns the number of examples in a built split."""
         return self.info.splits[split].num_examples
 
     def records(self, split: str) -> Iterator[bytes]:
-        """Each example's JSON, in the order of the files."""
+        """Yields each example's JSON, in the order of the files."""
         config = tfds.ReadConfig(
-            options=QUIET, interleave_cycle_length=1, try_autocache=False, skip_prefetch=True
+            options=NO_PREFETCH, interleave_cycle_length=1, try_autocache=False, skip_prefetch=True
         )
         for batch in self.as_dataset(
             split, batch_size=1_024, read_config=config
@@ -97,7 +105,7 @@ class Builder(tfds.core.GeneratorBasedBuilder):
                 yield kept * _KEY_STEP, {"example": item.example.to_json()}
                 kept += 1
             notes[kind] += len(messages)
-            for message in messages[: _MOST_NOTES - len(notes["first"])]:
+            for message in messages[: _MAX_NOTES - len(notes["first"])]:
                 notes["first"].append((self.files[split].index(item.path), item.line, message))
         if not kept:
             cause = "every record is bad" if notes["skipped"] else "there is no example in it"

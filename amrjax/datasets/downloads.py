@@ -1,4 +1,4 @@
-"""Public files, from the web or from `data.manual_dir`, always checked against their SHA-256."""
+"""Fetches public files from the web or from `data.manual_dir`, and checks their SHA-256."""
 
 import logging
 from pathlib import Path
@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import pooch
 
-from amrjax.cache import cache_dir
-from amrjax.errors import AmrjaxError, InputError
+from amrjax.runtime.cache import cache_dir
+from amrjax.runtime.errors import AmrjaxError, InputError
 
 pooch.get_logger().setLevel(logging.ERROR)
 
 
 class Download(NamedTuple):
+    """A public file's address and checksum."""
+
     url: str
     sha256: str
 
@@ -22,18 +24,18 @@ class Download(NamedTuple):
 
 
 def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
-    """The path of each file. One that is in the manual folder is not downloaded."""
-    at_hand = {d: Path(manual_dir, d.name) for d in downloads}
-    at_hand = {d: path for d, path in at_hand.items() if manual_dir and path.is_file()}
-    for download, path in at_hand.items():
+    """Returns the local path of each file, downloading those that the manual folder lacks."""
+    paths = {d: Path(manual_dir, d.name) for d in downloads}
+    paths = {d: path for d, path in paths.items() if manual_dir and path.is_file()}
+    for download, path in paths.items():
         if pooch.file_hash(path) != download.sha256:
             cause = f"its SHA-256 is not {download.sha256}; get it again from {download.url}"
             raise InputError(str(path), None, cause)
-    missing = [download for download in downloads if download not in at_hand]
+    missing = [download for download in downloads if download not in paths]
     try:
         for download in missing:
             folder = cache_dir("downloads") / download.sha256
-            at_hand[download] = pooch.retrieve(download.url, download.sha256, download.name, folder)
+            paths[download] = pooch.retrieve(download.url, download.sha256, download.name, folder)
     except (OSError, ValueError) as error:
         where = manual_dir or "a folder, and set --config.data.manual_dir to it"
         reason = "its SHA-256 is wrong" if type(error) is ValueError else type(error).__name__
@@ -41,4 +43,4 @@ def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
             f"could not download {download.name} ({reason}). Put these files in {where}:"
             + "".join(f"\n  {d.name} from {d.url}" for d in missing)
         ) from None
-    return [str(at_hand[download]) for download in downloads]
+    return [str(paths[download]) for download in downloads]

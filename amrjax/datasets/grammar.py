@@ -21,21 +21,21 @@ class _Phrase(NamedTuple):
 
 
 def synthetic_corpus() -> dict[str, list[str]]:
-    """PENMAN records by split. No sentence is there twice."""
-    chance = random.Random(0)
+    """Returns the PENMAN records of each split. No sentence occurs twice."""
+    generator = random.Random(0)
     graphs: dict[str, str] = {}
     while len(graphs) < sum(_SIZES.values()):
-        clause = _Grammar(chance).clause()
+        clause = _Grammar(generator).clause()
         graphs.setdefault(f"{clause.text[0].upper()}{clause.text[1:]}.", clause.penman)
     records = (f"# ::snt {sentence}\n{graph}\n" for sentence, graph in graphs.items())
     return {split: list(itertools.islice(records, size)) for split, size in _SIZES.items()}
 
 
 class _Grammar:
-    """Makes one sentence, and keeps its variables apart."""
+    """Generates one sentence and its graph, giving each node a variable of its own."""
 
-    def __init__(self, chance: random.Random) -> None:
-        self._chance, self._numbers = chance, itertools.count(1)
+    def __init__(self, generator: random.Random) -> None:
+        self._generator, self._numbers = generator, itertools.count(1)
 
     def clause(self) -> _Phrase:
         subject, negated = self._participant(), self._happens(0.3)
@@ -85,7 +85,7 @@ class _Grammar:
 
     # Of `random`'s methods, only `random()` is promised to stay the same between Pythons.
     def _pick(self, words: tuple[str, ...]) -> str:
-        return words[int(self._chance.random() * len(words))]
+        return words[int(self._generator.random() * len(words))]
 
-    def _happens(self, share: float) -> bool:
-        return self._chance.random() < share
+    def _happens(self, probability: float) -> bool:
+        return self._generator.random() < probability

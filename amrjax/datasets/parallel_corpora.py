@@ -6,20 +6,25 @@ from typing import ClassVar
 
 import tensorflow_datasets as tfds
 
-from amrjax.cache import cache_dir
+from amrjax.config.data import DataSettings, GraphKind
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.downloads import Download, fetch
-from amrjax.errors import AmrjaxError, InputError
+from amrjax.formats.entries import Entry
+from amrjax.formats.kinds import FORMATS, parse_graphs
+from amrjax.formats.lines import read_lines
+from amrjax.formats.parallel import (
+    ParallelFile,
+    raise_count_error_first,
+    read_sentences,
+    zip_parallel,
+)
 from amrjax.graphs.example import Example
-from amrjax.graphs.formats import FORMATS, parse_graphs
-from amrjax.graphs.lines import read_lines
-from amrjax.graphs.parallel import Side, counts_first, match, read_sentences
-from amrjax.graphs.reading import Entry
-from amrjax.settings import DataSettings, GraphKind
+from amrjax.runtime.cache import cache_dir
+from amrjax.runtime.errors import AmrjaxError, InputError
 
 
 class ParallelFiles(Builder):
-    """For each split a source file, a target file and, with a `kind`, a file of graphs."""
+    """Reads each split from a source file, a target file and, given a `kind`, a file of graphs."""
 
     def __init__(
         self, files: dict[str, list[str]], kind: GraphKind | None = None, *, skip: bool = False
@@ -29,15 +34,15 @@ class ParallelFiles(Builder):
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
         source, target, *rest = self.files[split]
-        graphs = self._kind and Side(
+        graphs = self._kind and ParallelFile(
             rest[0], "graphs", parse_graphs(read_lines(rest[0]), rest[0], self._kind, bulk=True)
         )
-        items = match(read_sentences(source), read_sentences(target), graphs)
-        return items if self._skip else counts_first(items)
+        items = zip_parallel(read_sentences(source), read_sentences(target), graphs)
+        return items if self._skip else raise_count_error_first(items)
 
 
 def prefixed_files(prefix: str, data: DataSettings, kind: GraphKind | None) -> list[str]:
-    """`P.en`, `P.de` and the graphs' file, any of which may be gzipped."""
+    """Returns the source, target and graph files that start with a prefix. Any may be gzipped."""
     suffixes = [
         data.source_language,
         data.target_language,
@@ -104,8 +109,8 @@ class Wmt16(Builder):
                 download_and_prepare_kwargs={"download_config": config},
             )
         except (OSError, tfds.download.DownloadError) as error:
-            cure = "Its archives, under their own names, can be put in data.manual_dir instead"
-            raise AmrjaxError(f"TFDS could not download WMT16: {error}\n{cure}") from None
+            remedy = "Its archives, under their own names, can be put in data.manual_dir instead"
+            raise AmrjaxError(f"TFDS could not download WMT16: {error}\n{remedy}") from None
         for number, pair in enumerate(pairs.as_numpy_iterator(), 1):
             source, target = (pair[language].decode().strip() for language in self._languages)
             yield Entry(split, number, Example(str(number), source=source, target=target))

@@ -1,4 +1,4 @@
-"""`tf.data` gathers, pads and prefetches the plan's batches, from any step."""
+"""The `tf.data` pipeline, which gathers, pads and prefetches training batches."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from amrjax.datasets.builder import QUIET
-from amrjax.features.batch import Batch, Share
-from amrjax.features.plan import Plan
-from amrjax.features.store import Store
+from amrjax.datasets.builder import NO_PREFETCH
+from amrjax.features.batch import Batch, HostShard
+from amrjax.features.plan import BatchPlan
+from amrjax.features.store import FeatureStore
 
-_AHEAD = 2
+_PREFETCHED_BATCHES = 2
 
 
-def batches(store: Store, plan: Plan, start: int, share: Share) -> Iterator[Batch]:
-    """A host's rows of the endless batches from step `start`, counted from 0."""
+def batches(store: FeatureStore, plan: BatchPlan, start: int, shard: HostShard) -> Iterator[Batch]:
+    """Yields this host's rows of every batch from step `start` on. Steps count from 0."""
 
     def gather(step: int) -> dict[str, Any]:
         bucket, members = plan[int(step)]
-        batch = share.collate(store.__getitem__, members, bucket.rows, bucket.lengths)
+        batch = shard.collate(store.__getitem__, members, bucket.rows, bucket.lengths)
         return {name: array for name, array in batch._asdict().items() if array is not None}
 
     def arrays(step: int) -> list[np.ndarray]:
@@ -28,8 +28,8 @@ def batches(store: Store, plan: Plan, start: int, share: Share) -> Iterator[Batc
     types = {name: tf.as_dtype(array.dtype) for name, array in gather(start).items()}
     dataset = tf.data.Dataset.counter(start).map(
         lambda step: tuple(tf.numpy_function(arrays, [step], list(types.values()))),
-        num_parallel_calls=_AHEAD,
+        num_parallel_calls=_PREFETCHED_BATCHES,
         deterministic=True,
     )
-    for values in dataset.with_options(QUIET).as_numpy_iterator():
+    for values in dataset.with_options(NO_PREFETCH).as_numpy_iterator():
         yield Batch(**dict(zip(types, values, strict=True)))

@@ -1,112 +1,140 @@
-"""The training split as a vocabulary and stored arrays, made once for each content and settings."""
+"""Turns the training split into a vocabulary and stored arrays, which are cached by content."""
 
 import dataclasses
 import functools
-import hashlib
 import itertools
 import json
 import logging
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import filelock
 
-from amrjax.cache import cache_dir, content_key
-from amrjax.cores import on_all_cores
+from amrjax.alignment.aligner import Aligner
 from amrjax.datasets.splits import Split
-from amrjax.errors import AmrjaxError
 from amrjax.features import shards
+from amrjax.features.featuriser import Featuriser
 from amrjax.features.shards import ALIGNED, CLEAN, RAW, Counts
-from amrjax.features.store import Store
-from amrjax.features.t5 import Backbone
-from amrjax.features.vocabulary import FILES, Vocabulary, learn_vocabulary
-from amrjax.files import write_atomically
-from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.features.spec import FeatureSpec
+from amrjax.features.store import FeatureStore
+from amrjax.features.vocabulary import VOCABULARY_FILES, Vocabulary, learn_vocabulary
 from amrjax.graphs.example import Example
-from amrjax.settings import Settings
+from amrjax.runtime.cache import cache_dir, code_version, content_key
+from amrjax.runtime.cores import parallel_map
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.files import write_atomically
+from amrjax.runtime.progress import progress_bar
+
+if TYPE_CHECKING:
+    from amrjax.backbones.base import Backbone
 
 log = logging.getLogger(__name__)
-_VERSION = 2  # Raise it when features or the aligner change.
-_COUNTS = "counts.json"  # Written last.
-_LEAST_SHARD, _MOST_SHARDS = 2_000, 200  # Training holds a file open for each shard.
-_SAMPLE = 500_000  # The most examples that a vocabulary is learned from.
+_CODE = (
+    ("graphs", "formats", "alignment", "features", "datasets", "backbones"),
+    ("penman", "conllu", "sentencepiece", "sacremoses", "snowballstemmer", "anyascii"),
+)
+_COUNTS = "counts.json"  # It is written last, and so marks a folder as complete.
+_MIN_SHARD_SIZE, _MAX_SHARDS = 2_000, 200  # Training holds a file open for each shard.
+_MAX_SAMPLE = 500_000  # A vocabulary is learned from at most this many examples.
 
 
-def prepare(
-    train: Split,
-    settings: Settings,
-    given: Vocabulary | None = None,
-    backbone: Backbone | None = None,
-) -> tuple[Vocabulary, Store]:
-    """With the `given` vocabulary, or else a new one. It carries on where it was interrupted."""
-    model, data = settings.model, settings.data
-    folder = cache_dir("prepared") / content_key(
-        _VERSION,
-        train.key,
-        dataclasses.asdict(settings.features),
-        [model.translates, model.graph_encoder, model.node_prediction, model.edge_prediction],
-        [model.copies, model.graph_relations],
-        backbone and [hashlib.sha256(backbone.pieces.proto).hexdigest(), repr(backbone.shape)],
-        [data.max_words, data.graphs, data.source_language, data.target_language],
-        given and hashlib.sha256(b"".join(given.to_files().values())).hexdigest(),
-    )
+@dataclass(frozen=True)
+class Recipe:
+    """All that preparing knows besides the split itself, and so all that the cache's key needs.
+
+    Attributes:
+        spec: The features to make.
+        backbone: Supplies or learns the subwords, and lays graphs out.
+        max_words: Longer sentences are left out; 0 keeps all.
+        learns_aligner: Whether the targets are English sentences of the graphs.
+    """
+
+    spec: FeatureSpec
+    backbone: "Backbone"
+    max_words: int
+    learns_aligner: bool
+
+
+def prepare_features(
+    train: Split, recipe: Recipe, given: Vocabulary | None = None
+) -> tuple[Vocabulary, FeatureStore]:
+    """Returns a vocabulary and the training split's arrays, making whatever is not cached.
+
+    Without a `given` vocabulary, it learns one. If it was interrupted, it carries on.
+    """
+    key = [code_version(*_CODE), train.key, repr(train.preprocess), repr(recipe)]
+    folder = cache_dir("prepared") / content_key(key)
+    # A resumed run gives the vocabulary that it once learned, whose arrays may still be there.
+    if given and not (_is_complete(folder) and _read_files(folder) == given.to_files()):
+        folder = cache_dir("prepared") / content_key(key, repr(given.to_files()))
     with filelock.FileLock(folder.with_suffix(".lock")):
-        if not (folder / _COUNTS).exists():
+        if not _is_complete(folder):
             log.info("Preparing the training data in %s", folder)
             folder.mkdir(exist_ok=True)
-            counts = _write(folder, train, settings, given, backbone)
+            counts = _run_stages(folder, train, recipe, given)
             write_atomically(folder / _COUNTS, json.dumps(counts).encode())
         for path in list(folder.iterdir()):
             if path.suffix in (RAW, CLEAN, ALIGNED, ".counts"):
                 path.unlink()
-    store = Store(folder)
+    store = FeatureStore(folder)
     log.info("Training examples: %d", len(store))
     for what, count in json.loads((folder / _COUNTS).read_bytes()).items():
         log.info("%s: %d", what, count)
-    return shards.read_vocabulary(folder), store
+    return Vocabulary.from_files(_read_files(folder), type(recipe.backbone)), store
 
 
-def _write(
-    folder: Path,
-    train: Split,
-    settings: Settings,
-    given: Vocabulary | None,
-    backbone: Backbone | None,
+def _run_stages(
+    folder: Path, train: Split, recipe: Recipe, vocabulary: Vocabulary | None
 ) -> Counts:
-    names, counts = _deal(folder, train), Counts()
-    suffix = ALIGNED if settings.model.back_parses else CLEAN
+    names, counts, spec = _write_raw_shards(folder, train), Counts(), recipe.spec
+    suffix = ALIGNED if spec.needs_alignments else CLEAN
 
     def run(stage: Callable[..., Counts], *arguments: object) -> None:
-        task = functools.partial(shards.once, stage.__name__, functools.partial(stage, *arguments))
-        for found in on_all_cores(task, names, here=len(names) == 1):
-            counts.update(found)
+        on_shard = functools.partial(
+            shards.run_once, stage.__name__, functools.partial(stage, *arguments)
+        )
+        with progress_bar(f"preparing ({stage.__name__})", len(names), "shards") as bar:
+            for shard_counts in parallel_map(on_shard, names, serial=len(names) == 1):
+                counts.update(shard_counts)
+                bar.update()
 
-    def require_some(some: object) -> None:
-        if not some:
+    def require_examples(any_left: bool) -> None:
+        if not any_left:
             reasons = "".join(f"\n{what}: {count}" for what, count in counts.items())
             raise AmrjaxError(f"no training example is left{reasons}")
 
-    run(shards.clean, settings)
-    require_some(counts.total() < len(train))
-    vocabulary = shards.read_vocabulary(folder) if (folder / FILES[-1]).exists() else given
+    run(shards.clean, train.preprocess, recipe.max_words)
+    require_examples(counts.total() < len(train))
+    if (folder / VOCABULARY_FILES[-1]).exists():
+        vocabulary = Vocabulary.from_files(_read_files(folder), type(recipe.backbone))
     aligner = vocabulary.aligner if vocabulary else Aligner()
-    if not vocabulary and not settings.model.translates:
+    if not vocabulary and recipe.learns_aligner:
         aligner = Aligner.learn(_Sample(names, CLEAN, 1))
-    if settings.model.back_parses:
+    if spec.needs_alignments:
         run(shards.align, aligner)
-    sample = _Sample(names, suffix, math.ceil(len(train) / _SAMPLE))
-    vocabulary = vocabulary or learn_vocabulary(sample, aligner, settings, backbone)
+    sample = _Sample(names, suffix, math.ceil(len(train) / _MAX_SAMPLE))
+    vocabulary = vocabulary or learn_vocabulary(sample, aligner, spec, recipe.backbone)
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
-    run(shards.featurise, settings, suffix)
-    require_some(len(Store(folder)))
+    run(shards.featurise, Featuriser(spec, vocabulary), suffix)
+    require_examples(len(FeatureStore(folder)) > 0)
     return counts
 
 
-def _deal(folder: Path, train: Split) -> list[Path]:
-    """The size of a shard depends on the data alone, so any machine makes the same ones."""
-    size = max(_LEAST_SHARD, math.ceil(len(train) / _MOST_SHARDS))
+def _is_complete(folder: Path) -> bool:
+    return (folder / _COUNTS).exists()
+
+
+def _read_files(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in VOCABULARY_FILES}
+
+
+def _write_raw_shards(folder: Path, train: Split) -> list[Path]:
+    """Writes the examples to shards. Their size depends on the data alone, not on the machine."""
+    size = max(_MIN_SHARD_SIZE, math.ceil(len(train) / _MAX_SHARDS))
     names = [folder / f"{number:03}" for number in range(math.ceil(len(train) / size))]
     if not names[-1].with_suffix(RAW).exists():
         records = train.records()
@@ -117,12 +145,12 @@ def _deal(folder: Path, train: Split) -> list[Path]:
 
 @dataclasses.dataclass
 class _Sample:
-    """Every `stride`-th example of the shards, as often as it is read."""
+    """Every `stride`-th example of the shards. It can be iterated over more than once."""
 
     names: list[Path]
     suffix: str
     stride: int
 
     def __iter__(self) -> Iterator[Example]:
-        lines = shards.records(name.with_suffix(self.suffix) for name in self.names)
+        lines = shards.read_records(name.with_suffix(self.suffix) for name in self.names)
         return map(Example.from_json, itertools.islice(lines, 0, None, self.stride))

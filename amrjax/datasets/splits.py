@@ -1,23 +1,29 @@
-"""Which examples the settings mean by train, dev and test."""
+"""Finds the train, dev and test splits that a run's settings name."""
 
 import dataclasses
 import heapq
 import logging
+import os
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from amrjax.cache import content_key
+from amrjax.config.data import DataSettings, GraphKind
+from amrjax.config.extensions import find_extension
+from amrjax.config.settings import Settings
 from amrjax.datasets import amr_corpora, parallel_corpora
 from amrjax.datasets.builder import Builder
-from amrjax.errors import AmrjaxError
-from amrjax.features.protocol import apply_protocol
+from amrjax.features.protocol import Preprocessor
+from amrjax.formats.entries import Entry
+from amrjax.formats.inputs import FileInputs
+from amrjax.formats.parallel import ParallelFile, raise_count_error_first, zip_parallel
 from amrjax.graphs.example import Example
-from amrjax.graphs.formats import parse_graphs
-from amrjax.graphs.lines import read_lines
-from amrjax.graphs.parallel import Side, counts_first, match
-from amrjax.graphs.reading import Entry, expand
-from amrjax.settings import DataSettings, Settings
+from amrjax.runtime.cache import cache_dir, content_key
+from amrjax.runtime.errors import AmrjaxError
+
+if TYPE_CHECKING:
+    from amrjax.tasks.base import Task
 
 log = logging.getLogger(__name__)
 
@@ -31,88 +37,106 @@ BUILDERS: dict[str, Callable[[DataSettings], Builder]] = {
     "multi30k": parallel_corpora.Multi30k,
     "wmt16": parallel_corpora.Wmt16,
 }
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1_000
+_HELD_OUT_FRACTION, _MAX_HELD_OUT = 0.1, 1_000
 
 
 @dataclass(frozen=True)
 class Split:
-    """Part of a built dataset: the examples at `positions` if `inside`, and else all the others."""
+    """One split of a built dataset, or a part of one.
 
-    settings: Settings
+    When dev examples are set aside from training data, `positions` are theirs. The dev split is
+    then those `inside` the positions, and the training split is all the others.
+    """
+
+    preprocess: Preprocessor
     builder: Builder
     name: str
     positions: frozenset[int] = frozenset()
     inside: bool = False
 
     def __iter__(self) -> Iterator[Example]:
-        """The examples as the model sees them."""
-        return (apply_protocol(Example.from_json(x), self.settings) for x in self.records())
+        """Yields the preprocessed examples."""
+        return (self.preprocess(Example.from_json(x)) for x in self.records())
 
     def __len__(self) -> int:
         held = len(self.positions)
         return held if self.inside else self.builder.count(self.name) - held
 
-    def with_graphs(self, path: str) -> Iterator[Example]:
-        """The same sentences to translate, with the graphs of this file."""
-        kind, own = self.settings.graph_files, list(map(Example.from_json, self.records()))
-        assert kind is not None
-        sources = Side(
-            "the split", "sentences", (Entry("the split", n, x) for n, x in enumerate(own, 1))
-        )
-        graphs = Side(path, "graphs", parse_graphs(read_lines(path), path, kind))
-        for entry, example in zip(counts_first(match(sources, graphs=graphs)), own, strict=True):
-            changed = dataclasses.replace(example, graph=entry.example.graph)
-            yield apply_protocol(changed, self.settings)
+    def with_graphs(self, path: str, kind: GraphKind) -> Iterator[Example]:
+        """Yields the split's source sentences with the graphs of another file."""
+        examples = list(map(Example.from_json, self.records()))
+        entries = (Entry("the split", line, x) for line, x in enumerate(examples, 1))
+        sources = ParallelFile("the split", "sentences", entries)
+        pairs = raise_count_error_first(zip_parallel(sources, graphs=FileInputs(path).graphs(kind)))
+        for entry, example in zip(pairs, examples, strict=True):
+            yield self.preprocess(dataclasses.replace(example, graph=entry.example.graph))
 
     def records(self) -> Iterator[bytes]:
+        """Yields each example's JSON, before preprocessing."""
         for position, record in enumerate(self.builder.records(self.name)):
             if (position in self.positions) == self.inside:
                 yield record
 
     @property
     def key(self) -> str:
+        """A hash that identifies the split's content."""
         return content_key(self.builder.key, self.name, sorted(self.positions), self.inside)
 
 
-def open_split(settings: Settings, name: str) -> Split | None:
-    """Builds the split if it is new. There is always a train and a dev split."""
-    found = _find(settings, name)
+def open_split(task: "Task", name: str) -> Split | None:
+    """Returns a split, building it first if it is new. Only the test split can be missing."""
+    found = _find(task, name)
     if found:
         builder, part = found
         builder.build()
         builder.report(part)
     if name == "test" or (name == "dev" and found):
-        return found and Split(settings, *found)
-    if name == "train" and found and (settings.data.dev or "dev" in found[0].files):
-        return Split(settings, *found)
-    return _hold_out(settings, name)
+        return found and Split(task.preprocessor, *found)
+    if name == "train" and found and (task.settings.data.dev or _find(task, "dev")):
+        return Split(task.preprocessor, *found)
+    return _hold_out(task, name)
 
 
-def _find(settings: Settings, name: str) -> tuple[Builder, str] | None:
-    data = settings.data
-    if path := getattr(data, name):
-        # Records are skipped in training alone: a score must count every example.
-        skip, kind = name == "train" and data.on_error == "skip", settings.graph_files
-        if settings.model.translates:
-            files = parallel_corpora.prefixed_files(path, data, kind)
-            return parallel_corpora.ParallelFiles({"train": files}, kind, skip=skip), "train"
-        return amr_corpora.PenmanFiles({"train": expand(path)}, skip=skip), "train"
-    if data.dataset and name in (builder := BUILDERS[data.dataset](data)).files:
-        return builder, name
-    return None
+def _find(task: "Task", name: str) -> tuple[Builder, str] | None:
+    """Returns the builder that has a split, and the split's name in that builder."""
+    data = task.settings.data
+    path = getattr(data, name)
+    if not path and data.dataset in BUILDERS:
+        builder = BUILDERS[data.dataset](data)
+        return (builder, name) if name in builder.files else None
+    if not path and data.dataset:
+        path = _registered_paths(task.settings).get(name)
+    # Records are skipped in training alone, because a score must count every example.
+    skip = name == "train" and data.on_error == "skip"
+    return (task.builder(path, skip), "train") if path else None
 
 
-def _hold_out(settings: Settings, name: str) -> Split:
-    """The seed is fixed, so that runs with different seeds are scored on the same examples."""
-    found = _find(settings, "train")
+def _registered_paths(settings: Settings) -> dict[str, str]:
+    """Calls a registered dataset's function, which returns a path for each of its splits."""
+    name = settings.data.dataset
+    function, keys = find_extension("dataset", name), settings.extensions.get(name, {})
+    folder = cache_dir("registered") / name / content_key(keys)
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = function(folder, **keys)
+    if not isinstance(paths, Mapping) or not {"train"} <= set(paths) <= {"train", "dev", "test"}:
+        raise AmrjaxError(
+            f"the dataset {name!r} must return a dict with a path under 'train', and optionally "
+            f"under 'dev' and 'test', but it returned {paths!r:.200}"
+        )
+    return {split: os.fspath(path) for split, path in paths.items()}
+
+
+def _hold_out(task: "Task", name: str) -> Split:
+    """Sets a dev split aside from the training data. Every seed gets the same one."""
+    found = _find(task, "train")
     assert found, "the settings name training data"
     builder, part = found
     builder.build()
     if (count := builder.count(part)) < 2:
         raise AmrjaxError("one example cannot be split into train and dev: set data.dev")
-    size = min(max(int(count * _HELD_OUT_SHARE), 1), _MOST_HELD_OUT)
-    chance = random.Random(0)
-    positions = frozenset(heapq.nsmallest(size, range(count), key=lambda _: chance.random()))
+    size = min(max(int(count * _HELD_OUT_FRACTION), 1), _MAX_HELD_OUT)
+    generator = random.Random(0)
+    positions = frozenset(heapq.nsmallest(size, range(count), key=lambda _: generator.random()))
     if name == "dev":
         log.info("No data.dev: %d of the %d training examples are set aside as dev", size, count)
-    return Split(settings, builder, part, positions, inside=name == "dev")
+    return Split(task.preprocessor, builder, part, positions, inside=name == "dev")

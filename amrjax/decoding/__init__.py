@@ -1,1 +1,1 @@
-"""Search over any decoder's cache."""
+"""Beam search, its constraints, and forced decoding."""

@@ -2,68 +2,74 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import jax
 import numpy as np
 
-from amrjax.devices.mesh import by_rows, make_mesh
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.buckets import Bucket
 from amrjax.models.network import Params
+from amrjax.runtime.mesh import make_mesh, sharded_by_rows
+from amrjax.runtime.progress import progress_bar
 
 T = TypeVar("T")
-SHORTEST = 16
-_POSITIONS = 512  # Input positions a batch, on each device.
-_AT_ONCE = 2  # Batches. One alone leaves a core idle in each of search's many small operations.
+MIN_BATCH_LENGTH = 16
+_POSITIONS_PER_DEVICE = 512
+_CONCURRENT_BATCHES = 2  # One batch alone leaves a core idle in search's many small operations.
 
 
-def in_batches(
-    program: Callable[[Batch, Bucket, Callable[[Any], Any]], T],
+def map_batches(
+    program: Callable[[Batch, Bucket], T],
     params: Params,
-    inputs: Mapping[int, Features],
-) -> dict[int, T]:
-    """Each input's row of the arrays that `program` returns. The devices of `params` share rows.
+    inputs: Sequence[Features],
+    description: str,
+) -> list[T]:
+    """Returns each input's row of the arrays that the program gives for its batch.
 
-    `program` gets a batch, its bucket, and a function that puts other arrays beside the batch.
+    The rows of a batch are sharded over the devices that hold `params`. `description` labels the
+    progress bar.
     """
     devices = jax.tree.leaves(params)[0].devices()
 
-    def place(arrays: Any) -> Any:
-        return jax.device_put(arrays, by_rows(make_mesh(devices)))
-
-    def run(chunk: Bucket) -> dict[int, T]:
-        members = chunk.members.tolist()
-        batch = collate([inputs[index] for index in members], chunk.rows, chunk.lengths)
-        found = jax.device_get(program(place(batch), chunk, place))
-        return {x: jax.tree.map(lambda y, n=n: y[n], found) for n, x in enumerate(members)}
+    def run(bucket: Bucket) -> dict[int, T]:
+        members = bucket.members.tolist()
+        batch = collate([inputs[index] for index in members], bucket.rows, bucket.lengths)
+        batch = jax.device_put(batch, sharded_by_rows(make_mesh(devices)))
+        arrays = jax.device_get(program(batch, bucket))
+        return {x: jax.tree.map(lambda y, n=n: y[n], arrays) for n, x in enumerate(members)}
 
     results: dict[int, T] = {}
-    chunks = _chunks({index: Lengths.of(x) for index, x in inputs.items()}, len(devices))
-    # Programs over several devices go one by one, or they could wait for each other's devices.
-    with ThreadPoolExecutor(_AT_ONCE if len(devices) == 1 else 1) as pool:
-        for found in pool.map(run, chunks):
-            results |= found
-    return results
+    buckets = _batches([Lengths.of(x) for x in inputs], len(devices))
+    # Programs over several devices run one at a time, or they could wait for each other's devices.
+    threads = _CONCURRENT_BATCHES if len(devices) == 1 else 1
+    with (
+        progress_bar(description, len(inputs), "inputs") as bar,
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        for rows in pool.map(run, buckets):
+            results |= rows
+            bar.update(len(rows))
+    return [results[index] for index in range(len(inputs))]
 
 
-def round_up(size: int, least: int) -> int:
-    """To a power of two."""
-    return max(least, 1 << (size - 1).bit_length())
+def round_up(size: int, minimum: int) -> int:
+    """Rounds a size up to a power of two, or to `minimum` if that is larger."""
+    return max(minimum, 1 << (size - 1).bit_length())
 
 
-def _chunks(sizes: Mapping[int, Lengths], devices: int) -> Iterator[Bucket]:
-    """The longest come first, so that no thread is left with a long one at the end."""
+def _batches(sizes: Sequence[Lengths], devices: int) -> Iterator[Bucket]:
+    """Yields batches, longest first, so that no thread is left with a long one at the end."""
     groups = defaultdict(list)
-    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        groups[round_up(max(sizes[index][:3]), SHORTEST)].append(index)
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+        groups[round_up(max(sizes[index][:3]), MIN_BATCH_LENGTH)].append(index)
     for size, members in groups.items():
-        most = max(_POSITIONS // size, 1) * devices
+        max_rows = max(_POSITIONS_PER_DEVICE // size, 1) * devices
         largest = Lengths(*np.max([sizes[index] for index in members], 0).tolist())
-        edges, spellings = round_up(largest.edges, 2 * size), round_up(largest.spellings, size)
-        capacity = Lengths(size, size, size, edges, 0, spellings)
-        for start in range(0, len(members), most):
-            chunk = np.array(members[start : start + most])
+        edges, labels = round_up(largest.edges, 2 * size), round_up(largest.labels, size)
+        capacity = Lengths(size, size, size, edges, 0, labels)
+        for start in range(0, len(members), max_rows):
+            chunk = np.array(members[start : start + max_rows])
             yield Bucket(chunk, round_up(math.ceil(len(chunk) / devices), 1) * devices, capacity)

@@ -1,29 +1,29 @@
-"""Batched beam search, as a `while_loop`."""
+"""Batched beam search as a `while_loop`, over any decoder's step function."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from amrjax.decoding.steering import Demands, repeats
+from amrjax.config.search import SearchSettings
+from amrjax.decoding.constraints import Constraint, Prefixes
 from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
 from amrjax.models.interface import Cache, StepFunction
-from amrjax.models.spelling import Progress
-from amrjax.settings import SearchSettings
 
 _BLOCK = 64
 
 
-class Hypotheses(NamedTuple):
-    """Best first. Places that no sentence fills score minus infinity."""
+class Beam(NamedTuple):
+    """The hypotheses of each input, best first. An empty place scores minus infinity."""
 
     pieces: Int[Array, "batch beam length"]
     scores: Float[Array, "batch beam"]
 
 
-class Growth(NamedTuple):
-    """At this position the cache is full, and is padded with zeros to the shapes of `larger`."""
+class CacheGrowth(NamedTuple):
+    """Says that the cache is full at `position`, and is then padded to the shapes of `larger`."""
 
     position: int
     larger: Cache
@@ -32,17 +32,11 @@ class Growth(NamedTuple):
 class _State(NamedTuple):
     position: Int[Array, ""]
     previous: Int[Array, "batch beam"]
-    live: Hypotheses  # Scored by log-probability alone.
-    finished: Hypotheses
+    live: Beam  # These scores have no length penalty.
+    finished: Beam
+    refunds: Float[Array, "batch beam"]  # The constraints' penalties in the finished scores.
     cache: Cache
-    progress: Progress | None  # Through the demands.
-
-
-def length_penalty(
-    length: Int[Array, "*shape"], settings: SearchSettings
-) -> Float[Array, "*shape"]:
-    """What divides a log-probability. The length counts the end token."""
-    return ((5 + length) / 6) ** settings.alpha if settings.penalty == "gnmt" else length * 1.0
+    constraints: list[Any]
 
 
 def beam_search(
@@ -51,60 +45,88 @@ def beam_search(
     limits: Int[Array, " batch"],
     length: int,
     settings: SearchSettings,
-    growth: Growth | None = None,
-    demands: Demands | None = None,
-) -> Hypotheses:
-    """Each example's sentences end within its own limit, which is at most `length`.
+    constraints: Sequence[Constraint] = (),
+    growth: CacheGrowth | None = None,
+) -> Beam:
+    """Runs beam search on one batch, and returns the finished hypotheses.
 
-    An example is done when no live hypothesis, scored at its present length, would enter its
-    finished ones. A limit of 0 marks a row of padding. Debts to `demands` count in the order of
-    the hypotheses, but not in the scores that are returned.
+    An input is done when none of its live hypotheses, scored at its present length, would be among
+    the finished ones.
+
+    Args:
+        step: The decoder's step function.
+        cache: Its first cache.
+        limits: The most subwords to write for each input. 0 marks a row of padding.
+        length: The length of the arrays, which no limit may exceed.
+        settings: The beam size and the length penalty.
+        constraints: These change the next subword's scores, in this order.
+        growth: When to enlarge the cache, if it starts smaller than `length`.
     """
     shape = (len(limits), settings.beam)
-    nothing = Hypotheses(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
-    live = nothing._replace(scores=nothing.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf)))
-    progress = demands and demands.spellings.start(settings.beam)
-    if demands and progress:
-        live = live._replace(scores=live.scores - demands.debts(progress).sum(-1))
+
+    def penalty(states: list[Any]) -> Float[Array, "batch beam"]:
+        each = (x.penalty(state) for x, state in zip(constraints, states, strict=True))
+        return jnp.zeros(shape) + sum(each)
 
     def advance(state: _State) -> _State:
         position = state.position
         output, cache = step(state.cache, state.previous, position)
-        log_probs = _steered(output.log_probs, state, settings.no_repeat, demands)
-        allowed = _allowed(log_probs.shape[-1], position + 1 >= limits)
-        totals = state.live.scores[..., None] + jnp.where(allowed, log_probs, -jnp.inf)
-        scores, parents, chosen = best_continuations(totals)
-        pieces, beams, progress = _take((state.live.pieces, cache.beams, state.progress), parents)
-        progress = demands and demands.spellings.advance(progress, chosen)
-        pieces = pieces.at[:, :, position].set(chosen)
-        ends, ranked = chosen == END, scores / length_penalty(position + 1, settings)
-        finished = _best_of(state.finished, Hypotheses(pieces, jnp.where(ends, ranked, -jnp.inf)))
-        hopeful = jnp.any(~ends & (ranked > finished.scores[:, -1:]), 1, keepdims=True)
-        live = Hypotheses(pieces, jnp.where(hopeful & ~ends, scores, -jnp.inf))
-        return _State(position + 1, chosen, live, finished, Cache(cache.shared, beams), progress)
+        next_scores = output.log_probs
+        prefixes = Prefixes(state.live.pieces, position, next_scores)
+        for constraint, own in zip(constraints, state.constraints, strict=True):
+            next_scores = constraint.adjust(next_scores, own, prefixes)
+        allowed = _allowed(next_scores.shape[-1], position + 1 >= limits)
+        totals = state.live.scores[..., None] + jnp.where(allowed, next_scores, -jnp.inf)
 
-    def run(state: _State, end: int) -> _State:
+        scores, parents, chosen = best_continuations(totals)
+        pieces, beams, states = _take((state.live.pieces, cache.beams, state.constraints), parents)
+        pieces = pieces.at[:, :, position].set(chosen)
+        states = [x.advance(own, chosen) for x, own in zip(constraints, states, strict=True)]
+
+        ends, divisor = chosen == END, length_penalty(position + 1, settings)
+        ended = Beam(pieces, jnp.where(ends, scores / divisor, -jnp.inf))
+        finished, refunds = _best_of(
+            (state.finished, state.refunds), (ended, penalty(states) / divisor)
+        )
+        can_improve = jnp.any(
+            ~ends & (scores / divisor > finished.scores[:, -1:]), 1, keepdims=True
+        )
+        live = Beam(pieces, jnp.where(can_improve & ~ends, scores, -jnp.inf))
+        return _State(
+            position + 1, chosen, live, finished, refunds, Cache(cache.shared, beams), states
+        )
+
+    def run_until(end: int, state: _State) -> _State:
         return jax.lax.while_loop(
             lambda s: (s.position < end) & jnp.any(s.live.scores > -jnp.inf), advance, state
         )
 
-    state = _State(jnp.array(0), jnp.full(shape, START), live, nothing, cache, progress)
+    empty = Beam(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
+    states = [constraint.initial_state(settings.beam) for constraint in constraints]
+    scores = empty.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf)) - penalty(states)
+    live, start = Beam(empty.pieces, scores), jnp.full(shape, START)
+    state = _State(jnp.array(0), start, live, empty, jnp.zeros(shape), cache, states)
     if growth:
-        state = run(state, growth.position)
+        state = run_until(growth.position, state)
         state = state._replace(cache=jax.tree.map(_pad_like, state.cache, growth.larger))
-    pieces, scores = run(state, length).finished
-    if demands:
-        debts = demands.debts(demands.spellings.along(pieces)[0]).sum(-1)
-        scores += debts / length_penalty(jnp.argmax(pieces == END, -1) + 1, settings)
-    return Hypotheses(pieces, scores)
+    state = run_until(length, state)
+    return Beam(state.finished.pieces, state.finished.scores + state.refunds)
+
+
+def length_penalty(
+    length: Int[Array, "*shape"], settings: SearchSettings
+) -> Float[Array, "*shape"]:
+    """Returns the divisor of a hypothesis's log-probability. The length counts the end token."""
+    return ((5 + length) / 6) ** settings.alpha if settings.penalty == "gnmt" else length * 1.0
 
 
 def best_continuations(
     totals: Float[Array, "batch beam pieces"],
 ) -> tuple[Float[Array, "batch beam"], Int[Array, "batch beam"], Int[Array, "batch beam"]]:
-    """The best scores, their hypotheses and their pieces.
+    """Returns the best scores, with the hypothesis and the subword that give each.
 
-    They all lie in the blocks with the best maxima, and a maximum is far cheaper than `top_k`.
+    The k best scores lie in the k blocks with the highest maxima, and taking maxima is far
+    cheaper than running `top_k` over the whole vocabulary.
     """
     rows, beam, size = totals.shape
     padded = jnp.pad(totals, ((0, 0), (0, 0), (0, -size % _BLOCK)), constant_values=-jnp.inf)
@@ -116,22 +138,10 @@ def best_continuations(
     return scores, parents, jnp.minimum(pieces, size - 1)
 
 
-def _steered(
-    log_probs: Float[Array, "batch beam pieces"], state: _State, run: int, demands: Demands | None
-) -> Float[Array, "batch beam pieces"]:
-    allowed = log_probs
-    if run:
-        repeated = repeats(state.live.pieces, state.position, run, log_probs.shape[-1])
-        allowed = jnp.where(repeated, -jnp.inf, log_probs)
-    return (
-        demands.steer(log_probs, allowed, state.progress) if demands and state.progress else allowed
-    )
-
-
 def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1 pieces"]:
     pieces = jnp.arange(size)
-    written = ~jnp.isin(pieces, jnp.array([PAD, UNKNOWN, START, NULL]))
-    return jnp.where(must_end[:, None, None], pieces == END, written)
+    is_text = ~jnp.isin(pieces, jnp.array([PAD, UNKNOWN, START, NULL]))
+    return jnp.where(must_end[:, None, None], pieces == END, is_text)
 
 
 def _pad_like(x: Array, like: jax.ShapeDtypeStruct) -> Array:
@@ -144,6 +154,7 @@ def _take(tree: tuple, indices: Int[Array, "batch beam"]) -> tuple:
     return jax.tree.map(lambda x: x[rows, indices], tree)
 
 
-def _best_of(old: Hypotheses, new: Hypotheses) -> Hypotheses:
+def _best_of(old: tuple[Beam, Array], new: tuple[Beam, Array]) -> tuple[Beam, Array]:
+    """Merges two beams, each with an array of values, and keeps the best beam's worth."""
     both = jax.tree.map(lambda *xs: jnp.concatenate(xs, 1), old, new)
-    return Hypotheses(*_take(both, jax.lax.top_k(both.scores, old.scores.shape[1])[1]))
+    return _take(both, jax.lax.top_k(both[0].scores, old[1].shape[1])[1])

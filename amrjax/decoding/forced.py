@@ -1,22 +1,24 @@
-"""Reading a given sentence the way search would have written it."""
+"""Forced decoding: runs the decoder step by step over a given sentence, as search would."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from amrjax.decoding.batching import in_batches
+from amrjax.decoding.batching import map_batches
 from amrjax.features.batch import Batch, Features, only_inputs
 from amrjax.features.pieces import START
 from amrjax.models.interface import Cache
 from amrjax.models.network import Network, Params
 
+_CHUNK = 256  # This bounds memory: a sentence's arc labels grow with the square of its length.
 
-class Forced(NamedTuple):
-    """The log-probability of each given piece, and the probabilities predicted with it."""
+
+class ForcedOutput(NamedTuple):
+    """The log-probability of each given subword, and the attention, arcs and labels at it."""
 
     log_probs: Float[Array, "*batch target"]
     attention: Float[Array, "*batch target positions"]
@@ -25,24 +27,30 @@ class Forced(NamedTuple):
 
 
 @functools.partial(jax.jit, static_argnames="network")
-def force(network: Network, params: Params, batch: Batch) -> Forced:
-    """A scan of `step` over `batch.target`, with predicted feedback."""
+def force_decode(network: Network, params: Params, batch: Batch) -> ForcedOutput:
+    """Steps the decoder through `batch.target`, with predicted feedback as in search."""
     target = jnp.asarray(batch.target)
     previous, length = jnp.roll(target, 1, 1).at[:, 0].set(START), target.shape[1]
-    step, start = network.decoding(params, batch, 1, length)
+    step, start = network.start_decoding(params, batch, 1, length)
 
-    def advance(cache: Cache, position: Int[Array, ""]) -> tuple[Cache, Forced]:
+    def advance(cache: Cache, position: Int[Array, ""]) -> tuple[Cache, ForcedOutput]:
         x, cache = step(cache, previous[:, position, None], position)
         given = jnp.take_along_axis(x.log_probs[:, 0], target[:, position, None], 1)
         assert x.attention is not None
-        return cache, Forced(given, x.attention, x.arcs, x.labels)
+        return cache, ForcedOutput(given, x.attention, x.arcs, x.labels)
 
     _, steps = jax.lax.scan(advance, start, jnp.arange(length))
     return jax.tree.map(lambda x: x[:, :, 0].swapaxes(0, 1), steps)
 
 
-def force_each(network: Network, params: Params, examples: Sequence[Features]) -> list[Forced]:
-    """Of examples that have a `target`, as NumPy arrays that keep their padding."""
-    inputs = {n: {**only_inputs(x), "target": x["target"]} for n, x in enumerate(examples)}
-    found = in_batches(lambda batch, *_: force(network, params, batch), params, inputs)
-    return [found[index] for index in inputs]
+def force_decode_all(
+    network: Network, params: Params, examples: Sequence[Features]
+) -> Iterator[ForcedOutput]:
+    """Force-decodes each example's target. The results are NumPy arrays that keep their padding."""
+    for start in range(0, len(examples), _CHUNK):
+        chunk = [
+            {**only_inputs(x), "target": x["target"]} for x in examples[start : start + _CHUNK]
+        ]
+        yield from map_batches(
+            lambda batch, _: force_decode(network, params, batch), params, chunk, "scoring"
+        )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from amrjax.evaluation import brackets
-from amrjax.evaluation.preservation import Preservation
 from amrjax.evaluation.significance import Outputs, compare
 from amrjax.evaluation.study import Study
 
@@ -15,9 +14,8 @@ def analyse(study: Study) -> dict[str, Any]:
     found["overall"] = brackets.within(study, range(len(study.examples)))
     measured = {name: brackets.by_bracket(study, x) for name, x in brackets.MEASURES.items()}
     found["brackets"] = {name: rows for name, rows in measured.items() if rows}
-    if study.translates:
+    if (preservation := study.preservation) is None:
         return found
-    preservation = Preservation(study.examples)
     found["automatic_preservation_of_references"] = preservation.rates([study.references])
     for row, system, (_, runs) in zip(found["systems"], study.systems, outputs, strict=True):
         row["automatic_preservation"] = preservation.rates(runs)

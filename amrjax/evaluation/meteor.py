@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from amrjax.settings import ScoreSettings
+from amrjax.config.scoring import ScoreSettings
 
 
-class Unavailable(Exception):
+class MeteorUnavailable(Exception):
     """Says why there is no score."""
 
 
@@ -23,9 +23,9 @@ def meteor(
 ) -> tuple[float, str]:
     """The score out of 100, and Meteor's own signature."""
     if not (jar := jar.expanduser().absolute()).is_file():
-        raise Unavailable(f"there is no file {jar}")
+        raise MeteorUnavailable(f"there is no file {jar}")
     if not (java := shutil.which("java")):
-        raise Unavailable("java is not on the PATH")
+        raise MeteorUnavailable("java is not on the PATH")
     # `-norm` tokenises and lower-cases.
     options = ["-norm"] if settings.tokeniser != "none" else ["-lower"] * settings.lowercase
     with tempfile.TemporaryDirectory() as folder:
@@ -38,5 +38,5 @@ def meteor(
     score = re.search(r"^Final score:\s+(\d\S*)", done.stdout, re.MULTILINE)
     if done.returncode or not signature or not score:
         said = done.stderr.strip().partition("\n")[0] or "its output is not that of Meteor 1.5"
-        raise Unavailable(f"{jar} gave no score: {said}")
+        raise MeteorUnavailable(f"{jar} gave no score: {said}")
     return 100 * float(score[1]), signature[1]

@@ -9,9 +9,9 @@ from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from amrjax.evaluation.meteor import Unavailable, meteor
+from amrjax.config.scoring import ScoreSettings
+from amrjax.evaluation.meteor import MeteorUnavailable, meteor
 from amrjax.features.protocol import moses_tokeniser
-from amrjax.settings import ScoreSettings
 
 log = logging.getLogger(__name__)
 NAMES = {"bleu": "BLEU", "chrf": "chrF++", "ter": "TER"}
@@ -57,7 +57,7 @@ class Scorer:
             try:
                 found, signature = meteor(self.jar, written, right, self.language, self.settings)
                 scores["meteor"], signatures["meteor"] = found, self.signed(signature)
-            except Unavailable as cause:
+            except MeteorUnavailable as cause:
                 scores["meteor"], signatures["meteor"] = None, f"unavailable: {cause}"
         return {**scores, "signatures": signatures}
 

@@ -9,7 +9,7 @@ from amrjax.evaluation.study import Run
 from amrjax.faithfulness.parse import WordParse, back_parse
 from amrjax.features.projection import project_arcs
 from amrjax.graphs.example import Example
-from amrjax.storage.model_folder import Trained
+from amrjax.storage.model_folder import TrainedModel
 
 
 def parse_accuracy(run: Run, scorer: Scorer) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def right_nodes(example: Example, parse: WordParse) -> list[bool]:
     aligned = {word for word, _ in links}
     return [
         (word, found[word]) in links if word in found else word not in aligned
-        for word, pieces in enumerate(parse.cover)
+        for word, pieces in enumerate(parse.positions)
         if pieces
     ]
 
@@ -48,17 +48,19 @@ def right_edges(example: Example, parse: WordParse) -> list[bool]:
     """Whether each word's likeliest arc, with its likeliest label, is gold. A self-loop may be."""
     arcs, labels = parse.forced.arcs, parse.forced.labels
     assert example.graph and arcs is not None and labels is not None
-    projected = project_arcs(example.graph, example.links or (), parse.cover)
+    projected = project_arcs(example.graph, example.links or (), parse.positions)
     gold = {(x.later, x.earlier, parse.relations.label(x.label)) for x in projected}
     joined = {arc.later for arc in projected}
-    best = ((pieces.start, int(arcs[pieces.start].argmax())) for pieces in parse.cover if pieces)
+    best = (
+        (pieces.start, int(arcs[pieces.start].argmax())) for pieces in parse.positions if pieces
+    )
     return [
         a not in joined if a == b else (a, b, int(labels[a, b].argmax()) + 1) in gold
         for a, b in best
     ]
 
 
-def _verdicts(model: Trained, examples: Sequence[Example]) -> Iterator[dict[str, list[bool]]]:
+def _verdicts(model: TrainedModel, examples: Sequence[Example]) -> Iterator[dict[str, list[bool]]]:
     heads = model.settings.model
     aligned = [model.vocabulary.aligner.align(x) if x.links is None else x for x in examples]
     for example, parse in zip(aligned, back_parse(model, aligned), strict=True):

@@ -6,8 +6,8 @@ They match strings, so they serve for any system's English. A synonym counts as 
 import statistics
 from collections.abc import Sequence
 
-from amrjax.faithfulness.strings import Matches, expected, match_strings
-from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.alignment.aligner import Aligner
+from amrjax.faithfulness.strings import Matches, expected_content, match_strings
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.graphs.tokens import tokenise
@@ -37,7 +37,7 @@ class Preservation:
             for graph, wanted, text in zip(self._graphs, self._relations, sentences, strict=True):
                 matches = self.match(graph, text)
                 found = _in_order(graph, matches)
-                concepts += [item not in matches.missing for item in expected(graph)]
+                concepts += [item not in matches.missing for item in expected_content(graph)]
                 relations += [item in found for item in wanted]
         shares = {"concepts": concepts, "relations": relations}
         return {name: 100 * statistics.fmean(x) if x else None for name, x in shares.items()}

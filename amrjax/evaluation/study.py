@@ -1,21 +1,23 @@
 """What the analyses, the report and the sheet for raters look at: systems on one set of inputs."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from amrjax.evaluation.metrics import Scorer
+from amrjax.evaluation.preservation import Preservation
 from amrjax.graphs.example import Example
 
 if TYPE_CHECKING:
-    from amrjax.storage.model_folder import Trained
+    from amrjax.storage.model_folder import TrainedModel
 
 
 class Run(NamedTuple):
     """A file has sentences alone. A model has the examples as it read them, and its metrics."""
 
     sentences: list[str]
-    model: "Trained | None" = None
+    model: "TrainedModel | None" = None
     examples: Sequence[Example] = ()
     metrics: Sequence[Mapping[str, float]] = ()
 
@@ -35,11 +37,13 @@ class Study:
     examples: list[Example]
     systems: list[System]
     scorer: Scorer
+    make_preservation: Callable[[Sequence[Example]], Preservation | None]
 
     @property
     def references(self) -> list[str]:
         return [example.target or "" for example in self.examples]
 
-    @property
-    def translates(self) -> bool:
-        return self.examples[0].source is not None
+    @functools.cached_property
+    def preservation(self) -> Preservation | None:
+        """The measure of how much of each graph an output keeps, if the task has one."""
+        return self.make_preservation(self.examples)

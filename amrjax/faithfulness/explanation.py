@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from amrjax.faithfulness import flags
-from amrjax.faithfulness.flags import Turned
+from amrjax.faithfulness.flags import SwappedArguments
 from amrjax.faithfulness.parse import Arc, WordParse, back_parse
 from amrjax.faithfulness.strings import match_strings
 from amrjax.graphs.content import Content
 from amrjax.graphs.example import Example, Link
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import tokenise
-from amrjax.storage.model_folder import Trained
+from amrjax.storage.model_folder import TrainedModel
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Explanation:
     alignment: list[Link]
     arcs: list[Arc] | None
     dropped: list[Content]
-    turned: list[Turned] | None
+    turned: list[SwappedArguments] | None
 
     @property
     def faults(self) -> int:
@@ -43,17 +43,17 @@ class Explanation:
         }
 
 
-def with_text(graph: Graph, text: str) -> Example:
+def example_with_text(graph: Graph, text: str) -> Example:
     return Example("", graph, target=text, tokens=tokenise(text))
 
 
-def explain(model: Trained, examples: Sequence[Example]) -> Iterator[Explanation]:
+def explain(model: TrainedModel, examples: Sequence[Example]) -> Iterator[Explanation]:
     """Of each example's target."""
     parses = back_parse(model, examples if model.settings.model.back_parses else [])
     return (_explanation(model, example, next(parses, None)) for example in examples)
 
 
-def _explanation(model: Trained, example: Example, parse: WordParse | None) -> Explanation:
+def _explanation(model: TrainedModel, example: Example, parse: WordParse | None) -> Explanation:
     graph, words, heads = example.graph, example.words(), model.settings.model
     assert graph is not None and example.target is not None
     matches = match_strings(graph, words, model.vocabulary.aligner)

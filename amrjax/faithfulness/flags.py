@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from amrjax.alignment.attachment import NodeTokens
 from amrjax.faithfulness.parse import WordParse
-from amrjax.faithfulness.strings import Matches, expected
-from amrjax.graphs.aligner.attachment import Placed
+from amrjax.faithfulness.strings import Matches, expected_content
 from amrjax.graphs.content import Content
 from amrjax.graphs.graph import Graph
 
@@ -16,7 +16,7 @@ _SAID = 0.3  # The support that a node needs.
 _TURNED = 1.0  # In nats.
 
 
-class Turned(NamedTuple):
+class SwappedArguments(NamedTuple):
     """Two arguments of a predicate that seem to have each other's role.
 
     `nodes` are the predicate and the two, and `roles` are theirs in the graph.
@@ -30,7 +30,7 @@ class Turned(NamedTuple):
 def dropped_by_heads(graph: Graph, parse: WordParse) -> list[Content]:
     """What no likely word attends to."""
     support = parse.support().max(0, initial=0)
-    return [item for item in expected(graph) if support[list(item.nodes)].max() < _SAID]
+    return [item for item in expected_content(graph) if support[list(item.nodes)].max() < _SAID]
 
 
 def dropped(matches: Matches, parse: WordParse) -> list[Content]:
@@ -39,7 +39,7 @@ def dropped(matches: Matches, parse: WordParse) -> list[Content]:
     return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _SAID]
 
 
-def turned(graph: Graph, placed: Placed, parse: WordParse) -> Iterator[Turned]:
+def turned(graph: Graph, placed: NodeTokens, parse: WordParse) -> Iterator[SwappedArguments]:
     """Pairs of arguments whose words the edge head would sooner label the other way round."""
     edges = [x for x in graph.edges if _ARGUMENT.fullmatch(x.role) and x.child in placed]
     for a, b in itertools.combinations(edges, 2):
@@ -52,4 +52,4 @@ def turned(graph: Graph, placed: Placed, parse: WordParse) -> Iterator[Turned]:
         known = [x for x in found if x is not None]
         apart = len({head, first, second}) == 3
         if apart and len(known) == 4 and sum(known[:2]) - sum(known[2:]) > _TURNED:
-            yield Turned(graph.word(a.parent), (a.role, b.role), nodes)
+            yield SwappedArguments(graph.word(a.parent), (a.role, b.role), nodes)

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
-from amrjax.decoding.forced import Forced, force_each
+from amrjax.decoding.forced import ForcedOutput, force_decode_all
 from amrjax.features.relations import FIRST_LABEL, OTHER_LABEL, Relations
 from amrjax.graphs.example import Example, Link
 from amrjax.graphs.paths import down, up
-from amrjax.storage.model_folder import Trained
-
-_AT_ONCE = 256  # Sentences. Each one's labels take memory by the square of its length.
+from amrjax.storage.model_folder import TrainedModel
 
 Arc = tuple[int, str, int]
 """(parent's word, role, child's word)."""
@@ -20,16 +18,16 @@ Arc = tuple[int, str, int]
 
 @dataclass(frozen=True)
 class WordParse:
-    """`attention` has a last column for all that is no node. `cover` has each word's pieces."""
+    """`attention` has a last column for all that is no node. `positions` has each word's pieces."""
 
-    forced: Forced
-    cover: list[range]
+    forced: ForcedOutput
+    positions: list[range]
     attention: Float[np.ndarray, "target nodes+1"]
     relations: Relations
 
     def by_word(self) -> Float[np.ndarray, "words nodes+1"]:
         """The attention with which each word was begun."""
-        return self.attention[[pieces.start for pieces in self.cover]]
+        return self.attention[[pieces.start for pieces in self.positions]]
 
     def alignment(self) -> list[Link]:
         best, nothing = self.by_word().argmax(1).tolist(), self.attention.shape[1] - 1
@@ -42,14 +40,14 @@ class WordParse:
         the word that is there by the root of that word's probability.
         """
         weighted = self.attention[:, :-1] * np.exp(self.forced.log_probs / 2)[:, None]
-        rows = [weighted[pieces].max(0, initial=0) for pieces in self.cover]
+        rows = [weighted[pieces].max(0, initial=0) for pieces in self.positions]
         return np.array(rows).reshape(len(rows), weighted.shape[1])
 
     def arcs(self) -> list[Arc]:
         """Every arc that is nearly as likely as the word's likeliest, which may be to itself."""
         arcs, labels, found = self.forced.arcs, self.forced.labels, []
         assert arcs is not None and labels is not None
-        starts = [pieces.start for pieces in self.cover]
+        starts = [pieces.start for pieces in self.positions]
         for later, start in enumerate(starts):
             for earlier in np.flatnonzero(arcs[start, starts[:later]] > arcs[start].max() / 2):
                 label = int(labels[start, starts[earlier]].argmax()) + 1
@@ -60,7 +58,7 @@ class WordParse:
         """Of this role on an arc between two words, if the model has a label for it."""
         assert self.forced.labels is not None
         label = self.relations.label(down(role) if parent > child else up(role))
-        earlier, later = sorted(self.cover[word].start for word in (parent, child))
+        earlier, later = sorted(self.positions[word].start for word in (parent, child))
         chance = self.forced.labels[later, earlier, label - 1]
         return None if label == OTHER_LABEL else float(np.log(chance + 1e-9))
 
@@ -72,16 +70,14 @@ class WordParse:
         return (later, role, earlier) if step == down(role) else (earlier, role, later)
 
 
-def back_parse(model: Trained, examples: Sequence[Example]) -> Iterator[WordParse]:
-    """Of each example's target, by forced decoding with predicted feedback."""
+def back_parse(model: TrainedModel, examples: Sequence[Example]) -> Iterator[WordParse]:
+    """Yields the model's parse of each example's target, by forced decoding."""
     featuriser, relations = model.featuriser, model.vocabulary.relations
-    for start in range(0, len(examples), _AT_ONCE):
-        some = examples[start : start + _AT_ONCE]
-        features = [{**featuriser.inputs(x), "target": featuriser.target(x)} for x in some]
-        found = force_each(model.network, model.params, features)
-        for example, forced in zip(some, found, strict=True):
-            assert example.graph is not None
-            places = featuriser.places(example.graph)
-            columns = np.eye(len(example.graph.nodes) + 1)[places]  # `NO_NODE` is -1: the last.
-            attention = np.asarray(forced.attention)[:, : len(places)] @ columns
-            yield WordParse(forced, featuriser.cover(example), attention, relations)
+    features = [featuriser.with_target(example) for example in examples]
+    outputs = force_decode_all(model.network, model.params, features)
+    for example, forced in zip(examples, outputs, strict=True):
+        assert example.graph is not None
+        nodes = featuriser.node_at_each_position(example.graph)
+        columns = np.eye(len(example.graph.nodes) + 1)[nodes]  # `NO_NODE` is -1: the last column.
+        attention = np.asarray(forced.attention)[:, : len(nodes)] @ columns
+        yield WordParse(forced, featuriser.token_positions(example), attention, relations)

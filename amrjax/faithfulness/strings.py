@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from amrjax.graphs.aligner import english
-from amrjax.graphs.aligner.aligner import Aligner
-from amrjax.graphs.aligner.attachment import Placed, attach, is_wordless
-from amrjax.graphs.aligner.matching import RELATED, fold, has_negative_affix, match_scores
+from amrjax.alignment import english
+from amrjax.alignment.aligner import Aligner
+from amrjax.alignment.attachment import NodeTokens, attach, is_wordless
+from amrjax.alignment.matching import RELATED, fold, has_negative_affix, match_scores
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
 
@@ -23,12 +23,12 @@ class Matches(NamedTuple):
     content words that no node took, each of which may be a synonym.
     """
 
-    shared: Placed
+    shared: NodeTokens
     missing: list[Content]
     spare: list[int]
 
 
-def expected(graph: Graph) -> list[Content]:
+def expected_content(graph: Graph) -> list[Content]:
     """The contents that English gives a word. Grammar can stand for `you`, `and` or `cause`."""
     return [item for item in contents(graph) if _needs_a_word(item, graph)]
 
@@ -36,20 +36,20 @@ def expected(graph: Graph) -> list[Content]:
 def match_strings(graph: Graph, tokens: Sequence[str], aligner: Aligner) -> Matches:
     words = [fold(token) for token in tokens]
     placed = aligner.match(graph, words)
-    missing = [x for x in expected(graph) if not _is_there(x, graph, tokens, words, placed)]
+    missing = [x for x in expected_content(graph) if not _is_there(x, graph, tokens, words, placed)]
     taken = {word for found in placed.values() for word in found}
     content = (n for n, x in enumerate(words) if x[:1].isalnum() and x not in english.CLOSED_CLASS)
     attach(graph, words, placed)
     return Matches(placed, missing, [word for word in content if word not in taken])
 
 
-def verbatim(label: str) -> re.Pattern[str]:
+def whole_word_pattern(label: str) -> re.Pattern[str]:
     """Finds a label as whole words. `12` is not in `12.5`, but is in `12th` and `12%`."""
     after = r"(?![.,:]?\d)" if label[-1:].isdigit() else r"(?!\w)"
     return re.compile(rf"(?<!\w)(?<!\d[.,:]){re.escape(label)}{after}")
 
 
-def stands_for(name: str, tokens: Sequence[str]) -> bool:
+def has_initials_or_adjective(name: str, tokens: Sequence[str]) -> bool:
     """Whether a token is the name's initials or its adjective: `US`, `Turkish`."""
     parts = fold(name).split()
     last, initials = parts[-1], "".join(x[0] for x in parts)
@@ -72,16 +72,16 @@ def _needs_a_word(item: Content, graph: Graph) -> bool:
 
 
 def _is_there(
-    item: Content, graph: Graph, tokens: Sequence[str], words: Sequence[str], placed: Placed
+    item: Content, graph: Graph, tokens: Sequence[str], words: Sequence[str], placed: NodeTokens
 ) -> bool:
     """Names and numbers need their own spelling: the aligner would take `Iraq` for `Iran`."""
     node = item.nodes[0]
     if item.kind == "name":
         spelled = all(_is_spelled(graph.word(part), words) for part in item.nodes)
-        return spelled or stands_for(item.text, tokens)
+        return spelled or has_initials_or_adjective(item.text, tokens)
     if item.kind == "number":
         by_value = node in placed and _DECIMAL.fullmatch(item.text)
-        return bool(by_value or verbatim(item.text).search(" ".join(words)))
+        return bool(by_value or whole_word_pattern(item.text).search(" ".join(words)))
     if node in placed:
         return True
     if item.kind == "negation":

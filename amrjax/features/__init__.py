@@ -1,1 +1,1 @@
-"""Vocabularies, and examples as arrays, the same way for training and for inference."""
+"""Vocabularies, and examples as padded arrays, made in the same way for training and search."""

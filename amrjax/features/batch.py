@@ -1,4 +1,4 @@
-"""The one batch type, and padding examples into it."""
+"""The batch type that every model reads, and the padding of examples into it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -10,16 +10,22 @@ from jaxtyping import ArrayLike, Float, Int, Integer
 from amrjax.features.pieces import PAD
 
 Features = Mapping[str, Integer[np.ndarray, "..."]]
-"""One example's arrays, unpadded, under the names of `Batch`. It has `links` for `alignment`."""
+"""One example's unpadded arrays, named as in `Batch`, with `links` in place of `alignment`."""
 
 
 class Batch(NamedTuple):
-    """Zero pads every array. What a model does not use is None.
+    """Examples as arrays, padded with zeros. An array that the model does not use is None.
 
-    `source` and `target` close with the end token. An edge is (parent, child, role, whether the
-    child hears the parent, whether the parent hears the child). An arc is (later position, earlier
-    position, label). A row of `alignment` is spread evenly over the position's gold nodes.
-    `spellings` are the labels that can be copied, marked with their places among `nodes`.
+    Attributes:
+        source: The source sentence's subwords, with the end token.
+        nodes: The graph's subwords or whole-word nodes.
+        relations: For each pair of nodes, the embedding rows that add up to their relation.
+        edges: Rows of (parent, child, role, used by the child, used by the parent). The last two
+            are 1 unless `features.max_neighbours` has dropped the edge in that direction.
+        target: The target sentence's subwords, with the end token.
+        arcs: The gold arcs, as rows of (later position, earlier position, label).
+        alignment: For each target position, a distribution spread evenly over its gold nodes.
+        labels: The labels that the pointer may copy, as `encode_labels` gives them.
     """
 
     source: Int[ArrayLike, "batch source"] | None = None
@@ -29,32 +35,34 @@ class Batch(NamedTuple):
     target: Int[ArrayLike, "batch target"] | None = None
     arcs: Int[ArrayLike, "batch arcs 3"] | None = None
     alignment: Float[ArrayLike, "batch target nodes"] | None = None
-    spellings: Int[ArrayLike, "batch letters 4"] | None = None
+    labels: Int[ArrayLike, "batch label_pieces 4"] | None = None
 
 
 class Lengths(NamedTuple):
-    """Of an example, or the capacity of a batch's rows."""
+    """The lengths of an example's arrays, or the padded lengths of a batch."""
 
     source: int
     nodes: int
     target: int
     edges: int
     arcs: int
-    spellings: int = 0
+    labels: int = 0
 
     @classmethod
     def of(cls, features: Features) -> "Lengths":
+        """Returns the lengths of an example. An array that it lacks has length 0."""
         return cls(*(len(features.get(name, ())) for name in cls._fields))
 
 
 def only_inputs(features: Features) -> Features:
+    """Returns the features without the target and its gold parse."""
     return {name: x for name, x in features.items() if name not in ("target", "arcs", "links")}
 
 
 def collate(
     examples: Sequence[Features], rows: int | None = None, lengths: Lengths | None = None
 ) -> Batch:
-    """By default the batch is just large enough."""
+    """Pads examples into a batch, which by default is just large enough to hold them."""
     rows = rows or len(examples)
     lengths = lengths or Lengths(*np.max([Lengths.of(e) for e in examples], axis=0).tolist())
     capacity = {name: [max(size, 1)] for name, size in lengths._asdict().items()}
@@ -74,8 +82,8 @@ def collate(
     return Batch(**arrays)
 
 
-class Share(NamedTuple):
-    """One host's rows of every batch, which it cuts into equal `parts`."""
+class HostShard(NamedTuple):
+    """The rows of every batch that one host reads, which it splits into `parts` equal parts."""
 
     host: int = 0
     hosts: int = 1
@@ -88,9 +96,9 @@ class Share(NamedTuple):
         rows: int,
         lengths: Lengths,
     ) -> Batch:
-        """Empty rows, which change no sum, make the batch divide evenly."""
-        each = math.ceil(rows / (self.hosts * self.parts)) * self.parts
-        if own := members[self.host * each : (self.host + 1) * each].tolist():
-            return collate([read(index) for index in own], each, lengths)
-        like = collate([read(members[0])], each, lengths)
-        return Batch(*(None if x is None else np.zeros_like(x) for x in like))
+        """Reads and pads this host's rows, adding empty ones so that the batch divides evenly."""
+        rows_per_host = math.ceil(rows / (self.hosts * self.parts)) * self.parts
+        if mine := members[self.host * rows_per_host : (self.host + 1) * rows_per_host].tolist():
+            return collate([read(index) for index in mine], rows_per_host, lengths)
+        template = collate([read(members[0])], rows_per_host, lengths)
+        return Batch(*(None if x is None else np.zeros_like(x) for x in template))

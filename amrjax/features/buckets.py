@@ -1,19 +1,19 @@
-"""Groups examples of like size, so that a few batch shapes hold them with little padding."""
+"""Groups examples of similar size, so that a few batch shapes hold them with little padding."""
 
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Int
 
+from amrjax.config.training import BatchSettings
 from amrjax.features.batch import Lengths
-from amrjax.settings import BatchSettings
 
 Members = Int[np.ndarray, " members"]
-_COSTLY = slice(3)  # Of `Lengths`: source, nodes and target.
+_COSTLY = slice(3)  # The lengths that decide a batch's cost: source, nodes and target.
 
 
 class Bucket(NamedTuple):
-    """Examples that share a batch shape."""
+    """The indices of some examples, and the shape of the batches that they share."""
 
     members: Members
     rows: int
@@ -23,7 +23,7 @@ class Bucket(NamedTuple):
 def make_buckets(
     lengths: Int[np.ndarray, "examples lengths"], settings: BatchSettings
 ) -> list[Bucket]:
-    """Splits again and again wherever a split saves the most padded positions."""
+    """Makes buckets by repeatedly taking the split that saves the most padding."""
     everything = np.arange(len(lengths))
     groups = [(everything, *_best_split(lengths, everything))]
     while len(groups) < settings.buckets:
@@ -37,7 +37,7 @@ def make_buckets(
 def _best_split(
     lengths: Int[np.ndarray, "examples lengths"], members: Members
 ) -> tuple[int, list[Members]]:
-    """The positions saved, and the two halves."""
+    """Returns the padding that the best split of a group saves, and the two parts."""
     sizes, count = lengths[members, _COSTLY].astype(np.int64), np.arange(1, len(members))
     whole = len(members) * sizes.max(0).sum()
     best: tuple[int, list[Members]] = (0, [])

@@ -1,4 +1,4 @@
-"""Subword pieces: SentencePiece BPE that leaves text as it was written."""
+"""Subwords, which SentencePiece calls pieces. They are learned by BPE and leave text as written."""
 
 import bisect
 import functools
@@ -10,14 +10,14 @@ import numpy as np
 import sentencepiece
 from jaxtyping import Bool
 
-from amrjax.errors import AmrjaxError
 from amrjax.graphs.tokens import Span
+from amrjax.runtime.errors import AmrjaxError
 
 PAD, UNKNOWN, START, END, NULL = range(5)
 
 
 class Pieces:
-    """One inventory for nodes, source and target. Unseen characters are spelled in bytes."""
+    """The subwords of nodes, source and target. Unseen characters are spelled in bytes."""
 
     def __init__(self, proto: bytes) -> None:
         self.proto = proto
@@ -25,7 +25,7 @@ class Pieces:
 
     @classmethod
     def learn(cls, texts: Iterable[str], size: int) -> "Pieces":
-        """At most `size` pieces: fewer if the texts run out of merges."""
+        """Learns at most `size` subwords from the texts."""
         proto = io.BytesIO()
         try:
             sentencepiece.SentencePieceTrainer.train(
@@ -56,31 +56,37 @@ class Pieces:
     def __len__(self) -> int:
         return self._model.get_piece_size()
 
-    def encode(self, text: str, cuts: Sequence[int] = ()) -> list[int]:
-        """No piece runs over one of the `cuts`."""
-        first, *rest = (text[a:b] for a, b in itertools.pairwise([0, *cuts, len(text)]))
-        # A text starts with a space. A line break joins no piece, so the two can be taken off.
+    def encode(self, text: str, boundaries: Sequence[int] = ()) -> list[int]:
+        """Returns the ids of a text. No subword crosses an offset in `boundaries`."""
+        first, *rest = (text[a:b] for a, b in itertools.pairwise([0, *boundaries, len(text)]))
+        # SentencePiece starts each text with a space. A line break merges with nothing, so putting
+        # one first and dropping two ids encodes a part without that space.
         later = (piece for part in rest for piece in self._model.encode(f"\n{part}")[2:])
         return [*self._model.encode(first), *later]
 
     def decode(self, ids: Sequence[int]) -> str:
+        """Returns the text that the ids spell."""
         return self._model.decode(list(ids))
 
     def respell(self, text: str) -> str:
-        """The text as these pieces can write it."""
+        """Returns the nearest text that can be spelled. Bytes can spell any text as it is."""
         return text
 
     @functools.cached_property
-    def joins(self) -> Bool[np.ndarray, " pieces"]:
-        """Whether each piece, or the byte that it is, goes on with the word before it."""
+    def continues_word(self) -> Bool[np.ndarray, " pieces"]:
+        """Whether each subword would continue the word before it."""
         texts = [self._piece(piece) if piece > NULL else "" for piece in range(len(self))]
         return np.array([x[:1].isalnum() or x.startswith("<0x") for x in texts])
 
-    def cover(self, text: str, tokens: Sequence[Span], cuts: Sequence[int] = ()) -> list[range]:
-        """The positions in `encode` of each token's pieces, with the space before it."""
+    def token_positions(
+        self, text: str, tokens: Sequence[Span], boundaries: Sequence[int] = ()
+    ) -> list[range]:
+        """Returns the positions of each token's subwords in the result of `encode`."""
         spaced = f" {text}"  # SentencePiece starts every text with a space.
         offsets = [0, *itertools.accumulate(len(c.encode()) for c in spaced.replace("▁", " "))]
-        ends = list(itertools.accumulate(self._sizes[piece] for piece in self.encode(text, cuts)))
+        ends = list(
+            itertools.accumulate(self._sizes[piece] for piece in self.encode(text, boundaries))
+        )
         return [
             range(
                 bisect.bisect_right(ends, offsets[start + (spaced[start] != " ")]),
@@ -96,7 +102,7 @@ class Pieces:
 
     @functools.cached_property
     def _sizes(self) -> list[int]:
-        """The bytes of text that each piece stands for."""
+        """The number of bytes of text that each subword stands for."""
         model = self._model
         return [
             1 if model.is_byte(piece) else len(model.id_to_piece(piece).replace("▁", " ").encode())

@@ -1,4 +1,4 @@
-"""Alignments and edges projected onto the pieces of the sentence: what back-parsing predicts."""
+"""Projects a graph's edges onto the subwords of its sentence, for the edge head to predict."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,24 +9,24 @@ from amrjax.graphs.paths import down, up
 
 
 class Arc(NamedTuple):
-    """An edge between two positions. Its label is the step from the later one's node."""
+    """An edge between two target positions. Its label is the step from the later to the earlier."""
 
     later: int
     earlier: int
     label: str
 
 
-def project_links(links: Sequence[Link], cover: Sequence[range]) -> list[Link]:
-    """(piece, node) for every piece of every aligned token."""
-    return sorted({(piece, node) for token, node in links for piece in cover[token]})
+def project_arcs(graph: Graph, links: Sequence[Link], tokens: Sequence[range]) -> list[Arc]:
+    """Returns an arc for each edge whose two ends are aligned with different words.
 
-
-def project_arcs(graph: Graph, links: Sequence[Link], cover: Sequence[range]) -> list[Arc]:
-    """An arc for each edge whose ends have different words. A node stands at its first word."""
-    place = {node: cover[token][0] for token, node in sorted(links, reverse=True) if cover[token]}
+    A node's position is the first subword of its first word. `tokens` has each token's positions.
+    """
+    position = {
+        node: tokens[token][0] for token, node in sorted(links, reverse=True) if tokens[token]
+    }
     arcs = set()
     for parent, role, child, _ in graph.edges:
-        if parent in place and child in place and place[parent] != place[child]:
-            ends = place[parent], place[child]
+        if parent in position and child in position and position[parent] != position[child]:
+            ends = position[parent], position[child]
             arcs.add(Arc(max(ends), min(ends), down(role) if ends[0] > ends[1] else up(role)))
     return sorted(arcs)

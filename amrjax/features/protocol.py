@@ -1,58 +1,73 @@
-"""The papers' lower-cased and tokenised protocols, applied to an example before anything else."""
+"""Preprocesses examples, which includes the papers' lower-casing and tokenising."""
 
 import dataclasses
 import functools
 import itertools
 import unicodedata
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from amrjax.graphs import tokens
 from amrjax.graphs.example import Example
 from amrjax.graphs.linearise import chain
-from amrjax.settings import Settings
+from amrjax.graphs.tokens import split, tokenise
 
 
-def apply_protocol(example: Example, settings: Settings) -> Example:
-    """The example as the model sees it. With no option set, its target stays as written."""
-    data, translates = settings.data, settings.model.translates
-    example = _canonical_inputs(example)
-    if settings.features.tokenise:
-        example = (
-            _moses(example, data.source_language, data.target_language)
-            if translates
-            else _one_space_a_token(example)
+@dataclass(frozen=True)
+class Preprocessor:
+    """Turns an example into the form that its model sees. By default the target stays as written.
+
+    Attributes:
+        tokeniser: Rewrites the text with a space between tokens, or is None to leave it.
+        chain_graph: Replaces the graph with the chain of the source's words, for Dual2seq (self).
+        lowercase: Lower-cases the sentences and the graph's labels.
+    """
+
+    tokeniser: Callable[[Example], Example] | None = None
+    chain_graph: bool = False
+    lowercase: bool = False
+
+    def __call__(self, example: Example) -> Example:
+        example = _normalise_inputs(example)
+        if self.tokeniser:
+            example = self.tokeniser(example)
+        if self.chain_graph:
+            source = example.source or ""
+            spans = split(source) if self.tokeniser else tokenise(source)
+            example = dataclasses.replace(example, graph=chain([source[a:b] for a, b in spans]))
+        return _lowercase(example) if self.lowercase else example
+
+
+@dataclass(frozen=True)
+class MosesTokeniser:
+    """Tokenises the source and the target with Moses, as Song et al. do."""
+
+    source_language: str
+    target_language: str
+
+    def __call__(self, example: Example) -> Example:
+        return dataclasses.replace(
+            example,
+            source=example.source and moses_tokeniser(self.source_language)(example.source),
+            target=example.target and moses_tokeniser(self.target_language)(example.target),
         )
-    if example.source is not None and data.graphs == "self":
-        cut = tokens.split if settings.features.tokenise else tokens.tokenise
-        words = [example.source[start:end] for start, end in cut(example.source)]
-        example = dataclasses.replace(example, graph=chain(words))
-    return _lower(example) if settings.features.lowercase else example
 
 
-def _canonical_inputs(example: Example) -> Example:
-    """What looks the same reads the same: accents are composed, and spaces are plain and single."""
+@dataclass(frozen=True)
+class AlignmentTokeniser:
+    """Tokenises the target into the very tokens that its alignments count."""
 
-    def canonical(text: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", text).split())
-
-    graph = example.graph
-    return dataclasses.replace(
-        example,
-        graph=graph and dataclasses.replace(graph, nodes=tuple(map(canonical, graph.nodes))),
-        source=example.source and canonical(example.source),
-    )
-
-
-def _moses(example: Example, source_language: str, target_language: str) -> Example:
-    return dataclasses.replace(
-        example,
-        source=example.source and moses_tokeniser(source_language)(example.source),
-        target=example.target and moses_tokeniser(target_language)(example.target),
-    )
+    def __call__(self, example: Example) -> Example:
+        if not example.tokens:
+            return example
+        words = example.words()
+        starts = itertools.accumulate((len(word) + bool(word) for word in words), initial=0)
+        spans = tuple((at, at + len(word)) for at, word in zip(starts, words, strict=False))
+        return dataclasses.replace(example, target=" ".join(filter(None, words)), tokens=spans)
 
 
 @functools.cache
 def moses_tokeniser(language: str) -> Callable[[str], str]:
+    """Returns a function that tokenises a sentence of this language with Moses."""
     import sacremoses  # It takes a second, and most models never need it.
 
     return functools.partial(
@@ -60,17 +75,21 @@ def moses_tokeniser(language: str) -> Callable[[str], str]:
     )
 
 
-def _one_space_a_token(example: Example) -> Example:
-    """Keeps the tokens that the alignments count."""
-    if not example.tokens:
-        return example
-    words = example.words()
-    starts = itertools.accumulate((len(word) + bool(word) for word in words), initial=0)
-    spans = tuple((start, start + len(word)) for start, word in zip(starts, words, strict=False))
-    return dataclasses.replace(example, target=" ".join(filter(None, words)), tokens=spans)
+def _normalise_inputs(example: Example) -> Example:
+    """Composes accents and collapses white space in the inputs, leaving the target alone."""
+
+    def normalise(text: str) -> str:
+        return " ".join(unicodedata.normalize("NFC", text).split())
+
+    graph = example.graph
+    return dataclasses.replace(
+        example,
+        graph=graph and dataclasses.replace(graph, nodes=tuple(map(normalise, graph.nodes))),
+        source=example.source and normalise(example.source),
+    )
 
 
-def _lower(example: Example) -> Example:
+def _lowercase(example: Example) -> Example:
     graph, target = example.graph, example.target or ""
     # Lower case can be longer: İ becomes two characters.
     moved = [0, *itertools.accumulate(len(character.lower()) for character in target)]

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 from jaxtyping import UInt16
 
+from amrjax.config.data import FeatureSettings
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.graphs.paths import LabelPath, shortest_paths
-from amrjax.settings import FeatureSettings
 
 T = TypeVar("T", str, LabelPath)
 
@@ -19,17 +19,21 @@ NO_RELATION, SELF, OTHER, FIRST_PATH = range(4)
 LOOP_LABEL, OTHER_LABEL, FIRST_LABEL = range(3)
 """Arc label n has row `SELF + n` of the table, which lets the two share embeddings."""
 
-_LONGEST = 16
-_MOST_STEPS = 1_000
-_MOST_COUNTED = 2_000_000
+_MAX_PATH_LENGTH = 16
+_MAX_STEPS = 1_000
+_MAX_COUNTED_PATHS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Relations:
-    """`paths` begin with the one-step paths of the `labels` arc labels.
+    """The label paths that have a row in the table of relation embeddings.
 
-    With `steps`, a path outside `paths` backs off to three rows after theirs: its first step, its
-    last step and its length. Without, it is `OTHER`.
+    Attributes:
+        paths: The commonest paths. The first `labels` of them are the one-step arc labels.
+        labels: The number of arc labels.
+        steps: The commonest single steps. If there are any, a path that is not in `paths` backs
+            off to the sum of three rows: its first step, its last step and its length. If there
+            are none, it gets the row `OTHER`.
     """
 
     paths: tuple[LabelPath, ...] = ()
@@ -40,33 +44,35 @@ class Relations:
     def learn(
         cls, graphs: Iterable[PieceGraph], arc_labels: Counter[str], settings: FeatureSettings
     ) -> "Relations":
+        """Counts the paths in the graphs, and keeps the commonest."""
         counts: Counter[LabelPath] = Counter()
         steps: Counter[str] = Counter()
         for graph in graphs:
             paths = [path for _, _, path in _pairs(graph) if path]
             counts.update(paths)
             steps.update(path[0] for path in paths if len(path) == 1)
-            if len(counts) > _MOST_COUNTED:  # Nearly all long paths occur once.
-                counts = Counter(dict(counts.most_common(_MOST_COUNTED // 4)))
+            if len(counts) > _MAX_COUNTED_PATHS:  # Nearly all long paths occur once.
+                counts = Counter(dict(counts.most_common(_MAX_COUNTED_PATHS // 4)))
         labels = [(label,) for label in commonest(arc_labels, settings.arc_labels)]
         table = tuple(dict.fromkeys([*labels, *commonest(counts, settings.paths)]))
         backs_off = settings.rare_paths == "back_off"
         return cls(
             table[: max(settings.paths, len(labels))],
             len(labels),
-            commonest(steps, _MOST_STEPS) if backs_off else (),
+            commonest(steps, _MAX_STEPS) if backs_off else (),
         )
 
     def __len__(self) -> int:
-        back_off = 2 * (len(self.steps) + 1) + _LONGEST if self.steps else 0
+        back_off = 2 * (len(self.steps) + 1) + _MAX_PATH_LENGTH if self.steps else 0
         return FIRST_PATH + len(self.paths) + back_off
 
     def label(self, step: str) -> int:
+        """Returns the id of an arc's label."""
         row = self._rows.get((step,), OTHER)
         return row - SELF if row < FIRST_PATH + self.labels else OTHER_LABEL
 
     def encode(self, graph: PieceGraph) -> UInt16[np.ndarray, "nodes nodes parts"]:
-        """For each pair, the rows whose embeddings add up to its relation."""
+        """Returns, for each pair of positions, the rows whose embeddings add up to its relation."""
         size, parts = max(graph.vertices) + 1, 3 if self.steps else 1
         rows = np.zeros((size, size, parts), np.uint16)
         rows[..., 0] = OTHER
@@ -81,7 +87,11 @@ class Relations:
         base, unseen = FIRST_PATH + len(self.paths), len(self.steps)
         first, last = (self._step_ids.get(path[end], unseen) for end in (0, -1))
         block = unseen + 1
-        return base + first, base + block + last, base + 2 * block + min(len(path), _LONGEST) - 1
+        return (
+            base + first,
+            base + block + last,
+            base + 2 * block + min(len(path), _MAX_PATH_LENGTH) - 1,
+        )
 
     @functools.cached_property
     def _rows(self) -> dict[LabelPath, int]:
@@ -92,9 +102,9 @@ class Relations:
         return {step: index for index, step in enumerate(self.steps)}
 
 
-def commonest(counts: Counter[T], most: int) -> tuple[T, ...]:
-    """Ties go by alphabet, so that the order of the corpus does not matter."""
-    return tuple(sorted(counts, key=lambda item: (-counts[item], item))[:most])
+def commonest(counts: Counter[T], size: int) -> tuple[T, ...]:
+    """Returns the commonest items. Ties are broken alphabetically, not by corpus order."""
+    return tuple(sorted(counts, key=lambda item: (-counts[item], item))[:size])
 
 
 def _pairs(graph: PieceGraph) -> Iterator[tuple[int, int, LabelPath]]:

@@ -1,6 +1,6 @@
 """The stages that take one shard of the training data from examples to arrays.
 
-A stage counts what it has to report, and is not run again once its counts are on disk.
+Each stage returns counts of what it did, which the log reports.
 """
 
 import json
@@ -8,57 +8,54 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from amrjax.alignment.aligner import Aligner
 from amrjax.features.batch import Features
 from amrjax.features.featuriser import Featuriser
-from amrjax.features.protocol import apply_protocol
+from amrjax.features.protocol import Preprocessor
 from amrjax.features.store import write_shard
-from amrjax.features.vocabulary import FILES, Vocabulary
-from amrjax.files import atomically, write_atomically
-from amrjax.graphs.aligner.aligner import Aligner
-from amrjax.graphs.amr import Fault
 from amrjax.graphs.example import Example
-from amrjax.settings import Settings
+from amrjax.runtime.errors import RecordError
+from amrjax.runtime.files import open_atomically, write_atomically
 
 RAW, CLEAN, ALIGNED = ".raw", ".clean", ".aligned"
-"""Suffixes of files with an example a line."""
+"""The suffixes of the files between stages, each of which holds one example to a line."""
 
 Counts = Counter[str]
 
 
-def once(name: str, stage: Callable[[Path], Counts], shard: Path) -> Counts:
+def run_once(name: str, stage: Callable[[Path], Counts], shard: Path) -> Counts:
+    """Runs a stage on a shard, unless its counts are on disk from an earlier run."""
     record = shard.with_suffix(f".{name}.counts")
     if not record.exists():
         write_atomically(record, json.dumps(stage(shard)).encode())
     return Counter(json.loads(record.read_bytes()))
 
 
-def records(files: Iterable[Path]) -> Iterator[bytes]:
+def read_records(files: Iterable[Path]) -> Iterator[bytes]:
+    """Yields the lines of the files."""
     for path in files:
         with path.open("rb") as file:
             yield from file
 
 
 def write_records(path: Path, lines: Iterable[bytes]) -> None:
-    with atomically(path) as file:
+    """Writes a record to a line, atomically."""
+    with open_atomically(path) as file:
         file.writelines(line + b"\n" for line in lines)
 
 
-def read_vocabulary(folder: Path) -> Vocabulary:
-    return Vocabulary.from_files({name: (folder / name).read_bytes() for name in FILES})
-
-
-def clean(settings: Settings, shard: Path) -> Counts:
-    """Applies the protocol, and leaves out what is empty or too long."""
-    counts, most = Counts(), settings.data.max_words
+def clean(preprocess: Preprocessor, max_words: int, shard: Path) -> Counts:
+    """Preprocesses the shard's examples, and leaves out those that are empty or too long."""
+    counts = Counts()
 
     def usable() -> Iterator[bytes]:
         for raw in _examples(shard.with_suffix(RAW)):
-            x = apply_protocol(raw, settings)
+            x = preprocess(raw)
             words = [len(text.split()) for text in (x.source, x.target) if text is not None]
             if min(words) == 0:
                 counts["Left out of training, with an empty sentence"] += 1
-            elif most and max(words) > most:
-                counts[f"Left out of training, too long for data.max_words={most}"] += 1
+            elif max_words and max(words) > max_words:
+                counts[f"Left out of training, too long for data.max_words={max_words}"] += 1
             else:
                 yield x.to_json()
 
@@ -67,6 +64,7 @@ def clean(settings: Settings, shard: Path) -> Counts:
 
 
 def align(aligner: Aligner, shard: Path) -> Counts:
+    """Aligns those of the shard's examples that came without alignments."""
     counts = Counts()
 
     def aligned(example: Example) -> bytes:
@@ -78,30 +76,30 @@ def align(aligner: Aligner, shard: Path) -> Counts:
     return counts
 
 
-def featurise(settings: Settings, suffix: str, shard: Path) -> Counts:
-    counts, cap = Counts(), settings.features.max_neighbours
-    featuriser = Featuriser(settings, read_vocabulary(shard.parent))
+def featurise(featuriser: Featuriser, suffix: str, shard: Path) -> Counts:
+    """Writes the arrays of the examples in the shard's file with this suffix."""
+    counts, cap = Counts(), featuriser.spec.limits.max_neighbours
     respell = featuriser.vocabulary.pieces.respell
 
-    def made() -> Iterator[Features]:
+    def all_features() -> Iterator[Features]:
         for example in _examples(shard.with_suffix(suffix)):
             try:
                 features = featuriser.supervised(example)
-            except Fault:
+            except RecordError:
                 counts["Left out of training, too long for an encoder or the decoder"] += 1
                 continue
             if (text := example.target or "").split() != respell(text).split():
                 counts["With characters that the pretrained pieces lack, respelled in ASCII"] += 1
             if cap and "edges" in features:
-                heard = features["edges"][:, 3:].all(1)
-                counts["Edges"] += heard.size
+                is_kept = features["edges"][:, 3:].all(1)
+                counts["Edges"] += is_kept.size
                 what = f"Edges dropped in at least one direction by features.max_neighbours={cap}"
-                counts[what] += int((~heard).sum())
+                counts[what] += int((~is_kept).sum())
             yield features
 
-    write_shard(shard, made())
+    write_shard(shard, all_features())
     return counts
 
 
 def _examples(path: Path) -> Iterator[Example]:
-    return map(Example.from_json, records([path]))
+    return map(Example.from_json, read_records([path]))

@@ -1,4 +1,4 @@
-"""The features of many examples on disk, mapped into memory so that any one is a slice away."""
+"""Stores the features of many examples on disk, memory-mapped so that any one is quick to read."""
 
 import array
 import bisect
@@ -12,14 +12,17 @@ import numpy as np
 from jaxtyping import Int
 
 from amrjax.features.batch import Features, Lengths
-from amrjax.files import atomically
+from amrjax.runtime.files import open_atomically
 
 
 def write_shard(path: Path, examples: Iterable[Features]) -> int:
-    """`.values` has all arrays end to end, and `.npz` their shapes and types. Returns the count."""
+    """Writes a shard of examples, and returns their number.
+
+    Its `.values` file has all the arrays end to end, and its `.npz` file their shapes and dtypes.
+    """
     shapes: dict[str, array.array[int]] = defaultdict(lambda: array.array("i"))
     starts, kinds = array.array("q"), {}
-    with atomically(path.with_suffix(".values")) as file:
+    with open_atomically(path.with_suffix(".values")) as file:
         for features in examples:
             starts.append(file.tell())
             for name, values in sorted(features.items()):
@@ -30,7 +33,7 @@ def write_shard(path: Path, examples: Iterable[Features]) -> int:
         tables = {
             f"{name} {kinds[name]}": np.reshape(x, (len(starts), -1)) for name, x in shapes.items()
         }
-        with atomically(path.with_suffix(".npz")) as file:
+        with open_atomically(path.with_suffix(".npz")) as file:
             np.savez(file, allow_pickle=False, starts=starts, **tables)
     return len(starts)
 
@@ -57,8 +60,8 @@ class _Shard:
         return np.stack([self.shapes.get(name, absent)[:, 0] for name in Lengths._fields], 1)
 
 
-class Store:
-    """The shards of a folder, in the order of their names."""
+class FeatureStore:
+    """The examples in all the shards of a folder, in the order of the shards' names."""
 
     def __init__(self, folder: Path) -> None:
         self._shards = [_Shard(index) for index in sorted(folder.glob("*.npz"))]
@@ -72,5 +75,5 @@ class Store:
         return self._shards[shard][index - self._firsts[shard]]
 
     def lengths(self) -> Int[np.ndarray, "examples lengths"]:
-        """Each example's `Lengths`."""
+        """Returns the `Lengths` of every example."""
         return np.concatenate([shard.lengths() for shard in self._shards])

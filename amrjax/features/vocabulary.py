@@ -1,4 +1,4 @@
-"""All that is learned from the training split before training starts."""
+"""Everything that is learned from the training split before training starts."""
 
 import dataclasses
 import functools
@@ -6,26 +6,29 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from amrjax.features.piece_graph import cut_into_pieces
+from amrjax.alignment.aligner import Aligner
+from amrjax.features.piece_graph import PIECE_ROLE, ROOT_ROLE, PieceGraph
 from amrjax.features.pieces import UNKNOWN, Pieces
 from amrjax.features.projection import project_arcs
 from amrjax.features.relations import Relations, commonest
-from amrjax.features.t5 import Backbone, T5Pieces, T5Shape
-from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.features.spec import FeatureSpec
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.linearise import linearise
-from amrjax.settings import Settings
 
-FILES = ("pieces.model", "vocabulary.json", "aligner.json")
+if TYPE_CHECKING:
+    from amrjax.backbones.base import Backbone
+
+VOCABULARY_FILES = ("pieces.model", "vocabulary.json", "aligner.json")
 _FIRST_WORD = UNKNOWN + 1
-_MOST_ROLES = 1_000
+_MAX_ROLES = 1_000
 
 
 @dataclass(frozen=True)
 class WordList:
-    """Whole words. Ids 0 and 1 are padding and the unknown word, as among pieces."""
+    """A vocabulary of whole words. Ids 0 and 1 are padding and the unknown word."""
 
     words: tuple[str, ...] = ()
 
@@ -36,6 +39,7 @@ class WordList:
         return word in self._ids
 
     def encode(self, words: Iterable[str]) -> list[int]:
+        """Returns the id of each word."""
         return [self._ids.get(word, UNKNOWN) for word in words]
 
     @functools.cached_property
@@ -45,70 +49,83 @@ class WordList:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`relations` serve the graph Transformer; `nodes` and `roles`, the others and `check`."""
+    """The tables that turn text and graphs into ids.
 
+    Attributes:
+        backbone: Decides how subwords are made, and how a graph is laid out in them.
+        pieces: The subwords of nodes, source and target.
+        relations: The label paths of the graph Transformer, and the arc labels.
+        nodes: The whole-word nodes that the recurrent encoders read.
+        roles: The edge labels, for encoders that read a list of edges.
+        aligner: Aligns sentences with graphs, using what it learned from the training split.
+    """
+
+    backbone: "Backbone"
     pieces: Pieces
     relations: Relations
     nodes: WordList
     roles: WordList
     aligner: Aligner
-    t5: T5Shape | None = None
+
+    def lay_out(self, graph: Graph) -> PieceGraph:
+        """Returns the graph as the subwords that a Transformer reads."""
+        return self.backbone.lay_out(graph, self.pieces)
 
     def to_files(self) -> dict[str, bytes]:
+        """Returns the content of each of `VOCABULARY_FILES`."""
         tables = {
             "relations": dataclasses.asdict(self.relations),
             "nodes": self.nodes.words,
             "roles": self.roles.words,
-            **({"t5": dataclasses.asdict(self.t5)} if self.t5 else {}),
+            **self.backbone.to_tables(),
         }
         texts = [
             json.dumps(x, ensure_ascii=False, sort_keys=True)
             for x in (tables, self.aligner.lexicon)
         ]
-        return dict(zip(FILES, [self.pieces.proto, *map(str.encode, texts)], strict=True))
+        contents = [self.pieces.proto, *map(str.encode, texts)]
+        return dict(zip(VOCABULARY_FILES, contents, strict=True))
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "Vocabulary":
-        proto, tables_text, lexicon = (files[name] for name in FILES)
+    def from_files(cls, files: Mapping[str, bytes], kind: "type[Backbone]") -> "Vocabulary":
+        """Reads what `to_files` wrote for a backbone of this kind."""
+        proto, tables_text, lexicon = (files[name] for name in VOCABULARY_FILES)
         tables = json.loads(tables_text)
-        relations = tables["relations"]
+        backbone, relations = kind.from_tables(tables, proto), tables["relations"]
         paths = tuple(map(tuple, relations["paths"]))
-        t5 = T5Shape(**tables["t5"]) if "t5" in tables else None
         return cls(
-            T5Pieces(proto) if t5 else Pieces(proto),
+            backbone,
+            backbone.load_pieces(proto),
             Relations(paths, relations["labels"], tuple(relations["steps"])),
             WordList(tuple(tables["nodes"])),
             WordList(tuple(tables["roles"])),
             Aligner(json.loads(lexicon)),
-            t5,
         )
 
 
 def learn_vocabulary(
-    examples: Iterable[Example],
-    aligner: Aligner,
-    settings: Settings,
-    backbone: Backbone | None = None,
+    examples: Iterable[Example], aligner: Aligner, spec: FeatureSpec, backbone: "Backbone"
 ) -> Vocabulary:
-    """`examples` are read several times. They follow the protocol and, where needed, have links."""
-    encoder, features = settings.model.graph_encoder, settings.features
+    """Learns a vocabulary from preprocessed examples, which it iterates over several times."""
 
     def graphs() -> Iterator[Graph]:
         return (example.graph for example in examples if example.graph)
 
-    texts = _texts(examples, encoder == "transformer" or settings.model.copies)
-    pieces, t5 = backbone or (Pieces.learn(texts, features.pieces), None)
+    texts = _texts(examples, with_nodes=spec.graph == "subwords" or spec.copyable_labels)
+    pieces = backbone.new_pieces(texts, spec.limits.pieces)
     relations, nodes, roles = Relations(), Counter[str](), Counter[str]()
-    if encoder == "transformer":
-        labels = _arc_labels(examples if settings.model.edge_prediction else (), pieces)
-        cut = (cut_into_pieces(graph, pieces) for graph in graphs())
-        relations = Relations.learn(cut, labels, features)
+    if spec.graph == "subwords":
+        labels = _count_arc_labels(examples if spec.gold_arcs else (), pieces)
+        piece_graphs = (backbone.lay_out(graph, pieces) for graph in graphs())
+        relations = Relations.learn(piece_graphs, labels, spec.limits)
     for graph in graphs():
-        nodes.update(linearise(graph) if encoder == "lstm" else graph.words())
+        nodes.update(linearise(graph) if spec.graph == "linearised" else graph.words())
         roles.update(edge.role for edge in graph.edges)
-    node_list = WordList(commonest(nodes, features.node_words))
-    role_list = WordList(commonest(roles, _MOST_ROLES))
-    return Vocabulary(pieces, relations, node_list, role_list, aligner, t5)
+        if spec.graph == "subwords" and spec.edges:
+            roles.update([ROOT_ROLE, PIECE_ROLE])
+    node_list = WordList(commonest(nodes, spec.limits.node_words))
+    role_list = WordList(commonest(roles, _MAX_ROLES))
+    return Vocabulary(backbone, pieces, relations, node_list, role_list, aligner)
 
 
 def _texts(examples: Iterable[Example], with_nodes: bool) -> Iterator[str]:
@@ -118,10 +135,10 @@ def _texts(examples: Iterable[Example], with_nodes: bool) -> Iterator[str]:
             yield " ".join(example.graph.words())
 
 
-def _arc_labels(examples: Iterable[Example], pieces: Pieces) -> Counter[str]:
+def _count_arc_labels(examples: Iterable[Example], pieces: Pieces) -> Counter[str]:
     labels: Counter[str] = Counter()
     for example in examples:
         assert example.graph and example.target is not None and example.links is not None
-        cover = pieces.cover(example.target, example.tokens)
-        labels.update(arc.label for arc in project_arcs(example.graph, example.links, cover))
+        positions = pieces.token_positions(example.target, example.tokens)
+        labels.update(arc.label for arc in project_arcs(example.graph, example.links, positions))
     return labels

@@ -1,1 +1,1 @@
-"""Pure Flax modules: one or two encoders, and a decoder that attends to their memories."""
+"""Flax modules: one or two encoders, and a decoder that attends to their outputs."""

@@ -1,8 +1,8 @@
-"""A pointer over the graph's labels, for any decoder.
+"""A pointer that copies the graph's labels, for any decoder.
 
-Each label offers one piece: its first, or its next if the sentence is part of the way through it.
-An offered piece takes its logit from the pointer alone. If the output layer could write it too, a
-model would learn its few training sentences by heart, and never learn to copy.
+Each label proposes one subword: its first or, if the sentence is part of the way through the
+label, its next. A proposed subword takes its logit from the pointer alone. If the output layer
+could write it too, a model would memorise a small corpus and never learn to copy.
 """
 
 import flax.linen as nn
@@ -10,40 +10,44 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
+from amrjax.models.architecture import Architecture
 from amrjax.models.interface import Memory
-from amrjax.models.products import Linear, matmul
-from amrjax.models.spelling import Progress, Spellings, by_piece
-from amrjax.settings import ModelSettings
+from amrjax.models.label_pieces import LabelPieces, LabelState, sum_by_piece
+from amrjax.models.ops.matmul import Linear, matmul
 
-_CLUES = 4
-_FLOOR = -60.0  # Below the best score. Lower ones would underflow.
+_LABEL_FEATURES = 4
+_LOWEST_SCORE = -60.0  # Relative to the best score. The exponential of a lower one underflows.
 
 
 class Pointer(nn.Module):
-    settings: ModelSettings
+    """Scores each label by attention to its node, and by how much of it has been written."""
+
+    settings: Architecture
 
     def setup(self) -> None:
         s = self.settings
         self.query, self.key = Linear(s.width, s.dtype), Linear(s.width, s.dtype)
-        self.clues = Linear(_CLUES, s.dtype)
+        self.clues = Linear(_LABEL_FEATURES, s.dtype)  # It weighs the features of a label.
 
-    def keys(self, graph: Memory, spellings: Spellings) -> Float[Array, "batch letters width"]:
-        """A label's mark is its place in the memory."""
-        return self.key(jnp.take_along_axis(graph.states, spellings.marks.mT, 1))
+    def keys(self, graph: Memory, labels: LabelPieces) -> Float[Array, "batch label_pieces width"]:
+        """Returns each label's key, from the encoder's state at the label's position."""
+        return self.key(jnp.take_along_axis(graph.states, labels.values.mT, 1))
 
     def __call__(
         self,
         logits: Float[Array, "batch queries pieces"],
-        states: Float[Array, "batch queries read"],
-        keys: Float[Array, "batch letters width"],
-        spellings: Spellings,
-        progress: Progress,
+        states: Float[Array, "batch queries state"],
+        keys: Float[Array, "batch label_pieces width"],
+        labels: LabelPieces,
+        written: LabelState,
     ) -> Float[Array, "batch queries pieces"]:
-        s, real, matched = self.settings, spellings.sizes > 0, progress.matched
-        clues = jnp.stack([matched == 0, matched > 0, matched > 1, spellings.written(progress)], -1)
+        """Returns the logits, with those of the proposed subwords replaced by the pointer's."""
+        s, is_label, matched = self.settings, labels.lengths > 0, written.matched
+        features = [matched == 0, matched > 0, matched > 1, labels.is_written(written)]
         scores = matmul(self.query(states), keys, s.dtype, True) * s.width**-0.5
-        scores += jnp.sum(clues * self.clues(states)[:, :, None], -1)
-        best = jax.lax.stop_gradient(scores.max(-1, keepdims=True, where=real, initial=_FLOOR))
-        weights = real * jnp.exp(jnp.clip(scores - best, _FLOOR, 1))
-        mass = by_piece(weights, spellings.offered(progress), logits.shape[-1])
+        scores += jnp.sum(jnp.stack(features, -1) * self.clues(states)[:, :, None], -1)
+        best = scores.max(-1, keepdims=True, where=is_label, initial=_LOWEST_SCORE)
+        best = jax.lax.stop_gradient(best)
+        weights = is_label * jnp.exp(jnp.clip(scores - best, _LOWEST_SCORE, 1))
+        mass = sum_by_piece(weights, labels.next_ids(written), logits.shape[-1])
         return jnp.where(mass > 0, jnp.log(jnp.where(mass > 0, mass, 1)) + best, logits)

@@ -1,21 +1,21 @@
-"""Embedding tables and positions."""
+"""The embedding table, which can also serve as the output layer."""
 
 import flax.linen as nn
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int, Integer
+from jaxtyping import Array, Float, Integer
 
 from amrjax.features.pieces import UNKNOWN
-from amrjax.models.dropout import keep_mask
-from amrjax.models.products import project
+from amrjax.models.ops.dropout import keep_mask
+from amrjax.models.ops.matmul import project
 
 
 class Embedding(nn.Module):
-    """A table, `scaled` by the root of its width, which can also serve as the output layer."""
+    """A table of vectors, multiplied by `scale`, which by default is the root of their width."""
 
     rows: int
     width: int
     dtype: str = "float32"
-    scaled: bool = True
+    scale: float | None = None
 
     def setup(self) -> None:
         shape = (self.rows, self.width)
@@ -24,18 +24,13 @@ class Embedding(nn.Module):
     def __call__(
         self, ids: Integer[Array, "*shape"], word_dropout: float = 0.0
     ) -> Float[Array, "*shape width"]:
-        """In training, `word_dropout` of the ids are read as the unknown word."""
+        """Looks the ids up. In training, a fraction `word_dropout` become the unknown word."""
         if word_dropout and self.has_rng("dropout"):
             ids = jnp.where(
                 keep_mask(self.make_rng("dropout"), ids.shape, word_dropout), ids, UNKNOWN
             )
-        return self.table[ids] * (self.width**0.5 if self.scaled else 1)
+        return self.table[ids] * (self.width**0.5 if self.scale is None else self.scale)
 
     def logits(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape rows"]:
+        """Returns the dot product of each state with each row of the table."""
         return project(states, self.table, self.dtype, transposed=True)
-
-
-def sinusoids(positions: Int[Array, "*shape"], width: int) -> Float[Array, "*shape width"]:
-    """The fixed position encoding of Vaswani et al., sines first."""
-    angles = positions[..., None] * 10_000.0 ** (-jnp.arange(0, width, 2) / width)
-    return jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], -1)

@@ -1,4 +1,4 @@
-"""What encoders, decoders, losses and search hand to one another."""
+"""The types that encoders, decoders, losses and search pass to one another."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 
 class Sizes(NamedTuple):
-    """The rows of each embedding table. `labels` counts all arc labels but the self-loop's."""
+    """The number of rows in each embedding table. `labels` leaves out the self-loop's label."""
 
     pieces: int
     relations: int = 0
@@ -18,8 +18,17 @@ class Sizes(NamedTuple):
     roles: int = 0
 
 
+class EncoderInput(NamedTuple):
+    """An embedded sentence or graph. A graph has relations or edges if its encoder reads them."""
+
+    embedded: Float[Array, "batch positions width"]
+    mask: Bool[Array, "batch positions"]
+    relations: Float[Array, "batch positions positions relation"] | None = None
+    edges: Int[Array, "batch edges 5"] | None = None
+
+
 class Memory(NamedTuple):
-    """An encoder's output. `summary` starts a recurrent decoder."""
+    """An encoder's output. `summary` is one vector that initialises a recurrent decoder."""
 
     states: Float[Array, "batch positions width"]
     mask: Bool[Array, "batch positions"]
@@ -29,23 +38,28 @@ class Memory(NamedTuple):
     def with_mean(
         cls, states: Float[Array, "batch positions width"], mask: Bool[Array, "batch positions"]
     ) -> "Memory":
+        """Returns a memory whose summary is the mean of its states."""
         total = jnp.sum(states, 1, where=mask[..., None])
         return cls(states, mask, total / jnp.maximum(mask.sum(1, keepdims=True), 1))
 
 
 class Predictions(NamedTuple):
-    """A decoder's output over whole sentences. `attention` is over the last memory.
+    """A decoder's output over whole sentences.
 
-    `arcs` are log-probabilities of each earlier position. `labels` are those of the labels on the
-    gold arcs, where column n is label n + 1, since a self-loop's label is never predicted.
-    `states` are what the logits were made from.
+    Attributes:
+        logits: The scores of each subword.
+        attention: The last layer's attention over the last encoder, averaged over heads.
+        arcs: The log-probability of an arc to each earlier position.
+        labels: The log-probabilities of the labels on the gold arcs. Column n is label n + 1,
+            because a self-loop's label is never predicted.
+        states: The decoder's final states.
     """
 
     logits: Float[Array, "batch target pieces"]
     attention: Float[Array, "batch target positions"]
     arcs: Float[Array, "batch target target"] | None = None
     labels: Float[Array, "batch arcs labels"] | None = None
-    states: Float[Array, "batch target read"] | None = None
+    states: Float[Array, "batch target state"] | None = None
 
 
 class Step(NamedTuple):
@@ -55,17 +69,20 @@ class Step(NamedTuple):
     attention: Float[Array, "batch beam positions"] | None = None
     arcs: Float[Array, "batch beam target"] | None = None
     labels: Float[Array, "batch beam target labels"] | None = None
-    states: Float[Array, "batch beam read"] | None = None
+    states: Float[Array, "batch beam state"] | None = None
 
     @property
     def log_probs(self) -> Float[Array, "batch beam pieces"]:
+        """The log-probability of each subword."""
         return jax.nn.log_softmax(self.logits)
 
 
 class Cache(NamedTuple):
-    """A decoder's state. Search reorders `beams`, whose arrays start with (batch, beam).
+    """A decoder's state during search.
 
-    `shared` holds what all hypotheses of an example can use in place, and is never copied.
+    Attributes:
+        shared: Arrays that all hypotheses of an example read in place. They are never copied.
+        beams: Arrays that start with the axes (batch, beam). Search reorders them at each step.
     """
 
     shared: Any
@@ -73,4 +90,4 @@ class Cache(NamedTuple):
 
 
 StepFunction = Callable[[Cache, Int[Array, "batch beam"], Int[Array, ""]], tuple[Step, Cache]]
-"""From a cache, the previous pieces and their position to the next step and its cache."""
+"""Takes a cache, the previous subwords and the position. Returns a step and the next cache."""

@@ -10,25 +10,28 @@ from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.batch import Batch
 from amrjax.features.pieces import START
-from amrjax.models.dropout import dropout
+from amrjax.models.architecture import Architecture
 from amrjax.models.embedding import Embedding
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
 from amrjax.models.layers import masked_softmax
 from amrjax.models.lstm import LstmState, lstm_update, matrix
-from amrjax.models.products import Linear
-from amrjax.models.recurrence import Times, multiplier, recur
-from amrjax.settings import ModelSettings
+from amrjax.models.ops.dropout import dropout
+from amrjax.models.ops.matmul import Linear
+from amrjax.models.ops.recurrence import Multiply, multiplier, recurrent_scan
 
 
 class _Attention(NamedTuple):
-    """v · tanh(W_m memory + W_s state + b), with `keys` = W_m memory + b made once."""
+    """The constants of one attention, v · tanh(W_m memory + W_s state + b).
+
+    `keys` is W_m memory + b, which is computed once, and `score` is v.
+    """
 
     keys: Float[Array, "batch positions width"]
     score: Float[Array, " width"]
     mask: Bool[Array, "batch positions"]
 
 
-@functools.partial(jax.checkpoint, prevent_cse=False)  # The energies are too many to keep.
+@functools.partial(jax.checkpoint, prevent_cse=False)  # The energies are too large to store.
 def _attend(
     attention: _Attention, query: Float[Array, "batch beam width"]
 ) -> Float[Array, "batch beam positions"]:
@@ -47,24 +50,26 @@ class _Constants(NamedTuple):
 
 
 def _advance(
-    times: Times, constants: _Constants, state: _State, word: Float[Array, "batch beam width"]
-) -> tuple[_State, tuple[Float[Array, "batch beam read"], Float[Array, "batch beam positions"]]]:
-    """`word` is the previous word's share of the LSTM's input.
+    multiply: Multiply, constants: _Constants, state: _State, word: Float[Array, "batch beam width"]
+) -> tuple[_State, tuple[Float[Array, "batch beam state"], Float[Array, "batch beam positions"]]]:
+    """Runs the LSTM for one position, where `word` is the previous word's part of its input.
 
-    The outputs are the state joined with its contexts, and the attention over the last memory.
+    It outputs the new state joined with its contexts, and the attention over the last memory.
     """
-    inputs = word + times("context_input", state.contexts)
-    gates = times("kernel", jnp.concatenate([inputs, state.lstm.hidden], -1))
-    lstm, read = lstm_update(gates + constants.bias, state.lstm.cell), []
+    inputs = word + multiply("context_input", state.contexts)
+    gates = multiply("kernel", jnp.concatenate([inputs, state.lstm.hidden], -1))
+    lstm, parts = lstm_update(gates + constants.bias, state.lstm.cell), []
     for index, attention in enumerate(constants.attentions):
-        weights = _attend(attention, times(f"query_{index}", lstm.hidden))
-        read.append(times(f"memory_{index}", weights))
-    contexts = jnp.concatenate(read, -1)
+        weights = _attend(attention, multiply(f"query_{index}", lstm.hidden))
+        parts.append(multiply(f"memory_{index}", weights))
+    contexts = jnp.concatenate(parts, -1)
     return _State(lstm, contexts), (jnp.concatenate([lstm.hidden, contexts], -1), weights)
 
 
 class LstmDecoder(nn.Module):
-    settings: ModelSettings
+    """An LSTM whose input is the previous word and the previous context from each encoder."""
+
+    settings: Architecture
     sizes: Sizes
     pieces: Embedding
 
@@ -74,17 +79,20 @@ class LstmDecoder(nn.Module):
         self.output = Linear(s.width if s.tied_output else self.sizes.pieces, s.dtype)
 
     def __call__(self, memories: tuple[Memory, ...], batch: Batch) -> Predictions:
+        """Predicts every position of the target."""
         s, target = self.settings, jnp.asarray(batch.target)
         (matrices, constants), start = self.init_cache(memories, 1, target.shape[1])
         previous = jnp.roll(target, 1, 1).at[:, 0].set(START)
         words = self.word_input(dropout(self, self.pieces(previous.T, s.word_dropout), s.dropout))
-        _, outputs = recur(_advance, s.dtype, matrices, constants, start, words[:, :, None])
-        read, attention = (x[:, :, 0].swapaxes(0, 1) for x in outputs)
-        return Predictions(self._logits(read), attention, states=read)
+        _, outputs = recurrent_scan(
+            _advance, s.dtype, matrices, constants, start, words[:, :, None]
+        )
+        states, attention = (x[:, :, 0].swapaxes(0, 1) for x in outputs)
+        return Predictions(self._logits(states), attention, states=states)
 
     @nn.compact
     def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
-        """The state has a fixed size, so `length` does not matter."""
+        """Returns the first state. Its size is fixed, so `length` does not matter."""
         width, dtype = self.settings.width, self.settings.dtype
         contexts = sum(memory.states.shape[-1] for memory in memories)
         attentions, matrices = (
@@ -108,11 +116,12 @@ class LstmDecoder(nn.Module):
     def step(
         self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
     ) -> tuple[Step, Cache]:
+        """Predicts one position of every hypothesis."""
         (matrices, constants), word = cache.shared, self.word_input(self.pieces(previous))
-        times = multiplier(matrices, self.settings.dtype)
-        state, (read, attention) = _advance(times, constants, cache.beams, word)
-        return Step(self._logits(read), attention, states=read), Cache(cache.shared, state)
+        multiply = multiplier(matrices, self.settings.dtype)
+        state, (states, attention) = _advance(multiply, constants, cache.beams, word)
+        return Step(self._logits(states), attention, states=states), Cache(cache.shared, state)
 
-    def _logits(self, read: Float[Array, "*shape read"]) -> Float[Array, "*shape pieces"]:
-        output = self.output(dropout(self, read, self.settings.dropout))
+    def _logits(self, states: Float[Array, "*shape state"]) -> Float[Array, "*shape pieces"]:
+        output = self.output(dropout(self, states, self.settings.dropout))
         return self.pieces.logits(output) if self.settings.tied_output else output

@@ -1,1 +1,1 @@
-"""The model folder and checkpoints."""
+"""Model folders, work folders and checkpoints."""

@@ -1,8 +1,7 @@
-"""The last few states of a run and its best, written atomically by Orbax."""
+"""Saves a run's latest and best training states atomically, with Orbax."""
 
 import contextlib
 import logging
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,12 +9,12 @@ import jax
 import orbax.checkpoint as ocp
 from etils import epath
 
-from amrjax.errors import InputError
-from amrjax.files import is_local
+from amrjax.runtime.errors import InputError
+from amrjax.runtime.files import is_local
 
 
 class _LastAndBest:
-    """Orbax's `PreservationPolicy`."""
+    """An Orbax `PreservationPolicy` that keeps the latest checkpoints and the best one."""
 
     def __init__(self, last: int) -> None:
         self.last, self.best = last, 0
@@ -26,15 +25,11 @@ class _LastAndBest:
 
 
 class Checkpoints:
-    """Each holds `params`, the `optimiser`'s state, and plain values about the run's `progress`."""
+    """A folder of checkpoints, each with weights, optimiser state and early-stopping state."""
 
     def __init__(self, folder: epath.Path, keep: int | None = None) -> None:
-        """Without `keep`, the folder is only read."""
+        """Opens the folder to keep the last `keep` checkpoints or, without `keep`, to read."""
         self._folder, self._policy = folder, _LastAndBest(keep) if keep else None
-        logging.getLogger("absl").addFilter(_is_news)
-        logging.getLogger("asyncio").addFilter(_is_no_abandoned_write)
-        if keep and sys.unraisablehook is sys.__unraisablehook__:
-            sys.unraisablehook = _ignore_late_writes
         options = ocp.CheckpointManagerOptions(
             preservation_policy=self._policy,
             read_only=not keep,
@@ -42,7 +37,8 @@ class Checkpoints:
             cleanup_tmp_directories=bool(keep),
         )
         place = folder.resolve() if is_local(folder) else folder
-        self._manager = ocp.CheckpointManager(place, options=options)
+        with _without_routine_warnings():
+            self._manager = ocp.CheckpointManager(place, options=options)
 
     def __enter__(self) -> "Checkpoints":
         return self
@@ -53,10 +49,11 @@ class Checkpoints:
                 self._manager.close()
 
     def steps(self) -> list[int]:
+        """Returns the steps of the complete checkpoints, in order."""
         return sorted(self._manager.all_steps())
 
     def save(self, step: int, arrays: dict[str, Any], progress: dict[str, Any], best: int) -> None:
-        """Once it is whole, older ones are deleted, but for that of step `best`."""
+        """Saves a checkpoint, and then deletes older ones, except the one at step `best`."""
         assert self._policy, "the folder is only read"
         items = {name: ocp.args.StandardSave(tree) for name, tree in arrays.items()}
         with self._saving():
@@ -65,26 +62,27 @@ class Checkpoints:
             self._manager.save(
                 step, args=ocp.args.Composite(**items, progress=ocp.args.JsonSave(progress))
             )
-            if jax.default_backend() == "cpu":  # A step beside the write would copy the state.
+            if jax.default_backend() == "cpu":  # A step during the write would copy the state.
                 self._manager.wait_until_finished()
 
-    def require_written(self) -> None:
-        """Raises the error of a save that has failed in the background, without waiting."""
+    def raise_if_save_failed(self) -> None:
+        """Raises the error of a background save that has failed. It does not wait for one."""
         # Orbax's `check_for_errors` would hide it from the thread that deletes older checkpoints.
         if not self._manager.is_saving_in_progress():
             with self._saving():
                 self._manager.wait_until_finished()
 
-    def arrays(self, step: int, item: str, layout: Any) -> Any:
-        """`params` or `optimiser`, placed as `layout` says, whatever devices wrote it."""
+    def restore_arrays(self, step: int, item: str, layout: Any) -> Any:
+        """Restores `params` or `optimiser` onto the shardings of `layout`, whatever wrote it."""
         return self._restore(step, item, ocp.args.StandardRestore(layout))
 
-    def progress(self, step: int) -> dict[str, Any]:
+    def restore_progress(self, step: int) -> dict[str, Any]:
+        """Restores the early-stopping state."""
         return self._restore(step, "progress", ocp.args.JsonRestore())
 
-    def _restore(self, step: int, item: str, how: Any) -> Any:
+    def _restore(self, step: int, item: str, arguments: Any) -> Any:
         try:
-            return self._manager.restore(step, args=ocp.args.Composite(**{item: how}))[item]
+            return self._manager.restore(step, args=ocp.args.Composite(**{item: arguments}))[item]
         except Exception as error:  # Orbax and TensorStore raise many kinds, even the base class.
             cause = f"the checkpoint cannot be read ({_brief(error)}); if it is damaged, delete it"
             raise InputError(str(self._folder / str(step)), None, cause) from error
@@ -92,27 +90,27 @@ class Checkpoints:
     @contextlib.contextmanager
     def _saving(self) -> Iterator[None]:
         try:
-            yield
+            with _without_routine_warnings():
+                yield
         except (OSError, ValueError) as error:
             cause = f"a checkpoint could not be written ({_brief(error)})"
-            cure = "The earlier ones are intact. If the disk is full, make room, and resume"
-            raise InputError(str(self._folder), None, f"{cause}. {cure}") from error
+            remedy = "The earlier ones are intact. If the disk is full, make room, and resume"
+            raise InputError(str(self._folder), None, f"{cause}. {remedy}") from error
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """Orbax logs a failed write in each thread before raising it, and warns of normal use."""
-    said = str(record.msg).replace("_", " ")
-    return not (record.exc_info or "read only" in said or "Waiting for previous save" in said)
+@contextlib.contextmanager
+def _without_routine_warnings() -> Iterator[None]:
+    """Hides Orbax's warnings about read-only folders and slow saves, within a `with` block."""
 
+    def is_unusual(record: logging.LogRecord) -> bool:
+        message = str(record.msg).replace("_", " ")
+        return "read only" not in message and "Waiting for previous save" not in message
 
-def _is_no_abandoned_write(record: logging.LogRecord) -> bool:
-    return not ("never retrieved" in (said := record.getMessage()) and "orbax" in said)
-
-
-def _ignore_late_writes(unraisable: "sys.UnraisableHookArgs") -> None:
-    """After one write fails, TensorStore reports the others to a loop that Orbax has closed."""
-    if str(unraisable.exc_value) != "Event loop is closed":
-        sys.__unraisablehook__(unraisable)
+    logging.getLogger("absl").addFilter(is_unusual)
+    try:
+        yield
+    finally:
+        logging.getLogger("absl").removeFilter(is_unusual)
 
 
 def _brief(error: Exception) -> str:

@@ -1,62 +1,49 @@
-"""`Settings` to and from plain values, and `config.json`."""
+"""Reads and writes `config.json`, and `preset.json` beside it."""
 
-import dataclasses
 import json
-from collections.abc import Mapping
-from typing import Any
 
 import pydantic
 from etils import epath
 
-from amrjax.errors import AmrjaxError, InputError
-from amrjax.files import write_atomically
-from amrjax.settings import Settings
+from amrjax.config.run_config import PresetValues
+from amrjax.config.settings import Settings
+from amrjax.config.values import from_values, to_values
+from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.files import write_atomically
 
-CONFIG = "config.json"
-
-
-def validate(values: Any) -> Settings:
-    """Settings from nested values, or an error that names each key at fault."""
-    try:
-        return pydantic.TypeAdapter(Settings).validate_python(values)
-    except pydantic.ValidationError as error:
-        faults = [
-            str(fault["ctx"]["error"])
-            if fault["type"] == "value_error"
-            else f"{'.'.join(map(str, fault['loc']))}={fault['input']!r}: {fault['msg']}"
-            for fault in error.errors()
-        ]
-        raise AmrjaxError("bad config: " + "; ".join(faults)) from None
-
-
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested values by their dotted keys."""
-    flat = {}
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            flat.update(flatten(value, f"{prefix}{key}."))
-        else:
-            flat[prefix + key] = value
-    return flat
-
-
-def differences(old: Settings, new: Settings) -> dict[str, str]:
-    """For each key that changed, a clause that says how."""
-    before, after = (flatten(dataclasses.asdict(settings)) for settings in (old, new))
-    changed = (key for key in before if before[key] != after[key])
-    return {key: f"{key} was {before[key]!r} and is now {after[key]!r}" for key in changed}
+CONFIG, PRESET = "config.json", "preset.json"
 
 
 def write_config(folder: epath.Path, settings: Settings) -> None:
-    text = json.dumps(dataclasses.asdict(settings), indent=2) + "\n"
+    """Writes every key of the settings to the folder's `config.json`."""
+    text = json.dumps(to_values(settings), indent=2) + "\n"
     write_atomically(folder / CONFIG, text.encode())
 
 
 def read_config(folder: epath.Path) -> Settings:
+    """Reads the folder's `config.json`. Keys that it lacks get their defaults."""
     path = folder / CONFIG
     try:
-        return validate(json.loads(path.read_bytes()))
+        return from_values(json.loads(path.read_bytes()))
     except OSError as error:
         raise InputError(str(path), None, str(error.strerror)) from None
     except (ValueError, AmrjaxError) as error:
         raise InputError(str(path), getattr(error, "lineno", None), str(error)) from None
+
+
+def write_preset(folder: epath.Path, preset: PresetValues | None) -> None:
+    """Records the preset that a run begins under, or removes the record if it has none."""
+    if preset:
+        write_atomically(folder / PRESET, json.dumps(preset._asdict(), indent=2).encode())
+    else:
+        (folder / PRESET).unlink(missing_ok=True)
+
+
+def read_preset(folder: epath.Path) -> PresetValues | None:
+    """Returns the preset that the folder's run began under, if it was recorded."""
+    if not (path := folder / PRESET).exists():
+        return None
+    try:
+        return pydantic.TypeAdapter(PresetValues).validate_json(path.read_bytes())
+    except pydantic.ValidationError:
+        raise InputError(str(path), None, "the file is damaged; it can be deleted") from None

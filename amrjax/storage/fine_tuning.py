@@ -1,49 +1,42 @@
-"""What a run takes from the model that it starts from."""
+"""Checks that a run can start from another model, and takes that model's vocabulary."""
 
-import dataclasses
 import logging
 
-from amrjax.errors import InputError
+from amrjax.config.run_config import RunConfig
+from amrjax.config.settings import Settings
+from amrjax.config.values import differences
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.settings import SearchSettings, Settings
-from amrjax.storage.config_file import differences
-from amrjax.storage.manifest import read_featuriser
+from amrjax.runtime.errors import InputError
+from amrjax.storage.config_file import read_preset
+from amrjax.storage.manifest import find_model, read_model_info
 
 log = logging.getLogger(__name__)
+_MAY_DIFFER = ("dropout", "dtype", "rematerialise")
+_PREPROCESSING = ("features.", "data.graphs", "data.source_language", "data.target_language")
 
 
-def without_new_weights(
-    settings: Settings, stored: Settings, search: SearchSettings | None = None
-) -> Settings:
-    """A model that was trained without copying carries on without it, whatever its preset says.
+def starting_settings(config: RunConfig) -> Settings:
+    """Returns a new run's settings.
 
-    So does a resumed run with its own `search`, since the presets' is tuned for copying.
+    If `train.init_from` was trained under an older version of the preset, the run keeps its
+    architecture.
     """
-    if stored.model.copy or not settings.model.copy:
-        return settings
-    log.warning("warning: the model was trained without model.copy, so that stays off")
-    model = dataclasses.replace(settings.model, copy=False)
-    return dataclasses.replace(settings, model=model, search=search or settings.search)
-
-
-def fitted_to_start(settings: Settings) -> Settings:
-    path = settings.train.init_from
-    return without_new_weights(settings, read_featuriser(path).settings) if path else settings
+    if not (path := config.settings.train.init_from):
+        return config.settings
+    start = read_model_info(path).settings
+    return config.continuing(start, read_preset(find_model(path)), prefix="model.")
 
 
 def inherited_vocabulary(settings: Settings) -> Vocabulary | None:
-    """That of `train.init_from`, whose weights must fit the model of these settings."""
+    """Returns the vocabulary of `train.init_from`, after checking that its weights will fit."""
     if not (path := settings.train.init_from):
         return None
-    other = read_featuriser(path)
-    changes = differences(other.settings, settings).items()
-    if changed := [
-        told
-        for key, told in changes
-        if key.startswith("model.") and not key.endswith(("dropout", "dtype", "rematerialise"))
-    ]:
-        raise InputError(path, None, f"its weights do not fit this model: {', '.join(changed)}")
-    reading = ("features.", "data.graphs", "data.source_language", "data.target_language")
-    if changed := [told for key, told in changes if key.startswith(reading)]:
-        log.warning("warning: the vocabulary stays that of %s, though %s", path, ", ".join(changed))
-    return other.vocabulary
+    start = read_model_info(path)
+    changes = differences(start.settings, settings)
+    architecture = ("model.", f"extensions.{settings.model.graph_encoder}.")
+    keys = [x for x in changes if x.startswith(architecture) and not x.endswith(_MAY_DIFFER)]
+    if clauses := ", ".join(changes[key] for key in keys):
+        raise InputError(path, None, f"its weights do not fit this model: {clauses}")
+    if clauses := ", ".join(changes[key] for key in changes if key.startswith(_PREPROCESSING)):
+        log.warning("warning: the vocabulary stays that of %s, though %s", path, clauses)
+    return start.vocabulary

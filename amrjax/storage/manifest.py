@@ -1,21 +1,43 @@
-"""A stored vocabulary, with `manifest.json`: the folder's format version and its checksums."""
+"""Reads a model folder's settings and vocabulary, and its `manifest.json`.
+
+The manifest gives the folder's format version and the checksums of the vocabulary's files.
+"""
 
 import hashlib
 import json
+from dataclasses import dataclass
 
 import pydantic
 from etils import epath
 
-from amrjax.cache import content_key
-from amrjax.errors import InputError
+from amrjax.backbones.registry import stored_backbone_kind
+from amrjax.config.extensions import find_extension
+from amrjax.config.model import GRAPH_ENCODERS
+from amrjax.config.settings import Settings
 from amrjax.features.featuriser import Featuriser
-from amrjax.features.vocabulary import FILES, Vocabulary
-from amrjax.files import write_atomically
-from amrjax.storage.config_file import read_config
+from amrjax.features.spec import FeatureSpec
+from amrjax.features.vocabulary import VOCABULARY_FILES, Vocabulary
+from amrjax.runtime.cache import content_key
+from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.files import write_atomically
+from amrjax.storage.config_file import CONFIG, read_config
 
 FORMAT = 2
 MANIFEST = "manifest.json"
 MODEL = "model"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """A model without its weights."""
+
+    settings: Settings
+    vocabulary: Vocabulary
+
+    @property
+    def featuriser(self) -> Featuriser:
+        """The featuriser that makes this model's inputs."""
+        return Featuriser(FeatureSpec.of(self.settings), self.vocabulary)
 
 
 class _Version(pydantic.BaseModel):
@@ -27,7 +49,7 @@ class _Manifest(_Version):
 
 
 def find_model(given: epath.PathLike) -> epath.Path:
-    """The model folder that is `given`, or that it holds."""
+    """Returns the model folder, given either that folder or the work folder around it."""
     path = epath.Path(given).expanduser()
     for folder in (path / MODEL, path):
         if (folder / MANIFEST).exists():
@@ -38,15 +60,21 @@ def find_model(given: epath.PathLike) -> epath.Path:
     raise InputError(str(path), None, f"{cause}; a run saves one at its first evaluation")
 
 
-def read_featuriser(path: epath.PathLike) -> Featuriser:
-    """All of a model but its weights, which needs no JAX."""
+def read_model_info(path: epath.PathLike) -> ModelInfo:
+    """Reads all of a model but its weights. It needs no JAX, so it is quick."""
     folder = find_model(path)
-    vocabulary = read_vocabulary(folder)  # First, since it checks the folder's format.
-    return Featuriser(read_config(folder), vocabulary)
+    vocabulary = read_vocabulary(folder)  # This comes first, because it checks the folder's format.
+    settings = read_config(folder)
+    if (encoder := settings.model.graph_encoder) not in GRAPH_ENCODERS:
+        try:
+            find_extension("encoder", encoder)
+        except AmrjaxError as error:
+            raise InputError(str(folder / CONFIG), None, str(error)) from None
+    return ModelInfo(settings, vocabulary)
 
 
 def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
-    """The manifest goes last: a folder that has one is complete."""
+    """Writes the vocabulary and then the manifest, so a folder with a manifest is complete."""
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
     manifest = {"format": FORMAT, "sha256": _checksums(vocabulary)}
@@ -54,8 +82,9 @@ def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
 
 
 def read_vocabulary(folder: epath.Path) -> Vocabulary:
+    """Reads a vocabulary, checking each file against the manifest."""
     expected, files = _read_manifest(folder).sha256, {}
-    for name in FILES:
+    for name in VOCABULARY_FILES:
         path = folder / name
         if not path.exists():
             raise InputError(str(path), None, "this part of the model's vocabulary is missing")
@@ -63,15 +92,16 @@ def read_vocabulary(folder: epath.Path) -> Vocabulary:
         if hashlib.sha256(files[name]).hexdigest() != expected.get(name):
             cause = "this is not the vocabulary that the model was trained with"
             raise InputError(str(path), None, f"{cause}: it is another model's, or damaged")
-    return Vocabulary.from_files(files)
+    return Vocabulary.from_files(files, stored_backbone_kind(files["vocabulary.json"]))
 
 
 def fingerprint(vocabulary: Vocabulary) -> str:
-    """What `stored_fingerprint` gives once the vocabulary is written."""
+    """Returns a hash that identifies a vocabulary."""
     return content_key(_checksums(vocabulary))
 
 
 def stored_fingerprint(folder: epath.Path) -> str:
+    """Returns the `fingerprint` of the vocabulary in a folder, from its manifest."""
     return content_key(_read_manifest(folder).sha256)
 
 

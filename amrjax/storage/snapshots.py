@@ -1,4 +1,4 @@
-"""The checkpoints of a work folder as models, one by one or averaged."""
+"""Loads the checkpoints of a work folder as models, one at a time or averaged."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -6,33 +6,37 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 
-from amrjax.errors import InputError
 from amrjax.models.network import Network
+from amrjax.runtime.errors import InputError
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.config_file import read_config
 from amrjax.storage.manifest import read_vocabulary
-from amrjax.storage.model_folder import Trained
+from amrjax.storage.model_folder import TrainedModel
 from amrjax.storage.work_folder import WorkFolder
 
 
-def load_checkpoint(work: WorkFolder, step: int) -> Trained:
+def load_checkpoint(work: WorkFolder, step: int) -> TrainedModel:
+    """Returns the model at the checkpoint of this step."""
     vocabulary, settings = read_vocabulary(work.vocabulary), read_config(work.path)
-    network = Network.of(settings.model, vocabulary)
+    network = Network.of(settings, vocabulary)
     shapes = jax.eval_shape(network.initial_params, jax.random.key(0))
     device = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
     with Checkpoints(work.checkpoints) as checkpoints:
         layout = jax.tree.map(lambda x: x.update(sharding=device), shapes)
-        return Trained(settings, vocabulary, checkpoints.arrays(step, "params", layout), step)
+        return TrainedModel(
+            settings, vocabulary, checkpoints.restore_arrays(step, "params", layout), step
+        )
 
 
 def require_checkpoints(work: WorkFolder) -> list[int]:
+    """Returns the steps of a run's checkpoints, or raises an error if it has none."""
     if not (steps := work.steps()):
         raise InputError(str(work.path), None, "it has no checkpoints; give a run's work folder")
     return steps
 
 
-def average(work: WorkFolder, steps: Sequence[int]) -> Trained:
-    """The mean of their weights, as a model of the last of the steps."""
+def average_checkpoints(work: WorkFolder, steps: Sequence[int]) -> TrainedModel:
+    """Returns a model with the mean weights of these checkpoints, and the last one's step."""
     model = load_checkpoint(work, steps[-1])
     total = model.params
     for step in steps[:-1]:

@@ -1,21 +1,31 @@
-"""The folder of one run: where its parts lie, and whether a config may carry it on."""
+"""The work folder of one run: where its parts are, and whether a config can resume it."""
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import filelock
 from etils import epath
 
-from amrjax.cache import are_unchanged
-from amrjax.errors import InputError
+from amrjax.config.data import PATH_KEYS
+from amrjax.config.extensions import EXTENSIONS
+from amrjax.config.run_config import PresetValues, RunConfig
+from amrjax.config.settings import Settings
+from amrjax.config.values import differences
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.files import is_local, write_atomically
-from amrjax.graphs.reading import expand
-from amrjax.settings import Settings
-from amrjax.storage.config_file import CONFIG, differences, read_config, write_config
-from amrjax.storage.fine_tuning import fitted_to_start, without_new_weights
+from amrjax.runtime.cache import files_are_unchanged
+from amrjax.runtime.errors import InputError
+from amrjax.runtime.files import is_local, write_atomically
+from amrjax.storage.config_file import (
+    CONFIG,
+    PRESET,
+    read_config,
+    read_preset,
+    write_config,
+    write_preset,
+)
+from amrjax.storage.fine_tuning import starting_settings
 from amrjax.storage.manifest import (
     MANIFEST,
     MODEL,
@@ -25,9 +35,9 @@ from amrjax.storage.manifest import (
 )
 
 _COMMITTED = "commit_success.txt"
-# Data may move, since its content is compared.
+# The keys that a resumed run may change. Data may move, because its content is compared.
 _MAY_CHANGE = {
-    *(f"data.{key}" for key in ("train", "dev", "test", "manual_dir")),
+    *PATH_KEYS,
     *(f"train.{key}" for key in ("steps", "patience", "keep_checkpoints")),
     *("train.accumulation", "train.shard_weights", "model.rematerialise"),
     *(f"train.{key}_every" for key in ("log", "eval", "checkpoint")),
@@ -35,6 +45,8 @@ _MAY_CHANGE = {
 
 
 class WorkFolder:
+    """The paths and the state of a run's folder, which may be local or in a bucket."""
+
     def __init__(self, given: epath.PathLike) -> None:
         self.path = path = epath.Path(given).expanduser()
         self.model, self.checkpoints = path / MODEL, path / "checkpoints"
@@ -43,66 +55,81 @@ class WorkFolder:
 
     @classmethod
     def around(cls, path: epath.PathLike) -> "WorkFolder":
-        """From itself, or from the model folder in it."""
+        """Returns the work folder, given either that folder or the model folder inside it."""
         folder = epath.Path(path).expanduser()
         folder = folder.resolve() if is_local(folder) else folder
         return cls(folder.parent if folder.name == MODEL and (folder / MANIFEST).exists() else path)
 
     def steps(self) -> list[int]:
-        """Of the whole checkpoints. Locally Orbax renames one, and in a bucket it marks it."""
+        """Returns the steps of the complete checkpoints.
+
+        Orbax completes a local checkpoint by renaming it, and one in a bucket by adding a file.
+        """
         found = self.checkpoints.iterdir() if self.checkpoints.is_dir() else ()
         named = (path for path in found if path.name.isdecimal())
         return sorted(int(x.name) for x in named if is_local(x) or (x / _COMMITTED).exists())
 
     def has_ended(self) -> bool:
+        """Returns whether the last training job here ran to its end."""
         return self._finished.exists()
 
     def has_model(self) -> bool:
+        """Returns whether a best model has been saved."""
         return (self.model / MANIFEST).exists()
 
     @contextlib.contextmanager
-    def claim(self) -> Iterator[None]:
-        """Holds a local folder against other jobs, by a lock that dies with the process."""
+    def lock(self) -> Iterator[None]:
+        """Keeps other jobs out of a local folder, with a lock that ends with the process."""
         if (self.path / MANIFEST).exists():
             raise self._error("this is a model folder; give the work folder around it")
         self.path.mkdir(parents=True, exist_ok=True)
-        lock: Any = contextlib.nullcontext()
+        held: Any = contextlib.nullcontext()
         try:
             if is_local(self.path):
-                lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+                held = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
         except filelock.Timeout:
             raise self._error("another job is training in this folder") from None
-        with lock:
+        with held:
             yield
 
-    def fit(self, settings: Settings) -> Settings:
-        """The settings to go on with, given the run here or the model that it starts from."""
-        self._require_own()
+    def settings_for(self, config: RunConfig) -> Settings:
+        """Returns the settings that a config means for this folder, whether or not they fit it."""
+        self._refuse_foreign_files()
         if self._has_results():
-            stored = read_config(self.path)
-            return without_new_weights(settings, stored, stored.search)
-        return fitted_to_start(settings)
+            return config.continuing(read_config(self.path), read_preset(self.path))
+        return starting_settings(config)
 
-    def check_config(self, settings: Settings) -> None:
-        changes = differences(read_config(self.path), settings) if self._has_results() else {}
-        if told := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
-            raise self._refusal(", ".join(told))
+    def check_resumable(self, settings: Settings) -> None:
+        """Raises an error if the folder holds a run that these settings cannot continue."""
+        if not self._has_results():
+            return
+        changes = differences(stored := read_config(self.path), settings)
+        for name in stored.extensions.keys() - settings.extensions.keys() - EXTENSIONS.keys():
+            raise self._refusal(f"it needs the extension {name!r}, which is not registered")
+        if clauses := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
+            raise self._refusal(", ".join(clauses))
         if "train.steps" in changes and settings.train.steps <= (at := max([0, *self.steps()])):
             raise self._error(f"the run here is at step {at}: train.steps must be more than that")
 
-    def is_finished(self, settings: Settings) -> bool:
-        """Whether this very config ran to its end, on files that have not changed since."""
+    def is_finished(self, settings: Settings, data_files: Iterable[str] = ()) -> bool:
+        """Returns whether these very settings ran to their end, on data that has not changed.
+
+        `data_files` are those that the settings name now, so that a new file is noticed.
+        """
         if not self.has_ended() or not self._has_results():
             return False
-        files, data = json.loads(self._finished.read_bytes()), settings.data
-        for pattern in () if settings.model.translates else filter(None, (data.train, data.dev)):
-            with contextlib.suppress(InputError):  # The data may be gone.
-                if set(expand(pattern)) - set(files):
-                    return False
-        return read_config(self.path) == settings and are_unchanged(files)
+        hashes = json.loads(self._finished.read_bytes())
+        is_same_run = read_config(self.path) == settings and set(data_files) <= hashes.keys()
+        return is_same_run and files_are_unchanged(hashes)
 
-    def begin(self, settings: Settings, data: Mapping[str, str], vocabulary: Vocabulary) -> None:
-        """Records what the run starts or resumes with. `data` has a content key for each split."""
+    def begin(
+        self,
+        settings: Settings,
+        data: Mapping[str, str],
+        vocabulary: Vocabulary,
+        preset: PresetValues | None = None,
+    ) -> None:
+        """Records what the run starts or resumes with. `data` has each split's content key."""
         if self._has_results():
             if self.has_ended() and not self.steps():
                 raise self._refusal("its checkpoints are gone, but train.init_from takes its model")
@@ -112,6 +139,8 @@ class WorkFolder:
                 raise self._refusal("its vocabulary has changed")
         self._finished.unlink(missing_ok=True)
         write_config(self.path, settings)
+        if not self._has_results():
+            write_preset(self.path, preset)
         if self.has_model():  # `evaluate` finds the data by the model's config.
             write_config(self.model, settings)
         self.vocabulary.mkdir(exist_ok=True)
@@ -119,20 +148,27 @@ class WorkFolder:
         write_atomically(self._data, json.dumps(data).encode())
 
     def changed_splits(self, data: Mapping[str, str]) -> list[str]:
-        """Those whose content key is not the one that the run was trained with."""
+        """Returns the splits whose content differs from what the run was trained with."""
         before = json.loads(self._data.read_bytes()) if self._data.exists() else {}
         return [split for split, key in data.items() if before.get(split, key) != key]
 
     def finish(self, files: Mapping[str, str]) -> None:
-        """`files` gives the SHA-256 of each data file."""
+        """Marks the run as ended, and records the SHA-256 of each of its data files."""
         write_atomically(self._finished, json.dumps(files).encode())
 
     def _has_results(self) -> bool:
         return bool(self.steps()) or self.has_model()
 
-    def _require_own(self) -> None:
-        """A run writes its config first, so without one these files are somebody else's."""
-        ours = (self.model, self.checkpoints, self.vocabulary, self.metrics, self._data)
+    def _refuse_foreign_files(self) -> None:
+        """Refuses a folder whose files have our names but no config, which a run writes first."""
+        ours = (
+            self.path / PRESET,
+            self.model,
+            self.checkpoints,
+            self.vocabulary,
+            self.metrics,
+            self._data,
+        )
         if found := [x.name for x in (self.path / CONFIG, self._finished, *ours) if x.exists()]:
             try:
                 read_config(self.path)

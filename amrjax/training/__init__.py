@@ -1,1 +1,1 @@
-"""Losses, the optimiser step and the loop."""
+"""The losses, the training step and the training loop."""

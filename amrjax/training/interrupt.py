@@ -1,4 +1,4 @@
-"""SIGTERM and Ctrl-C, turned into a step at which all hosts stop."""
+"""Turns SIGTERM and Ctrl-C into a step at which all hosts stop together."""
 
 import signal
 import threading
@@ -8,16 +8,16 @@ import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh
 
-from amrjax.devices.mesh import everywhere, from_hosts
+from amrjax.runtime.mesh import global_batch, replicated
 
 
 class Interrupt:
-    """Catches the two signals while it is entered. A second Ctrl-C stops at once, unsaved."""
+    """Catches the two signals inside a `with` block. A second Ctrl-C is not caught."""
 
     def __init__(self, mesh: Mesh) -> None:
         self._mesh, self._caught = mesh, 0
-        self._tally = jax.jit(jnp.max, out_shardings=everywhere(mesh))
-        self._last_tally: jax.Array | int = 0
+        self._vote = jax.jit(jnp.max, out_shardings=replicated(mesh))
+        self._last_result: jax.Array | int = 0
 
     def __enter__(self) -> "Interrupt":
         main = threading.current_thread() is threading.main_thread()
@@ -29,17 +29,17 @@ class Interrupt:
         for number, handler in self._before.items():
             signal.signal(number, handler)
 
-    def agreed(self) -> int:
-        """A signal that some host has caught, or 0. Every host must ask once a step.
+    def agreed_signal(self) -> int:
+        """Returns a signal that any host has caught, or 0. Every host must call it once a step.
 
-        Hosts read the vote of the step before, so that none has to wait for its devices.
+        Hosts read the result of the previous step's vote, so none has to wait for its devices.
         """
         if jax.process_count() == 1:
             return self._caught
-        votes = from_hosts(self._mesh, np.full(jax.local_device_count(), self._caught, np.int32))
-        result, self._last_tally = self._last_tally, self._tally(votes)
+        votes = global_batch(self._mesh, np.full(jax.local_device_count(), self._caught, np.int32))
+        result, self._last_result = self._last_result, self._vote(votes)
         return int(result)
 
     def _catch(self, number: int, _: object) -> None:
         self._caught = number
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, self._before[signal.SIGINT])

@@ -7,56 +7,59 @@ from collections.abc import Callable, Iterator
 
 import jax
 
-from amrjax.devices.mesh import from_hosts
-from amrjax.errors import AmrjaxError
-from amrjax.evaluation.held_out import HeldOut
+from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.models.network import Network
-from amrjax.settings import Settings
+from amrjax.inference.held_out import HeldOutSplit
+from amrjax.models.network import Network, Params
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.mesh import global_batch
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.model_folder import load_model
-from amrjax.storage.t5_weights import pretrained_params
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.interrupt import Interrupt
 from amrjax.training.reporter import Reporter
-from amrjax.training.selection import Progress, Selector
-from amrjax.training.step import State, Trainer
+from amrjax.training.selection import EarlyStopping, Selector
+from amrjax.training.step import Trainer, TrainState
 
 log = logging.getLogger(__name__)
 
 
-def train(
+def run_loop(
     settings: Settings,
     vocabulary: Vocabulary,
     batches_after: Callable[[int], Iterator[Batch]],
-    dev: HeldOut,
+    dev: HeldOutSplit,
     work: WorkFolder,
 ) -> int:
     """Trains from the last checkpoint. Returns 0, or the signal that made it save and stop.
 
-    `batches_after(n)` gives this host's rows of the batches of steps n + 1 on.
+    `batches_after(n)` yields this host's rows of the batches from step n + 1 on.
     """
-    s, trainer = settings.train, Trainer(Network.of(settings.model, vocabulary), settings)
-    with _explaining_memory(), Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints:
+    s, trainer = settings.train, Trainer(Network.of(settings, vocabulary), settings)
+    with (
+        _explaining_out_of_memory(),
+        Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints,
+    ):
         step, state, progress = _restore(checkpoints, trainer, settings, vocabulary)
         selector = Selector(dev, trainer, settings, vocabulary, work, progress)
-        selector.require_sound(state.params, step)  # Compiled now, it will not delay a hasty save.
+        # This also compiles the check now, so that it does not delay the save after a SIGTERM.
+        selector.validate(state.params, step)
         batches, signal = batches_after(step), 0
         with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
             while step < s.steps and not selector.out_of_patience and not signal:
                 step += 1
-                state, sums = trainer.update(state, from_hosts(trainer.mesh, next(batches)), step)
+                state, sums = trainer.update(state, global_batch(trainer.mesh, next(batches)), step)
                 reporter.add(step, sums)
                 if step % s.eval_every == 0 or step == s.steps:
                     with reporter.evaluating() as scores:
                         scores.update(selector.evaluate(state.params, step))
-                checkpoints.require_written()
-                signal, best = stop.agreed(), selector.progress.best_step
+                checkpoints.raise_if_save_failed()
+                signal, best = stop.agreed_signal(), selector.progress.best_step
                 is_last = signal or step == s.steps or selector.out_of_patience
                 if is_last or step == best or step % s.checkpoint_every == 0:
                     reporter.flush()
-                    selector.require_sound(state.params, step)
+                    selector.validate(state.params, step)
                     progress_now = dataclasses.asdict(selector.progress)
                     checkpoints.save(step, state._asdict(), progress_now, best)
     if step < s.steps and not selector.out_of_patience:
@@ -64,45 +67,47 @@ def train(
         return signal
     if selector.out_of_patience:
         log.info("Stopped early, after %d evaluations without a better score", s.patience)
-    if selector.kept[0] is not None:
-        score = "dev {} {:.2f} at step {}".format(s.select_by, *selector.kept)
+    if selector.saved[0] is not None:
+        score = "dev {} {:.2f} at step {}".format(s.select_by, *selector.saved)
         log.info("The best model, with %s, is in %s", score, work.model)
     return 0
 
 
 def _restore(
     checkpoints: Checkpoints, trainer: Trainer, settings: Settings, vocabulary: Vocabulary
-) -> tuple[int, State, Progress]:
+) -> tuple[int, TrainState, EarlyStopping]:
+    """Returns the step and the state to go on from: the last checkpoint's, or a new run's."""
     size = sum(array.size for array in jax.tree.leaves(trainer.layout.params))
     kind = jax.devices()[0].device_kind
     log.info("%s parameters, on %d x %s", f"{size:,}", trainer.mesh.size, kind)
     if not checkpoints.steps():
-        params = None
         if init_from := settings.train.init_from:
             log.info("Starting from the weights of %s", init_from)
-            params = jax.device_get(load_model(init_from).params)
-        elif settings.model.pretrained:
-            log.info("Starting from the weights of %s", settings.model.pretrained)
-            network = Network.of(settings.model, vocabulary)
-            params = pretrained_params(network, vocabulary, jax.random.key(settings.seed))
-        return 0, trainer.initial_state(params), Progress()
+            params: Params | None = jax.device_get(load_model(init_from).params)
+        else:
+            network = Network.of(settings, vocabulary)
+            params = vocabulary.backbone.pretrained_params(network, settings.seed)
+        return 0, trainer.initial_state(params), EarlyStopping()
     step = checkpoints.steps()[-1]
     log.info("Resuming after step %d", step)
-    parts = (checkpoints.arrays(step, name, x) for name, x in trainer.layout._asdict().items())
-    return step, State(*parts), Progress(**checkpoints.progress(step))
+    parts = (
+        checkpoints.restore_arrays(step, name, x) for name, x in trainer.layout._asdict().items()
+    )
+    return step, TrainState(*parts), EarlyStopping(**checkpoints.restore_progress(step))
 
 
 @contextlib.contextmanager
-def _explaining_memory() -> Iterator[None]:
+def _explaining_out_of_memory() -> Iterator[None]:
+    """Turns running out of memory into an error that names the keys which save some."""
     try:
         yield
     except (MemoryError, RuntimeError, ValueError) as error:
-        said = str(error).partition("\n")[0]
+        message = str(error).partition("\n")[0]
         signs = ("RESOURCE_EXHAUSTED", "Out of memory")
-        if not isinstance(error, MemoryError) and not any(sign in said for sign in signs):
+        if not isinstance(error, MemoryError) and not any(sign in message for sign in signs):
             raise
         raise AmrjaxError(
-            f"out of memory ({said}). To use less and train the same model, raise "
+            f"out of memory ({message}). To use less and train the same model, raise "
             "train.accumulation, or set model.rematerialise or, on several devices, "
             "train.shard_weights. A new run can lower batch.tokens, data.max_words or model.width"
         ) from None

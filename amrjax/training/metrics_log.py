@@ -1,4 +1,4 @@
-"""`metrics.jsonl` and TensorBoard's events."""
+"""Writes a run's metrics to `metrics.jsonl` and to TensorBoard's event files."""
 
 import json
 import tempfile
@@ -8,13 +8,13 @@ from pathlib import Path
 from etils import epath
 from tensorboardX import SummaryWriter
 
-from amrjax.files import is_local, write_atomically
+from amrjax.runtime.files import is_local, write_atomically
 
 
 class MetricsLog:
-    """Forgets what was logged after step `start`, since a resumed run takes those steps again.
+    """Appends metrics, after dropping those past step `start`, which a resumed run repeats.
 
-    A bucket cannot append, so for one the files grow here, and `flush` copies them over.
+    A bucket cannot append to a file, so its files grow locally and `flush` uploads them.
     """
 
     def __init__(self, path: epath.Path, start: int) -> None:
@@ -30,17 +30,20 @@ class MetricsLog:
         self._events = SummaryWriter(str(local.parent), purge_step=start + 1 if lines else None)
 
     def write(self, step: int, values: Mapping[str, float]) -> None:
+        """Logs one step's values."""
         self._file.write(json.dumps({"step": step, **values}).encode() + b"\n")
         for name, value in values.items():
             tag = name.replace("_", "/", 1) if name.startswith("dev_") else f"train/{name}"
             self._events.add_scalar(tag, value, step)
 
     def flush(self) -> None:
+        """Makes everything that has been logged visible in the work folder."""
         self._events.flush()
         for file in Path(self._staging.name).iterdir() if self._staging else ():
             write_atomically(self._folder / file.name, file.read_bytes())
 
     def close(self) -> None:
+        """Flushes and closes the files."""
         self._file.close()
         self._events.close()
         if self._staging:

@@ -5,11 +5,11 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from amrjax.settings import Settings
+from amrjax.config.settings import Settings
 
 
 def learning_rate(step: Int[ArrayLike, ""], settings: Settings) -> Float[Array, ""]:
-    """Of a step counted from 1. Every schedule starts with a linear warm-up."""
+    """Returns the learning rate of a step, counted from 1. Every schedule warms up linearly."""
     s, step = settings.optimiser, jnp.asarray(step, jnp.float32)
     warmup = max(s.warmup_steps, 1)
     rate = s.learning_rate * jnp.minimum(step / warmup, 1)
@@ -22,6 +22,7 @@ def learning_rate(step: Int[ArrayLike, ""], settings: Settings) -> Float[Array, 
 
 
 def make_optimiser(settings: Settings) -> optax.GradientTransformation:
+    """Returns AdamW with the run's schedule, gradient clipping and frozen weights."""
     s = settings.optimiser
     adam = optax.adamw(
         lambda done: learning_rate(done + 1, settings),

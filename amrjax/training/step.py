@@ -1,4 +1,4 @@
-"""The one training step, jitted over a mesh whose `data` axis splits the rows of a batch."""
+"""The one training step, compiled over a mesh whose `data` axis shards the rows of a batch."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -9,98 +9,113 @@ import optax
 from jax.sharding import Mesh, PartitionSpec
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from amrjax.devices.mesh import AXIS, by_rows, everywhere, make_mesh, split
-from amrjax.features.batch import Batch, Share
+from amrjax.config.settings import Settings
+from amrjax.features.batch import Batch, HostShard
 from amrjax.features.pieces import PAD
 from amrjax.models.network import Network, Params
-from amrjax.settings import Settings
-from amrjax.training.losses import Sums, losses
+from amrjax.runtime.mesh import AXIS, make_mesh, replicated, sharded_by_rows, sharded_weights
+from amrjax.training.objective import LossSums, compute_losses
 from amrjax.training.optimiser import make_optimiser
 
 
-class State(NamedTuple):
+class TrainState(NamedTuple):
+    """The weights and the optimiser's state."""
+
     params: Params
     optimiser: optax.OptState
 
 
 class Trainer:
-    """`update` takes a step, and `measure` gives the losses without dropout.
+    """Holds the compiled functions of a run.
 
-    `layout` is the shape and place of each array of the state.
+    Attributes:
+        initial_state: Makes a state from given weights, or from random ones.
+        update: Takes a state, a batch and the step's number. Returns the next state and the losses.
+        measure: Takes weights and a batch. Returns the losses without dropout.
+        layout: The shape, dtype and sharding of each array of the state.
     """
 
     def __init__(self, network: Network, settings: Settings, mesh: Mesh | None = None) -> None:
         self._network, self._settings = network, settings
         self._optimiser, self.mesh = make_optimiser(settings), mesh or make_mesh()
-        whole, rows = everywhere(self.mesh), by_rows(self.mesh)
+        full, rows = replicated(self.mesh), sharded_by_rows(self.mesh)
         shapes = jax.eval_shape(self._initial_state)
-        self._places = places = jax.tree.map(
-            lambda x: split(self.mesh, x.shape) if settings.train.shard_weights else whole, shapes
+        self._shardings = shardings = jax.tree.map(
+            lambda x: sharded_weights(self.mesh, x.shape) if settings.train.shard_weights else full,
+            shapes,
         )
-        self.layout = jax.tree.map(lambda x, place: x.update(sharding=place), shapes, places)
-        self.initial_state = jax.jit(self._initial_state, out_shardings=places)
+        self.layout = jax.tree.map(
+            lambda x, sharding: x.update(sharding=sharding), shapes, shardings
+        )
+        self.initial_state = jax.jit(self._initial_state, out_shardings=shardings)
         self.update = jax.jit(
             self._update,
-            in_shardings=(places, rows, whole),
-            out_shardings=(places, whole),
+            in_shardings=(shardings, rows, full),
+            out_shardings=(shardings, full),
             donate_argnums=0,
         )
-        self.measure = jax.jit(self._summed(self._measure), in_shardings=(places.params, rows))
+        self.measure = jax.jit(
+            self._accumulated(self._measure), in_shardings=(shardings.params, rows)
+        )
 
-    def _initial_state(self, params: Params | None = None) -> State:
+    def _initial_state(self, params: Params | None = None) -> TrainState:
         params = params or self._network.initial_params(self._key(0))
-        return State(params, self._optimiser.init(params))
+        return TrainState(params, self._optimiser.init(params))
 
-    def _update(self, state: State, batch: Batch, step: Int[Array, ""]) -> tuple[State, Sums]:
+    def _update(
+        self, state: TrainState, batch: Batch, step: Int[Array, ""]
+    ) -> tuple[TrainState, LossSums]:
         key, tokens = self._key(step), jnp.sum(jnp.asarray(batch.target) != PAD)
 
-        def of_part(params: Params, part: Batch, number: Int[Array, ""]) -> tuple[Params, Sums]:
-            def loss(params: Params) -> tuple[Float[Array, ""], Sums]:
+        def per_microbatch(
+            params: Params, part: Batch, number: Int[Array, ""]
+        ) -> tuple[Params, LossSums]:
+            def loss(params: Params) -> tuple[Float[Array, ""], LossSums]:
                 sums = self._sums(params, part, jax.random.fold_in(key, number))
-                return sums.loss / tokens, sums
+                return sums.total / tokens, sums
 
             return jax.grad(loss, has_aux=True)(params)
 
-        gradients, sums = self._summed(of_part)(state.params, batch)
-        gradients = jax.lax.with_sharding_constraint(gradients, self._places.params)
+        gradients, sums = self._accumulated(per_microbatch)(state.params, batch)
+        gradients = jax.lax.with_sharding_constraint(gradients, self._shardings.params)
         updates, optimiser = self._optimiser.update(gradients, state.optimiser, state.params)
-        return State(optax.apply_updates(state.params, updates), optimiser), sums
+        return TrainState(optax.apply_updates(state.params, updates), optimiser), sums
 
-    def _summed(
-        self, of_part: Callable[[Params, Batch, Int[Array, ""]], Any]
+    def _accumulated(
+        self, per_microbatch: Callable[[Params, Batch, Int[Array, ""]], Any]
     ) -> Callable[[Params, Batch], Any]:
-        """Each device works through its rows in `train.accumulation` parts, with whole weights."""
+        """Returns a function that sums over all devices and all gradient accumulation steps."""
         count = self._settings.train.accumulation
 
         def on_device(params: Params, batch: Batch) -> Any:
             numbers = jax.lax.axis_index(AXIS) * count + jnp.arange(count)
             if count == 1:
-                return jax.lax.psum(of_part(params, batch, numbers[0]), AXIS)
+                return jax.lax.psum(per_microbatch(params, batch, numbers[0]), AXIS)
             parts = jax.tree.map(lambda x: x.reshape(count, -1, *x.shape[1:]), batch), numbers
 
             def add(total: Any, part: tuple) -> tuple[Any, None]:
-                return jax.tree.map(jnp.add, total, of_part(params, *part)), None
+                return jax.tree.map(jnp.add, total, per_microbatch(params, *part)), None
 
-            shapes = jax.eval_shape(of_part, params, *jax.tree.map(lambda x: x[0], parts))
+            shapes = jax.eval_shape(per_microbatch, params, *jax.tree.map(lambda x: x[0], parts))
             total, _ = jax.lax.scan(add, jax.tree.map(jnp.zeros_like, shapes), parts)
             return jax.lax.psum(total, AXIS)
 
-        whole, rows = PartitionSpec(), PartitionSpec(AXIS)
+        full, rows = PartitionSpec(), PartitionSpec(AXIS)
         return jax.shard_map(
-            on_device, mesh=self.mesh, in_specs=(whole, rows), out_specs=whole, check_vma=False
+            on_device, mesh=self.mesh, in_specs=(full, rows), out_specs=full, check_vma=False
         )
 
-    def _measure(self, params: Params, batch: Batch, _: Int[Array, ""]) -> Sums:
+    def _measure(self, params: Params, batch: Batch, _: Int[Array, ""]) -> LossSums:
         return self._sums(params, batch, None)
 
-    def _sums(self, params: Params, batch: Batch, key: PRNGKeyArray | None) -> Sums:
-        return losses(self._network.predict(params, batch, key), batch, self._settings.loss)
+    def _sums(self, params: Params, batch: Batch, key: PRNGKeyArray | None) -> LossSums:
+        return compute_losses(self._network.predict(params, batch, key), batch, self._settings)
 
     def _key(self, step: int | Int[Array, ""]) -> PRNGKeyArray:
         return jax.random.fold_in(jax.random.key(self._settings.seed), step)
 
 
-def own_share(settings: Settings) -> Share:
-    """The rows of each batch that this host reads."""
+def host_shard(settings: Settings) -> HostShard:
+    """Returns which rows of each batch this host reads."""
     parts = jax.local_device_count() * settings.train.accumulation
-    return Share(jax.process_index(), jax.process_count(), parts)
+    return HostShard(jax.process_index(), jax.process_count(), parts)

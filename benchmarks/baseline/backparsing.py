@@ -8,9 +8,9 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
+from amrjax.config.settings import Settings
 from amrjax.features.pieces import PAD, START
 from amrjax.features.relations import SELF
-from amrjax.settings import Settings
 from benchmarks.baseline.parts import Embedding, Tensors, Weights, layer_norm, linear, word_loss
 from benchmarks.baseline.transformer import DecoderLayer, EncoderLayer, States, sinusoids
 

@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from amrjax.config.model import ModelSettings
+from amrjax.config.settings import Settings
 from amrjax.features.pieces import PAD, START
-from amrjax.settings import ModelSettings, Settings
 from benchmarks.baseline.parts import Embedding, Tensors, Weights, linear, shifted, word_loss
 
 

@@ -7,11 +7,11 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from amrjax.decoding.generator import Limit, length_limit
+from amrjax.config.settings import Settings
+from amrjax.decoding.search import LengthLimit, length_limit
 from amrjax.features.batch import Features, Lengths, collate
 from amrjax.features.pieces import END, NULL
 from amrjax.models.network import Params
-from amrjax.settings import Settings
 from benchmarks.baseline.backparsing import BackParsing
 from benchmarks.baseline.dual2seq import Dual2seq
 from benchmarks.baseline.parts import Tensors, tensors
@@ -37,7 +37,7 @@ def peak_bytes() -> int | None:
 
 
 def build(params: Params, settings: Settings) -> Rival:
-    kind = Dual2seq if settings.model.translates else BackParsing
+    kind = Dual2seq if "source" in settings.model.encoders else BackParsing
     return kind(jax.device_get(params), settings).to(DEVICE)
 
 
@@ -67,7 +67,7 @@ def trainer(model: Rival) -> Callable[[Tensors], Float[Tensor, ""]]:
 
 @torch.inference_mode()
 def search(
-    model: Rival, inputs: Sequence[Features], limit: Limit = length_limit
+    model: Rival, inputs: Sequence[Features], limit: LengthLimit = length_limit
 ) -> list[list[int]]:
     """The best pieces for each input, at the full length of its limit. Batches go by length."""
     limits = [limit(Lengths.of(x), model.eval().settings.search) for x in inputs]

@@ -12,9 +12,9 @@ import transformers
 from jaxtyping import ArrayLike, Float, Int
 from torch import Tensor
 
+from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch, Features, collate
 from amrjax.features.pieces import PAD
-from amrjax.settings import Settings
 from benchmarks.baseline.running import DEVICE
 
 Search = Callable[[Sequence[Features]], list[list[int]]]

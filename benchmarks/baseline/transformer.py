@@ -5,7 +5,7 @@ from jaxtyping import Bool, Float
 from torch import Tensor, nn
 from torch.nn import functional
 
-from amrjax.settings import ModelSettings
+from amrjax.config.model import ModelSettings
 from benchmarks.baseline.parts import Weights, layer_norm, linear
 
 States = Float[Tensor, "batch positions width"]

@@ -16,7 +16,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from amrjax.huge_pages import HUGE_PAGES
+from amrjax.runtime.huge_pages import HUGE_PAGES
 from benchmarks.speed import tasks
 from benchmarks.speed.tasks import Figures
 from benchmarks.speed.workload import PRESETS, make_workload

@@ -12,12 +12,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from amrjax.decoding.generator import generate
+from amrjax.backbones.t5.tokeniser import T5Pieces
+from amrjax.config.search import SearchSettings
+from amrjax.decoding.search import search as beam_search
 from amrjax.features.batch import Features, Lengths
 from amrjax.features.pieces import END, Pieces
-from amrjax.features.t5 import T5Pieces
 from amrjax.models.network import Params
-from amrjax.settings import SearchSettings
 from amrjax.training.step import Trainer
 from benchmarks.speed.work import training_flops
 from benchmarks.speed.workload import Workload
@@ -75,7 +75,7 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
     from benchmarks.baseline import parts, running
 
     batches: list[Any] = [work.batch(step) for step in work.typical_steps(_BATCHES)]
-    if work.vocabulary.t5:
+    if work.settings.model.pretrained:
         update = _t5(work).trainer()
     else:
         update = running.trainer(running.build(_params(work), work.settings))
@@ -86,11 +86,11 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
 
 def search(work: Workload, repeats: int) -> Figures:
     params, pieces = _params(work), _Undecoded(work.vocabulary.pieces.proto)
-    length = (lambda *_: _T5_LENGTH) if work.vocabulary.t5 else _length
+    length = (lambda *_: _T5_LENGTH) if work.settings.model.pretrained else _length
 
     def run(inputs: list[Features]) -> None:
-        found = generate(work.network, params, pieces, inputs, work.settings.search, length)
-        assert all(sentences[0].cut for sentences in found), "a sentence ended early"
+        found = beam_search(work.network, params, pieces, inputs, work.settings.search, (), length)
+        assert all(sentences[0].truncated for sentences in found), "a sentence ended early"
 
     return _search_figures(run, work, repeats)
 
@@ -98,7 +98,7 @@ def search(work: Workload, repeats: int) -> Figures:
 def search_baseline(work: Workload, repeats: int) -> Figures:
     from benchmarks.baseline import running
 
-    if work.vocabulary.t5:
+    if work.settings.model.pretrained:
         return _search_figures(_t5(work).search(_T5_LENGTH), work, repeats)
     model = running.build(_params(work), work.settings)
     return _search_figures(functools.partial(running.search, model, limit=_length), work, repeats)
@@ -112,7 +112,7 @@ def _t5(work: Workload) -> Any:
     from benchmarks.baseline.t5 import Rival
 
     assert isinstance(work.vocabulary.pieces, T5Pieces)
-    return Rival(work.settings, work.vocabulary.pieces.rows)
+    return Rival(work.settings, work.vocabulary.pieces.embedding_rows)
 
 
 def _length(lengths: Lengths, _: SearchSettings) -> int:

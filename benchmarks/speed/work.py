@@ -11,7 +11,7 @@ Column = Float[np.ndarray, " examples"]
 def training_flops(network: Network, lengths: Int[np.ndarray, "examples lengths"]) -> float:
     """Two operations a multiply-add, and a backward pass of twice the forward."""
     source, nodes, target, _, arcs, _ = lengths.astype(np.float64).T
-    if network.settings.translates:
+    if "source" in network.settings.encoders:
         return 6 * _dual2seq(network, source, nodes, target).sum()
     return 6 * _graph_transformer(network, nodes, target, arcs).sum()
 

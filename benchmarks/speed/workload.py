@@ -5,21 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from amrjax.config import resolve
+from amrjax.alignment.aligner import Aligner
+from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.backbones.registry import open_backbone
+from amrjax.config.overrides import resolve
+from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.buckets import Bucket, make_buckets
 from amrjax.features.featuriser import Featuriser
-from amrjax.features.plan import Plan
-from amrjax.features.protocol import apply_protocol
+from amrjax.features.plan import BatchPlan
+from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import Vocabulary, learn_vocabulary
+from amrjax.formats.entries import raise_first_error, require_sentence
 from amrjax.graphs import tokens
-from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
-from amrjax.graphs.reading import read_penman, strictly, with_sentence
 from amrjax.models.network import Network
-from amrjax.settings import Settings
-from amrjax.storage.pretrained import read_backbone
+from amrjax.tasks.registry import task_of
 from benchmarks.speed.work import training_flops
 
 PRESETS = {
@@ -47,8 +49,8 @@ class Workload(NamedTuple):
     buckets: list[Bucket]
 
     @property
-    def plan(self) -> Plan:
-        return Plan(self.buckets, 0)
+    def plan(self) -> BatchPlan:
+        return BatchPlan(self.buckets, 0)
 
     def batch(self, step: int) -> Batch:
         bucket, members = self.plan[step]
@@ -74,23 +76,26 @@ class Workload(NamedTuple):
 
 def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -> Workload:
     """The network's tables have their preset's full size, however little the corpus fills them."""
-    settings = resolve(PRESETS[model, size], [*_AS_THE_PEERS, *flags])
+    settings = resolve(PRESETS[model, size], [*_AS_THE_PEERS, *flags]).settings
     examples = list(_read(corpus) if corpus else _draw())
-    if settings.model.translates:  # A sentence stands in for its own translation.
+    if "source" in settings.model.encoders:  # A sentence stands in for its own translation.
         examples = [Example(x.id, x.graph, x.target, x.target) for x in examples]
-    examples = [apply_protocol(example, settings) for example in examples]
-    backbone = read_backbone(name) if (name := settings.model.pretrained) else None
-    vocabulary = learn_vocabulary(examples, Aligner(), settings, backbone)
-    network, limits = Network.of(settings.model, vocabulary), settings.features
+    examples = list(map(task_of(settings).preprocessor, examples))
+    spec, backbone = FeatureSpec.of(settings), open_backbone(settings.model)
+    vocabulary = learn_vocabulary(examples, Aligner(), spec, backbone)
+    network, limits = Network.of(settings, vocabulary), settings.features
     sizes = network.sizes._replace(labels=limits.arc_labels + 1, nodes=limits.node_words + 2)
-    sizes = sizes if backbone else sizes._replace(pieces=limits.pieces)
-    features = list(map(Featuriser(settings, vocabulary).supervised, examples))
+    sizes = sizes if settings.model.pretrained else sizes._replace(pieces=limits.pieces)
+    features = list(map(Featuriser(spec, vocabulary).supervised, examples))
     buckets = make_buckets(np.array([Lengths.of(x) for x in features]), settings.batch)
     return Workload(settings, vocabulary, Network(network.settings, sizes), features, buckets)
 
 
 def _read(corpus: str) -> Iterator[Example]:
-    examples = [entry.example for entry in strictly(map(with_sentence, read_penman(corpus)))]
+    examples = [
+        entry.example
+        for entry in raise_first_error(map(require_sentence, read_aligned_penman(corpus)))
+    ]
     aligner = Aligner.learn(x for x in examples if x.links is None)
     return (aligner.align(x) if x.links is None else x for x in examples)
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import pydantic
 
-from amrjax.cache import content_key
-from amrjax.errors import AmrjaxError
 from amrjax.evaluation.study import Study
 from amrjax.graphs.content import contents
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.linearise import linearise
+from amrjax.runtime.cache import content_key
+from amrjax.runtime.errors import AmrjaxError
 
 DISCOURSE = {
     "cause": {"cause-01", ":cause"},
@@ -65,7 +65,7 @@ def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[
             )
             rows.append(
                 {CODE: code, "item": item, "output": letter}
-                | ({"source": _text(example.source or "")} if study.translates else {})
+                | ({} if example.source is None else {"source": _text(example.source)})
                 | {"graph": _text(" ".join(linearise(graph)))}
                 | {"reference": _text(example.target or "")}
                 | {"sentence": _text(outputs[system][index]), VERDICT: "", FLUENCY: ""}

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from amrjax.errors import InputError
 from amrjax.evaluation.human import sheet
 from amrjax.evaluation.human.sheet import Candidate, Key
 from amrjax.evaluation.tables import Table, number
-from amrjax.graphs.lines import read_lines
+from amrjax.formats.lines import read_lines
+from amrjax.runtime.errors import InputError
 
 _COLUMNS = (sheet.CODE, sheet.VERDICT, sheet.FLUENCY, *sheet.KEPT.values(), sheet.DISCOURSE_KEPT)
 _YES_OR_NO = {"yes": 1, "y": 1, "1": 1, "no": 0, "n": 0, "0": 0}

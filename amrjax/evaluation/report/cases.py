@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from amrjax.evaluation.preservation import Preservation
 from amrjax.evaluation.report.drawing import Drawing, draw
 from amrjax.evaluation.study import Run, Study
 from amrjax.graphs.content import Content
@@ -49,7 +48,7 @@ def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
     order = np.argsort([len(text) for text in study.references], kind="stable")
     count = min(count, len(order))
     chosen = [int(order[(2 * n + 1) * len(order) // (2 * count)]) for n in range(count)]
-    matcher = None if study.translates else Preservation(study.examples)
+    matcher = study.preservation
     maps = [_heat_maps(run, chosen) for run in runs]
     for index in chosen:
         graph, outputs = study.examples[index].graph, []

@@ -1,0 +1,144 @@
+"""How well a word expresses a node, judged by spelling and by knowledge of English and AMR."""
+
+import functools
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+import snowballstemmer
+
+from amrjax.alignment import english
+from amrjax.graphs.graph import Graph
+
+SAME, RELATED, CUED, FAINT = 1.0, 0.8, 0.7, 0.45
+
+_STEMMER = snowballstemmer.stemmer("english")
+_NUMERAL = re.compile(r"(-?\d[\d,]{0,20}(?:\.\d{1,20})?)(?:st|nd|rd|th|s|%)?")
+_LONGEST_NUMBER = 12
+
+
+@functools.lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    return str(_STEMMER.stemWord(word))
+
+
+def fold(word: str) -> str:
+    return unicodedata.normalize("NFC", word).lower().replace("’", "'")
+
+
+def match_scores(graph: Graph, node: int, role: str, words: Sequence[str]) -> list[float]:
+    """A score from 0 to 1 for each of the folded words. `role` leads to the node."""
+    label = fold(graph.word(node))
+    if node not in graph.literals:
+        if label == "name":  # The frame name-01 is a word; the bare concept holds a name's parts.
+            return [SAME * (stem(word) == label != graph.nodes[node]) for word in words]
+        is_frame = graph.nodes[node].endswith("-91")
+        return [_concept_score(label, word, is_frame) for word in words]
+    if role == ":polarity" and label == "-":
+        return [SAME * (word in english.NEGATIONS) for word in words]
+    if role == ":polite":
+        return [SAME * (word == "please") for word in words]
+    if role == ":mode":
+        mark = {"interrogative": "?", "expressive": "!"}.get(label)
+        return [CUED * (word == mark) for word in words]
+    if (value := _numeral(label)) is not None and label[-1].isdigit():
+        scores = [SAME * (word == label) for word in words]
+        for span in number_spans(value, words):
+            scores[span.start] = SAME
+        return [max(s, _number_cue(value, role, w)) for s, w in zip(scores, words, strict=True)]
+    return [_spelling_score(label, word) for word in words]
+
+
+def number_spans(value: float, words: Sequence[str]) -> Iterator[range]:
+    """The runs of words that spell a number, such as `4.5 million` or `forty - four`."""
+    for start in range(len(words)):
+        total, group, end = 0.0, 0.0, None
+        for index in range(start, min(len(words), start + _LONGEST_NUMBER)):
+            if index > start and words[index] in ("-", "@-@", "and", ","):
+                continue
+            parts = [words[index]] if _numeral(words[index]) else words[index].split("-")
+            for part in parts:
+                if (scale := english.SCALES.get(part.removesuffix("s"))) == 100:
+                    group = (group or 1) * 100
+                elif scale:
+                    total, group = total + (group or 1) * scale, 0.0
+                elif (number := english.NUMBERS.get(part, _numeral(part))) is not None:
+                    group += number
+                else:
+                    break
+            else:
+                if end is None and abs(total + group - value) < 1e-6:
+                    end = index + 1
+                continue
+            break
+        if end is not None:
+            yield range(start, end)
+
+
+def has_negative_affix(label: str, word: str) -> bool:
+    """Whether the word is the concept negated, as `unhappy` or `useless`."""
+    bare = [word.removeprefix(prefix) for prefix in english.NEGATIVE_PREFIXES]
+    bare.append(re.sub(r"less(ly|ness)?$", "", word))
+    return any(rest != word and _spelling_score(label, rest) >= RELATED for rest in bare)
+
+
+def _numeral(word: str) -> float | None:
+    match = _NUMERAL.fullmatch(word)
+    return float(match[1].replace(",", "")) if match else None
+
+
+def _number_cue(value: float, role: str, word: str) -> float:
+    if role == ":month" and value in range(1, 13):
+        month = english.MONTHS[int(value) - 1]
+        return SAME * (word.rstrip(".") in (month, month[:3], month[:4]))
+    if value == -1 and word == "last":
+        return SAME
+    if value == 1 and word in ("a", "an", "single", "every", "each"):
+        return FAINT
+    parts = re.findall(r"\d{1,20}", word)  # Of a date, a time or a range.
+    return FAINT * (len(parts) > 1 and value in map(float, parts))
+
+
+@functools.lru_cache(maxsize=500_000)
+def _concept_score(label: str, word: str, is_frame: bool) -> float:
+    cued = CUED * (word in english.CUES.get(label, ())) * (1 if word.isalpha() else 0.7)
+    if is_frame and label.startswith(("have-", "be-")):
+        return cued
+    score = _spelling_score(label, word)
+    head, hyphen, _ = label.partition("-")
+    if hyphen and not label.endswith(("-entity", "-quantity")):
+        # give-up, at-least: the first part that carries meaning stands for the whole.
+        main = next((p for p in label.split("-") if p not in english.FUNCTION_WORDS), head)
+        score = max(score, 0.9 * _spelling_score(main, word))
+    if has_negative_affix(label, word):
+        score = max(score, RELATED)
+    return max(score, cued)
+
+
+@functools.lru_cache(maxsize=500_000)
+def _spelling_score(label: str, word: str) -> float:
+    if not label or not word:
+        return 0.0
+    if word == label or word.replace("-", "") == label.replace("-", "") != "":
+        return SAME
+    if word in english.IRREGULAR.get(label, ()):
+        return 0.95
+    if word in english.FUNCTION_WORDS:
+        return 0.0
+    if stem(word) == stem(label):
+        return 0.95
+    parts = re.split(r"[-/ ]", word)
+    if len(parts) > 1:
+        return RELATED * max(_spelling_score(label, part) for part in parts)
+    if " " in label or "-" in label:  # A constant that the tokeniser cut.
+        return CUED * (word == re.split(r"[- ]", label)[0])
+    shared = len(os.path.commonprefix([label, word]))  # noqa: RUF071
+    shorter = min(len(label), len(word))
+    if shared >= 4 and shared >= shorter - 2:
+        return RELATED
+    if shared == 3 == len(label) and re.fullmatch(r".?(er|est|ly|ness|ful|ier|iest|y)", word[3:]):
+        return RELATED
+    if shared >= 4 or (shared == 3 and shorter <= 4) or (len(label) >= 4 and label in word):
+        return FAINT
+    return 0.0

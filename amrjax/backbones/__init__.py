@@ -1,0 +1,1 @@
+"""What a model is built on: nothing, or a pretrained T5."""

@@ -1,0 +1,1 @@
+"""Everything that is particular to T5 and Flan-T5 (Raffel et al. 2020)."""

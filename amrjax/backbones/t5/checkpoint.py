@@ -1,0 +1,126 @@
+"""Finds a T5 checkpoint in Hugging Face's layout, and reads all of it but its weights."""
+
+import contextlib
+import functools
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pydantic
+import safetensors
+
+from amrjax.backbones.t5.tokeniser import T5Pieces
+from amrjax.runtime.errors import InputError
+
+_CONFIG, _PIECES, _WEIGHTS = "config.json", "spiece.model", "model*.safetensors"
+
+
+@dataclass(frozen=True)
+class T5Shape:
+    """The sizes and options of a T5 checkpoint.
+
+    With `scaled_output`, logits are divided by the square root of the width, as in the first T5.
+    """
+
+    width: int
+    heads: int
+    head_width: int
+    feed_forward: int
+    layers: int
+    decoder_layers: int
+    activation: Literal["relu", "gated-gelu"]
+    tied_output: bool
+    scaled_output: bool
+    buckets: int
+    max_distance: int
+    epsilon: float
+
+
+class _Config(pydantic.BaseModel):
+    """The keys of Hugging Face's `config.json` that we read, with `T5Config`'s defaults."""
+
+    model_type: Literal["t5"]
+    d_model: int
+    num_heads: int
+    d_kv: int
+    d_ff: int
+    num_layers: int
+    num_decoder_layers: int | None = None
+    feed_forward_proj: Literal["relu", "gated-gelu"] = "relu"
+    tie_word_embeddings: bool = True
+    scale_decoder_outputs: bool | None = None  # Since `transformers` 5.
+    relative_attention_num_buckets: int = 32
+    relative_attention_max_distance: int = 128
+    layer_norm_epsilon: float = 1e-6
+
+
+@functools.cache
+def find_checkpoint(name: str) -> Path:
+    """Returns the local folder of that name, or else downloads the model from Hugging Face."""
+    import huggingface_hub
+    from huggingface_hub.utils import disable_progress_bars
+
+    folder = Path(name)
+    if not folder.is_dir():
+        try:
+            wanted = [_CONFIG, _PIECES, _WEIGHTS]
+            with contextlib.nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+                folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
+        except (OSError, ValueError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            cause = f"model.pretrained is no folder, nor could it be downloaded ({reason})"
+            raise InputError(name, None, cause) from None
+    if missing := [file for file in (_CONFIG, _PIECES, _WEIGHTS) if not any(folder.glob(file))]:
+        raise InputError(name, None, f"a T5 checkpoint needs {' and '.join(missing)}")
+    return folder
+
+
+def read_pieces(name: str) -> T5Pieces:
+    """Reads a checkpoint's SentencePiece model."""
+    path = find_checkpoint(name) / _PIECES
+    try:
+        return T5Pieces(path.read_bytes())
+    except RuntimeError:
+        raise InputError(str(path), None, "this is no SentencePiece model") from None
+
+
+def read_shape(name: str) -> T5Shape:
+    """Reads a checkpoint's sizes from its `config.json`."""
+    folder = find_checkpoint(name)
+    try:
+        config = _Config.model_validate_json((folder / _CONFIG).read_text("utf-8-sig"))
+    except pydantic.ValidationError as error:
+        faults = "; ".join(" ".join([*map(str, x["loc"]), x["msg"]]) for x in error.errors()[:3])
+        raise InputError(str(folder / _CONFIG), None, f"this is not T5's: {faults}") from None
+    scaled = (
+        config.tie_word_embeddings
+        if config.scale_decoder_outputs is None
+        else config.scale_decoder_outputs
+    )
+    return T5Shape(
+        width=config.d_model,
+        heads=config.num_heads,
+        head_width=config.d_kv,
+        feed_forward=config.d_ff,
+        layers=config.num_layers,
+        decoder_layers=config.num_decoder_layers or config.num_layers,
+        activation=config.feed_forward_proj,
+        tied_output=scaled or "lm_head.weight" not in weight_files(folder),
+        scaled_output=scaled,
+        buckets=config.relative_attention_num_buckets,
+        max_distance=config.relative_attention_max_distance,
+        epsilon=config.layer_norm_epsilon,
+    )
+
+
+def weight_files(folder: Path) -> dict[str, safetensors.safe_open]:
+    """Opens a checkpoint's safetensors files, and returns the file that holds each array."""
+    files: dict[str, safetensors.safe_open] = {}
+    for path in sorted(folder.glob(_WEIGHTS)):
+        try:
+            file = safetensors.safe_open(path, "numpy")
+        except (OSError, safetensors.SafetensorError) as error:
+            raise InputError(str(path), None, f"the weights are damaged ({error})") from None
+        files |= dict.fromkeys(file.keys(), file)
+    return files

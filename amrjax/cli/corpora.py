@@ -1,0 +1,68 @@
+"""The commands that work on a corpus: `check` and `align`."""
+
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from amrjax.cli.options import GraphFile, Json, dash_is_stdin, file_option
+from amrjax.cli.printing import print_json_list
+from amrjax.formats.lines import STDIN
+from amrjax.runtime.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    path: Annotated[
+        str, Argument(metavar="FILE", callback=dash_is_stdin, show_default=False)
+    ] = STDIN,
+    source: Annotated[str | None, file_option("The graphs' sentences, one a line.")] = None,
+    target: Annotated[str | None, file_option("Their translations, one a line.")] = None,
+    kind: Annotated[
+        Literal["amr", "variable_free", "dep", "srl"] | None,
+        Option(help="By default the model's, or srl for *.srl.conllu, dep for *.conllu, or amr."),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="DIR", help="List the concepts and roles that it never saw.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """List every problem in a file of graphs, and summarise it."""
+    from amrjax.runtime.spool import Spool
+    from amrjax.workflows.check import Problem, check, describe_entry
+    from amrjax.workflows.corpus_summary import CorpusSummary
+
+    items = check(path, source, target, kind, summary := CorpusSummary(model))
+    if as_json:
+        results = Spool(x if isinstance(x, Problem) else describe_entry(x) for x in items)
+        print("{", end="")
+        print_json_list("graphs", (x for x in results if isinstance(x, dict)))
+        print(", ", end="")
+        print_json_list("problems", (x._asdict() for x in results if isinstance(x, Problem)))
+        print("}", flush=True)
+    else:
+        for file, line, severity, message in (x for x in items if isinstance(x, Problem)):
+            print(InputError(file, line, f"{severity}: {message}"))
+        print(*summary.lines(), sep="\n", flush=True)
+    if summary.errors:
+        raise typer.Exit(1)
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def align(
+    context: typer.Context,
+    path: GraphFile = STDIN,
+    train: Annotated[
+        list[str] | None,
+        Option(metavar="FILE ...", help="More graphs for the aligner to learn from."),
+    ] = None,
+) -> None:
+    """Align AMR graphs' nodes with their sentences' words."""
+    from amrjax.workflows.align import align_file
+
+    if context.args and not train:
+        context.fail(f"Unexpected argument {context.args[0]}: give it with --input or --train.")
+    for record in align_file(path, [*(train or ()), *context.args]):
+        print(record, end="\n\n", flush=True)

@@ -1,0 +1,75 @@
+"""The commands that run a model: `generate` and `translate`."""
+
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from amrjax.cli.options import GraphFile, ModelPath, file_option
+from amrjax.cli.printing import print_predictions
+from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT, SearchOptions
+from amrjax.formats.lines import STDIN
+
+app = typer.Typer()
+
+Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
+Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
+Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Sentences to write for each input.")]
+NoRepeat = Annotated[
+    int | None,
+    Option(min=0, max=MAX_NO_REPEAT, help="Write no n-gram of this many subwords twice."),
+]
+OnError = Annotated[
+    Literal["stop", "skip"],
+    Option(help="skip writes an empty line, or the error as JSON, for a bad record."),
+]
+
+
+@app.command()
+def generate(
+    model: ModelPath,
+    path: GraphFile = STDIN,
+    format: Format = "text",
+    beam: Beam = None,
+    nbest: Nbest = 1,
+    no_repeat: NoRepeat = None,
+    require_names: Annotated[
+        bool | None, Option(help="Search again until every name and number is in.")
+    ] = None,
+    rerank: Annotated[bool | None, Option(help="Prefer sentences that drop less.")] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="JSON lines with alignment, arcs and what seems dropped.")
+    ] = False,
+    on_error: OnError = "stop",
+) -> None:
+    """Write a sentence for each AMR graph. Flags override the model's search settings."""
+    from amrjax.inference.files import predict_file
+
+    options, skip = SearchOptions(beam, no_repeat, require_names, rerank), on_error == "skip"
+    items = predict_file(
+        "generate", model, path, None, options, nbest=nbest, explain=explain, skip=skip
+    )
+    print_predictions(items, nbest, explain or format == "jsonl")
+
+
+@app.command()
+def translate(
+    model: ModelPath,
+    path: Annotated[
+        str, file_option("A sentence a line; standard input by default.", "--input")
+    ] = STDIN,
+    graphs: Annotated[
+        str | None, file_option("A graph a sentence, if the model needs them.")
+    ] = None,
+    format: Format = "text",
+    beam: Beam = None,
+    nbest: Nbest = 1,
+    no_repeat: NoRepeat = None,
+    on_error: OnError = "stop",
+) -> None:
+    """Translate each sentence."""
+    from amrjax.inference.files import predict_file
+
+    options, skip = SearchOptions(beam, no_repeat), on_error == "skip"
+    items = predict_file("translate", model, path, graphs, options, nbest=nbest, skip=skip)
+    print_predictions(items, nbest, format == "jsonl")

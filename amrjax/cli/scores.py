@@ -1,0 +1,108 @@
+"""The commands that score: `evaluate`, `score` and `compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from amrjax.cli.options import (
+    WITH_OVERRIDES,
+    Json,
+    Language,
+    Meteor,
+    ModelPath,
+    Moses,
+    ProtocolOption,
+    file_option,
+)
+from amrjax.cli.printing import print_comparison, print_scores
+from amrjax.config.data import SplitName
+from amrjax.config.scoring import Tokeniser
+
+app = typer.Typer()
+
+References = Annotated[str, file_option("The references, one a line.")]
+Lowercase = Annotated[bool, Option("--lowercase", help="Ignore case.")]
+BleuTokeniser = Annotated[
+    Tokeniser | None, Option(help="BLEU's tokeniser, in place of the protocol's.")
+]
+
+
+@app.command(**WITH_OVERRIDES)
+def evaluate(
+    context: typer.Context,
+    model: ModelPath,
+    split: Annotated[SplitName, Option(help="What to score.")] = "test",
+    checkpoint: Annotated[str, Option(metavar="best|all|STEP", help="Which weights.")] = "best",
+    watch: Annotated[
+        bool, Option("--watch", help="Score each checkpoint as it comes, until the run finishes.")
+    ] = False,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Keep the sentences here.")
+    ] = None,
+    graphs: Annotated[
+        str | None, file_option("Other graphs for the sentences to translate.")
+    ] = None,
+    protocol: ProtocolOption = None,
+    moses: Moses = False,
+    meteor: Meteor = None,
+    as_json: Json = False,
+) -> None:
+    """Score a model on a split. Keys under search and score, and data paths, can be set."""
+    from amrjax.config.overrides import parse_flags
+    from amrjax.workflows.evaluate import WATCH, evaluate
+    from amrjax.workflows.score import ScoreOptions
+
+    if watch and checkpoint not in ("best", "all"):
+        context.fail("--watch scores all checkpoints, so it takes no step.")
+    overrides, options = parse_flags(context.args), ScoreOptions(protocol, moses, meteor)
+    which = WATCH if watch else checkpoint
+    for scores in evaluate(model, split, which, overrides, options, graphs, output):
+        print_scores(
+            scores, as_json, "{split}, {examples:,} examples, step {step}".format(**scores)
+        )
+
+
+@app.command()
+def score(
+    hyp: Annotated[str, file_option("The sentences to score, one a line.")],
+    ref: References,
+    protocol: ProtocolOption = "detokenised",
+    lowercase: Lowercase = False,
+    tokeniser: BleuTokeniser = None,
+    moses: Moses = False,
+    meteor: Meteor = None,
+    language: Language = "en",
+    as_json: Json = False,
+) -> None:
+    """Score sentences against references with BLEU, chrF++ and TER."""
+    from amrjax.workflows.score import ScoreOptions, score_files
+
+    options = ScoreOptions(protocol, moses, meteor, language, lowercase, tokeniser)
+    print_scores(score_files(hyp, ref, options), as_json)
+
+
+@app.command()
+def compare(
+    ref: References,
+    systems: Annotated[
+        list[str],
+        Argument(
+            metavar="BASELINE SYSTEM ...",
+            help="Files of sentences. A folder or a quoted glob is one system's seeds.",
+        ),
+    ],
+    protocol: ProtocolOption = "detokenised",
+    lowercase: Lowercase = False,
+    tokeniser: BleuTokeniser = None,
+    moses: Moses = False,
+    meteor: Meteor = None,
+    language: Language = "en",
+    as_json: Json = False,
+) -> None:
+    """Test systems against a baseline. It gives p-values, intervals and spread over seeds."""
+    from amrjax.workflows.score import ScoreOptions, compare_files
+
+    options = ScoreOptions(protocol, moses, meteor, language, lowercase, tokeniser)
+    print_comparison(compare_files(systems, ref, options), as_json)

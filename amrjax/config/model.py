@@ -1,0 +1,86 @@
+"""The keys under `model`, which describe the network."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from amrjax.config.ranges import Fraction, Positive, require
+
+GRAPH_ENCODERS = ("none", "lstm", "grn", "transformer")
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """The choice of encoders and decoder, and their sizes."""
+
+    source_encoder: Literal["none", "lstm", "transformer"] = "none"
+    graph_encoder: str = "transformer"  # One of `GRAPH_ENCODERS`, or a registered name.
+    decoder: Literal["lstm", "transformer"] = "transformer"
+    pretrained: str = ""
+    copy: bool = False
+    width: Positive = 512
+    layers: Positive = 6
+    share_layers: bool = False
+    transitions: Positive = 10
+    tied_output: bool = True
+    heads: Positive = 8
+    feed_forward: Positive = 2_048
+    relation_width: Positive = 64
+    graph_relations: bool = True
+    graph_positions: bool = True
+    dropout: Fraction = 0.3
+    attention_dropout: Fraction = 0.3
+    word_dropout: Fraction = 0.0
+    node_prediction: bool = False
+    node_feedback: bool = False
+    edge_prediction: bool = False
+    edge_feedback: bool = False
+    label_embeddings: Literal["shared", "independent"] = "shared"
+    biaffine_width: Positive = 512
+    feedback_dropout: Fraction = 0.3
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    rematerialise: bool = False
+
+    def __post_init__(self) -> None:
+        require(self.width % 2 == 0, "model.width must be even")
+        require(self.width % self.heads == 0, "model.width must be a multiple of model.heads")
+        require(
+            (self.source_encoder, self.graph_encoder) != ("none", "none"),
+            "model.source_encoder and model.graph_encoder cannot both be none",
+        )
+        subword_encoder = (
+            "transformer" if self.graph_encoder in GRAPH_ENCODERS else self.graph_encoder
+        )
+        parts = (self.source_encoder, self.graph_encoder, self.decoder)
+        require(
+            not self.back_parses or parts == ("none", subword_encoder, "transformer"),
+            "node and edge prediction need the graph Transformer alone, with a Transformer decoder",
+        )
+        require(
+            not self.pretrained or parts == ("none", "transformer", "transformer"),
+            "model.pretrained needs the graph Transformer alone, with a Transformer decoder",
+        )
+        require(
+            not self.pretrained or not (self.copy or self.share_layers),
+            "model.copy and model.share_layers are for models without model.pretrained",
+        )
+        for head in ("node", "edge"):
+            require(
+                getattr(self, f"{head}_prediction") or not getattr(self, f"{head}_feedback"),
+                f"model.{head}_feedback needs model.{head}_prediction: turn both on or both off",
+            )
+
+    @property
+    def back_parses(self) -> bool:
+        """Whether the decoder predicts nodes or edges as well as words."""
+        return self.node_prediction or self.edge_prediction
+
+    @property
+    def copies(self) -> bool:
+        """Whether the model has a pointer, which needs a graph to copy from."""
+        return self.copy and self.graph_encoder != "none"
+
+    @property
+    def encoders(self) -> dict[str, str]:
+        """The encoder of each input that the model reads, in the order that its decoder attends."""
+        chosen = {"source": self.source_encoder, "graph": self.graph_encoder}
+        return {name: encoder for name, encoder in chosen.items() if encoder != "none"}

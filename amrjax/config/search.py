@@ -1,0 +1,47 @@
+"""The keys under `search`, and the options with which a caller overrides them."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple
+
+from annotated_types import Ge, Gt, Le
+
+from amrjax.config.ranges import Weight
+from amrjax.runtime.errors import AmrjaxError
+
+MAX_BEAM, MAX_NO_REPEAT = 100, 32
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """The settings of beam search."""
+
+    beam: Annotated[int, Gt(0), Le(MAX_BEAM)] = 5
+    penalty: Literal["gnmt", "mean"] = "gnmt"
+    alpha: Weight = 1.0
+    length_ratio: Weight = 3.0
+    length_margin: Annotated[int, Gt(1)] = 16
+    no_repeat: Annotated[int, Ge(0), Le(MAX_NO_REPEAT)] = 0
+    require_names: bool = False
+    rerank: bool = False
+
+
+class SearchOptions(NamedTuple):
+    """The keys of `search` that a flag or an argument can set. None keeps the model's value."""
+
+    beam: int | None = None
+    no_repeat: int | None = None
+    require_names: bool | None = None
+    rerank: bool | None = None
+
+    def apply(self, settings: SearchSettings, nbest: int = 1) -> SearchSettings:
+        """Returns the settings with these options. By default the beam widens to hold `nbest`."""
+        beam = max(settings.beam, nbest) if self.beam is None else self.beam
+        if not nbest <= beam <= MAX_BEAM:
+            raise AmrjaxError(
+                f"a beam of {beam} is not from {nbest}, the n-best size, to {MAX_BEAM}"
+            )
+        if not 0 <= (self.no_repeat or 0) <= MAX_NO_REPEAT:
+            raise AmrjaxError(f"no_repeat is {self.no_repeat}, and not from 0 to {MAX_NO_REPEAT}")
+        options = self._replace(beam=beam)._asdict()
+        return dataclasses.replace(settings, **{k: x for k, x in options.items() if x is not None})

@@ -1,0 +1,75 @@
+"""The settings of a whole run. `docs/configs.md` says what each key does.
+
+A stored config that lacks a key gets that key's default. So the default of a new key must keep
+the behaviour that older models were trained with.
+"""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+from annotated_types import Ge, Lt
+
+from amrjax.config.data import (
+    AMR_DATASETS,
+    PARALLEL_DATASETS,
+    DataSettings,
+    FeatureSettings,
+    GraphKind,
+)
+from amrjax.config.extensions import ExtensionKeys
+from amrjax.config.model import ModelSettings
+from amrjax.config.ranges import require
+from amrjax.config.scoring import ScoreSettings
+from amrjax.config.search import SearchSettings
+from amrjax.config.training import BatchSettings, LossSettings, OptimiserSettings, TrainSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Every section of a config, validated. `extensions` has the keys of each extension in use."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+
+    seed: Annotated[int, Ge(0), Lt(2**31)] = 0
+    data: DataSettings
+    features: FeatureSettings
+    model: ModelSettings
+    loss: LossSettings
+    batch: BatchSettings
+    optimiser: OptimiserSettings
+    train: TrainSettings
+    search: SearchSettings
+    score: ScoreSettings
+    extensions: dict[str, ExtensionKeys] = dataclasses.field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        data, translates = self.data, self.task == "translation"
+        if data.dataset in PARALLEL_DATASETS:
+            require(
+                translates and self.graph_files is None,
+                f"{data.dataset} is parallel text without graphs, which this model cannot train on",
+            )
+            require(
+                {data.source_language, data.target_language} == {"en", "de"},
+                f"the languages of {data.dataset} are en and de",
+            )
+        elif data.dataset in AMR_DATASETS:
+            require(not translates, f"{data.dataset} has no source sentences to translate")
+        require(not (translates and self.search.rerank), "search.rerank is not for translation")
+        require(translates or data.graphs == "amr", "generation reads PENMAN: data.graphs is amr")
+        require(
+            not translates or data.source_language != data.target_language,
+            "data.source_language and data.target_language must differ",
+        )
+
+    @property
+    def task(self) -> str:
+        """The name of the run's task, which follows from its encoders."""
+        return "generation" if self.model.source_encoder == "none" else "translation"
+
+    @property
+    def graph_files(self) -> GraphKind | None:
+        """The kind of graph that users must supply, or None if the model needs none."""
+        unused = self.model.graph_encoder == "none" or self.data.graphs == "self"
+        return None if unused else self.data.graphs

@@ -1,0 +1,64 @@
+"""The keys under `loss`, `batch`, `optimiser` and `train`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from annotated_types import Gt
+
+from amrjax.config.ranges import Count, Fraction, Positive, Weight, require
+
+
+@dataclass(frozen=True)
+class LossSettings:
+    """The weights and criteria of the loss, which is Eq. 17 of Bai et al."""
+
+    label_smoothing: Fraction = 0.1
+    node_criterion: Literal["cross_entropy", "squared_error"] = "cross_entropy"
+    node_weight: Weight = 0.01
+    edge_weight: Weight = 0.1
+
+
+@dataclass(frozen=True)
+class BatchSettings:
+    """The size of a batch, and the number of different batch shapes."""
+
+    tokens: Positive = 2_048
+    max_rows: Count = 0
+    rows_multiple: Positive = 8
+    buckets: Positive = 12
+
+    def __post_init__(self) -> None:
+        require(
+            self.max_rows == 0 or self.max_rows >= self.rows_multiple,
+            "batch.max_rows must be 0 or at least batch.rows_multiple",
+        )
+
+
+@dataclass(frozen=True)
+class OptimiserSettings:
+    """The settings of Adam and of its learning-rate schedule."""
+
+    schedule: Literal["noam", "linear", "constant"] = "noam"
+    learning_rate: Annotated[float, Gt(0)] = 0.5
+    warmup_steps: Count = 16_000
+    beta1: Fraction = 0.9
+    beta2: Fraction = 0.98
+    weight_decay: Weight = 0.0
+    clip_norm: Weight = 0.0
+    freeze_pieces: bool = False
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    """The length of training, and how often it logs, evaluates and saves."""
+
+    steps: Positive = 500_000
+    log_every: Positive = 100
+    eval_every: Positive = 5_000
+    checkpoint_every: Positive = 5_000
+    keep_checkpoints: Positive = 3
+    select_by: Literal["bleu", "chrf", "loss"] = "bleu"
+    patience: Count = 0
+    accumulation: Positive = 1
+    shard_weights: bool = False
+    init_from: str = ""

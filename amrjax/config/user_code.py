@@ -1,0 +1,32 @@
+"""Runs a user's Python file, and reports an exception in it as an error with its line."""
+
+import contextlib
+import runpy
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from amrjax.runtime.errors import AmrjaxError, InputError
+
+
+def run_file(path: Path) -> dict[str, Any]:
+    """Runs a file as a module that is not `__main__`, and returns its global names."""
+    if not path.is_file():
+        raise InputError(str(path), None, "no such file")
+    with errors_located_in(path):
+        return runpy.run_path(str(path))
+
+
+@contextlib.contextmanager
+def errors_located_in(path: Path) -> Iterator[None]:
+    """Turns any exception into an `InputError` at the last line of this file that ran."""
+    try:
+        yield
+    except AmrjaxError:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        raise InputError(str(path), line, " ".join(str(error).split())) from error

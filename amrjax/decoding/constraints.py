@@ -1,0 +1,114 @@
+"""Constraints on beam search: the interface, no repeated n-grams, and required labels."""
+
+from typing import Any, NamedTuple, Self
+
+import jax.numpy as jnp
+from flax import struct
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
+
+from amrjax.decoding.batching import round_up
+from amrjax.features.batch import collate
+from amrjax.features.buckets import Bucket
+from amrjax.models.label_pieces import LabelPieces, LabelState, sum_by_piece
+
+Scores = Float[Array, "batch beam pieces"]
+
+
+class Prefixes(NamedTuple):
+    """The live hypotheses: their subwords so far, and the model's log-probabilities of the next."""
+
+    pieces: Int[Array, "batch beam length"]
+    position: Int[Array, ""]
+    log_probs: Scores
+
+
+class Constraint(struct.PyTreeNode):
+    """Keeps a state for each hypothesis, and changes the scores of its next subword.
+
+    A constraint is an argument of the compiled search. Its state is any tree of arrays that start
+    with the axes (batch, beam), and search reorders it with the hypotheses.
+    """
+
+    def for_batch(self, bucket: Bucket) -> Self:
+        """Returns the constraint for one batch, given one that was made for all the inputs."""
+        return self
+
+    def initial_state(self, beam: int) -> Any:
+        """Returns the state of hypotheses that have written nothing."""
+        return None
+
+    def adjust(self, scores: Scores, state: Any, prefixes: Prefixes) -> Scores:
+        """Returns new scores for the next subword, given those of the constraints before it."""
+        raise NotImplementedError
+
+    def advance(self, state: Any, chosen: Int[Array, "batch beam"]) -> Any:
+        """Returns the state after each hypothesis has written its chosen subword."""
+        return state
+
+    def penalty(self, state: Any) -> Int[Array, "batch beam"] | int:
+        """Returns the penalty that each hypothesis's score now includes.
+
+        It affects the ranking in search, but is left out of the scores that search returns.
+        """
+        return 0
+
+
+class NoRepeat(Constraint):
+    """Forbids a hypothesis to write the same n-gram of subwords twice."""
+
+    n: int = struct.field(pytree_node=False)
+
+    def adjust(self, scores: Scores, state: None, prefixes: Prefixes) -> Scores:
+        pieces, position, _ = prefixes
+        ends = jnp.arange(pieces.shape[-1])
+        repeats = jnp.broadcast_to((ends >= self.n - 1) & (ends < position), pieces.shape)
+        for back in range(1, min(self.n, len(ends))):
+            repeats &= jnp.roll(pieces, back, -1) == pieces[:, :, position - back, None]
+        return jnp.where(sum_by_piece(repeats, pieces, scores.shape[-1]) > 0, -jnp.inf, scores)
+
+
+class RequiredLabels(Constraint):
+    """Penalises a hypothesis for each required label that it has not yet written.
+
+    A label's penalty is lifted at its first subword, and returns if the label is left unfinished.
+    So search begins a label wherever that costs less than its penalty.
+
+    Attributes:
+        tables: Each input's labels from `encode_labels`, with their penalties in nats as values.
+        continues_word: Whether each subword would continue the word before it.
+    """
+
+    tables: Any
+    continues_word: Bool[ArrayLike, " pieces"]
+
+    def for_batch(self, bucket: Bucket) -> Self:
+        own = [{"labels": self.tables[index]} for index in bucket.members]
+        size = round_up(max(len(x["labels"]) for x in own), bucket.lengths.nodes)
+        padded = collate(own, bucket.rows, bucket.lengths._replace(labels=size))
+        return self.replace(tables=padded.labels)
+
+    def initial_state(self, beam: int) -> LabelState:
+        return self._labels.initial_state(beam)
+
+    def adjust(self, scores: Scores, state: LabelState, prefixes: Prefixes) -> Scores:
+        penalties = self._penalties(state)
+        lifted = sum_by_piece(penalties, self._labels.next_ids(state), scores.shape[-1])
+        lifted_before = penalties.sum(-1, keepdims=True, where=state.matched > 0)
+        # A label must end its word, or `Ann` could be written as the start of `Annual`.
+        just_written = jnp.any(state.just_completed & (state.completions == 1), -1, keepdims=True)
+        scores = jnp.where(just_written & self.continues_word, -jnp.inf, scores)
+        # A required label overrides other constraints, so it may repeat an n-gram.
+        return jnp.where(lifted > 0, prefixes.log_probs + lifted, scores) - lifted_before
+
+    def advance(self, state: LabelState, chosen: Int[Array, "batch beam"]) -> LabelState:
+        return self._labels.advance(state, chosen)
+
+    def penalty(self, state: LabelState) -> Int[Array, "batch beam"]:
+        return self._penalties(state).sum(-1)
+
+    @property
+    def _labels(self) -> LabelPieces:
+        return LabelPieces.of(self.tables)
+
+    def _penalties(self, state: LabelState) -> Int[Array, "batch beam label_pieces"]:
+        return self._labels.values * ~self._labels.is_written(state)

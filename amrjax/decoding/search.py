@@ -1,0 +1,100 @@
+"""Searches for the best sentences of any number of inputs."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import jax
+import numpy as np
+from jaxtyping import Array, Int
+
+from amrjax.config.search import SearchSettings
+from amrjax.decoding.batching import MIN_BATCH_LENGTH, map_batches
+from amrjax.decoding.beam import Beam, CacheGrowth, beam_search
+from amrjax.decoding.constraints import Constraint, NoRepeat
+from amrjax.features.batch import Batch, Features, Lengths, only_inputs
+from amrjax.features.buckets import Bucket
+from amrjax.features.pieces import END, Pieces
+from amrjax.models.network import Network, Params
+
+LengthLimit = Callable[[Lengths, SearchSettings], int]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A sentence that search found.
+
+    Attributes:
+        text: The sentence.
+        score: Its log-probability divided by the length penalty. Higher is better.
+        truncated: Whether the length limit ended it.
+    """
+
+    text: str
+    score: float
+    truncated: bool = False
+
+
+def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
+    """Returns the most subwords to write, from the length of the source or else of the graph."""
+    return int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
+
+
+def search(
+    network: Network,
+    params: Params,
+    pieces: Pieces,
+    inputs: Sequence[Features],
+    settings: SearchSettings,
+    constraints: Sequence[Constraint] = (),
+    limit_of: LengthLimit = length_limit,
+) -> list[list[Hypothesis]]:
+    """Returns each input's hypotheses, best first.
+
+    `constraints` apply after `search.no_repeat`. `limit_of` may give a lower length limit than
+    the default, but not a higher one.
+    """
+    limits = np.array([limit_of(Lengths.of(x), settings) for x in inputs], np.int32)
+    constraints = [NoRepeat(settings.no_repeat)] * bool(settings.no_repeat) + [*constraints]
+
+    def run(batch: Batch, bucket: Bucket) -> Beam:
+        padded = np.pad(limits[bucket.members], (0, bucket.rows - len(bucket.members)))
+        own = [constraint.for_batch(bucket) for constraint in constraints]
+        length = length_limit(bucket.lengths, settings)
+        return search_batch(network, params, batch, padded, length, settings, own)
+
+    beams = map_batches(run, params, [only_inputs(x) for x in inputs], "searching")
+    return [_to_text(*pair, pieces) for pair in zip(beams, limits.tolist(), strict=True)]
+
+
+@functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
+def search_batch(
+    network: Network,
+    params: Params,
+    batch: Batch,
+    limits: Int[Array, " batch"],
+    length: int,
+    settings: SearchSettings,
+    constraints: Sequence[Constraint] = (),
+) -> Beam:
+    """Encodes one batch and runs beam search on it, as one compiled program."""
+    start, growth = functools.partial(network.start_decoding, params, batch, settings.beam), None
+    # A Transformer's step costs more with a larger cache, and few sentences come near their limit.
+    # So the cache starts at half its size, and grows only if a hypothesis gets that far.
+    if network.settings.decoder != "lstm" and length >= 2 * MIN_BATCH_LENGTH:
+        growth = CacheGrowth(length // 2, jax.eval_shape(lambda: start(length)[1]))
+    step, cache = start(growth.position if growth else length)
+    return beam_search(step, cache, limits, length, settings, constraints, growth)
+
+
+def _to_text(beam: Beam, limit: int, pieces: Pieces) -> list[Hypothesis]:
+    hypotheses = []
+    for ids, score in zip(beam.pieces.tolist(), beam.scores.tolist(), strict=True):
+        if score > -math.inf:
+            written = list(itertools.takewhile(lambda piece: piece != END, ids))
+            # Byte pieces can spell a line break, which would shift every later line of the output.
+            text = " ".join(pieces.decode(written).replace("\0", "").splitlines()).strip()
+            hypotheses.append(Hypothesis(text, score, len(written) + 1 == limit))
+    return hypotheses

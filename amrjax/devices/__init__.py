@@ -1,1 +1,0 @@
-"""The hosts of a job, and where arrays lie on their devices."""

@@ -1,0 +1,67 @@
+"""The part of a run's settings that decides its vocabulary and its arrays."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from amrjax.config.data import FeatureSettings
+from amrjax.config.model import GRAPH_ENCODERS, ModelSettings
+from amrjax.config.settings import Settings
+
+GraphForm = Literal["none", "linearised", "nodes", "subwords"]
+"""An encoder reads a graph as a sequence of tokens, as whole-word nodes, or as subwords."""
+
+_BUILT_IN: dict[str, GraphForm] = {"none": "none", "lstm": "linearised", "grn": "nodes"}
+
+
+def graph_form(model: ModelSettings) -> GraphForm:
+    """Returns the form in which the model's encoder reads a graph."""
+    return _BUILT_IN.get(model.graph_encoder, "subwords")
+
+
+@dataclass(frozen=True)
+class FeatureSpec:
+    """What to make of each example.
+
+    Code that makes features sees no other settings, and prepared data is cached under this object.
+    So no key can change the features without changing the cache's key too.
+
+    Attributes:
+        limits: The keys under `features`.
+        source: Whether an encoder reads the source sentence.
+        graph: The form in which an encoder reads the graph.
+        relations: Whether it gets the path between each pair of nodes.
+        edges: Whether it gets the list of edges.
+        copyable_labels: Whether a pointer copies the graph's labels.
+        gold_nodes: Whether training needs the nodes of each target word.
+        gold_arcs: Whether training needs the graph's edges, projected onto the target.
+    """
+
+    limits: FeatureSettings
+    source: bool
+    graph: GraphForm
+    relations: bool
+    edges: bool
+    copyable_labels: bool
+    gold_nodes: bool
+    gold_arcs: bool
+
+    @classmethod
+    def of(cls, settings: Settings) -> "FeatureSpec":
+        """Returns what these settings need. A registered encoder gets subwords and edges."""
+        model = settings.model
+        graph = graph_form(model)
+        return cls(
+            limits=settings.features,
+            source="source" in model.encoders,
+            graph=graph,
+            relations=graph == "subwords" and model.graph_relations,
+            edges=graph == "nodes" or model.graph_encoder not in GRAPH_ENCODERS,
+            copyable_labels=model.copies,
+            gold_nodes=model.node_prediction,
+            gold_arcs=model.edge_prediction,
+        )
+
+    @property
+    def needs_alignments(self) -> bool:
+        """Whether the training examples must have their words aligned with nodes."""
+        return self.gold_nodes or self.gold_arcs

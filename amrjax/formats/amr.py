@@ -1,0 +1,222 @@
+"""One AMR from its PENMAN text: `penman` parses it, and this module makes a checked `Graph`."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import penman
+from penman.models.amr import model as amr_model
+from penman.tree import Node
+
+from amrjax.formats.limits import check_size
+from amrjax.formats.lines import Line
+from amrjax.graphs.graph import Edge, Graph
+from amrjax.runtime.errors import RecordError
+
+# What penman only warns about is an error here, with a file and a line.
+logging.getLogger("penman").setLevel(logging.ERROR)
+
+_MARKER = re.compile(r"~(?:[a-z]\.?)?(\d+(?:,\d+)*)$")
+_LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]{1,2}\d+|[a-z]")
+_POINTER = re.compile(r"^\( *<pointer:\d+>")
+_ODD_SPACE = r"[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
+_STRING_OR_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|(:?[^ \t()/:"]+)')
+_ESCAPE = re.compile(r'\\(["\\])')
+
+
+class Mention(NamedTuple):
+    """A place in the written tree. Alignments name nodes by these places.
+
+    `address` counts branches from 1. `node` is None under `:wiki`. `tokens` and `role_tokens`
+    come from inline markers.
+    """
+
+    address: tuple[int, ...]
+    node: int | None
+    is_reference: bool
+    role: str
+    tokens: tuple[int, ...]
+    role_tokens: tuple[int, ...]
+
+
+@dataclass
+class Amr:
+    """A graph, and how it was written."""
+
+    graph: Graph
+    tree: penman.Tree
+    mentions: list[Mention]
+    variables: dict[str, int]
+    warnings: list[str] = field(default_factory=list)
+
+
+def parse_amr(body: Sequence[Line]) -> Amr:
+    if line := next((line for line in body if _POINTER.search(line.text)), None):
+        raise RecordError("this is a pointer linearisation; convert it to PENMAN", line.number)
+    try:
+        # As a list, because penman would also end a string's lines at U+2028 and the like.
+        tree = next(penman.iterparse([_plain_spaces(line.text) for line in body]))
+    except penman.DecodeError as error:
+        line = body[min(max(error.lineno or 1, 1), len(body)) - 1]
+        raise RecordError(_explain(error, line.text), line.number) from None
+    return _Builder(tree).build()
+
+
+def split_marker(text: str) -> tuple[str, tuple[int, ...]]:
+    """`go~e.3,4` as `go` and (3, 4)."""
+    if "~" in text and (marker := _MARKER.search(text)):
+        return text[: marker.start()], tuple(int(index[:9]) for index in marker[1].split(","))
+    return text, ()
+
+
+def make_edge(above: int, role: str, below: int, *, is_constant: bool) -> Edge:
+    """The edge for a branch as written. A constant is a leaf, whatever its role."""
+    if amr_model.is_role_inverted(role) and not is_constant:
+        return Edge(below, amr_model.invert_role(role), above, inverted=True)
+    return Edge(above, role, below)
+
+
+def unquote(text: str) -> str:
+    quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return _ESCAPE.sub(r"\1", text[1:-1]) if quoted else text
+
+
+def _plain_spaces(text: str) -> str:
+    """Text from a web page has no-break spaces between tokens. Inside a value, one is kept."""
+
+    def replace(match: re.Match[str]) -> str:
+        if not (token := match[1]):
+            return match[0]
+        odd = _ODD_SPACE if token.startswith(":") else f"^{_ODD_SPACE}+|{_ODD_SPACE}+$"
+        return re.sub(odd, lambda run: " " * len(run[0]), token)
+
+    return _STRING_OR_TOKEN.sub(replace, text) if re.search(_ODD_SPACE, text) else text
+
+
+def _explain(error: penman.DecodeError, text: str) -> str:
+    offset = error.offset or 0
+    found = text[offset:].split(" ")[0][:30]
+    if re.search("[“”‘’]", text):
+        cure = 'a string needs straight quotes (")'
+    elif re.match(r"[\w-]+:", found):
+        cure = "a role starts with its colon, as in :op2"
+    elif found.startswith(("/", "~")):
+        cure = f"a value with {found[0]!r} in it needs quotes"
+    elif "ROLE" in str(error.message):
+        cure = "a role or ')' should stand here; a value of several words needs quotes or hyphens"
+    else:
+        cure = "a node is written (variable / concept :role value ...)"
+    return f"unexpected {found!r}: {cure}"
+
+
+class _Branch(NamedTuple):
+    address: tuple[int, ...]
+    above: str | None
+    role: str
+    value: str | Node | None
+
+
+def _branches(branch: _Branch) -> Iterator[_Branch]:
+    """A branch and all below it, in written order."""
+    pending = [branch]
+    while pending:
+        yield (branch := pending.pop())
+        if isinstance(branch.value, tuple):
+            variable, below = branch.value
+            roles = [(role, value) for role, value in below if role != "/"]
+            pending += [
+                _Branch((*branch.address, place), variable, role, value)
+                for place, (role, value) in reversed(list(enumerate(roles, 1)))
+            ]
+
+
+def _concept(value: str | Node | None) -> str | None:
+    """The concept, with its marker, where a branch defines a variable."""
+    if not isinstance(value, tuple):
+        return None
+    variable, below = value
+    if variable is None:
+        raise RecordError("'()' is not a graph or a node; write (variable / concept)")
+    if not below or below[0][0] != "/":
+        return None
+    if below[0][1] is None:
+        raise RecordError(f"the variable {variable} has no concept after its '/'")
+    return str(below[0][1])
+
+
+class _Builder:
+    """Numbers the nodes of a tree, then joins them. Two passes allow forward references."""
+
+    def __init__(self, tree: penman.Tree) -> None:
+        self.tree = tree
+        self.branches = list(_branches(_Branch((1,), None, "", tree.node)))
+        self.concepts: dict[str, str] = {}
+        self.variables: dict[str, int] = {}
+        self.constants: dict[tuple[str | None, str, str], int] = {}
+        self.nodes: list[str] = []
+        self.warnings: list[str] = []
+
+    def build(self) -> Amr:
+        for branch in self.branches:
+            self._declare(branch)
+        targets = [self._number(branch) for branch in self.branches]
+        edges: dict[tuple[int, str, int], Edge] = {}
+        mentions = []
+        for branch, (target, is_reference, tokens) in zip(self.branches, targets, strict=True):
+            role, role_tokens = split_marker(branch.role)
+            node = self.variables[target] if isinstance(target, str) else target
+            mentions.append(Mention(branch.address, node, is_reference, role, tokens, role_tokens))
+            if branch.above is not None and node is not None:
+                above, is_constant = self.variables[branch.above], isinstance(target, int)
+                edge = make_edge(above, role, node, is_constant=is_constant)
+                edges.setdefault(edge[:3], edge)
+        graph = Graph(tuple(self.nodes), tuple(edges.values()), frozenset(self.constants.values()))
+        return Amr(check_size(graph), self.tree, mentions, self.variables, self.warnings)
+
+    def _declare(self, branch: _Branch) -> None:
+        if branch.value is None:
+            hint = "; a value with ':' in it needs quotes" if branch.role[1:2].isdigit() else ""
+            raise RecordError(f"the role {branch.role} has no value{hint}")
+        if branch.role == ":":
+            raise RecordError("a role has no name after its ':'")
+        if (concept := _concept(branch.value)) is not None:
+            variable = branch.value[0]
+            if variable in self.concepts:
+                raise RecordError(
+                    f"the variable {variable} is defined twice, as {self.concepts[variable]} "
+                    f"and as {concept}; rename one, or refer to the first by its variable alone"
+                )
+            self.concepts[variable] = concept
+
+    def _number(self, branch: _Branch) -> tuple[str | int | None, bool, tuple[int, ...]]:
+        """The branch's variable or constant node, whether it is a reference, and its markers."""
+        assert branch.value is not None
+        if isinstance(branch.value, tuple):
+            variable = branch.value[0]
+            if variable not in self.concepts:
+                raise RecordError(
+                    f"({variable} ...) has no concept: PENMAN writes a node as (variable / concept)"
+                )
+            if (concept := _concept(branch.value)) is None:
+                return variable, True, ()
+            label, tokens = split_marker(concept)
+            self.variables[variable] = len(self.nodes)
+            self.nodes.append(unquote(label))
+            return variable, False, tokens
+        text, tokens = split_marker(branch.value)
+        role = split_marker(branch.role)[0]
+        if role == ":wiki":
+            return None, False, ()
+        if text in self.concepts:
+            return text, True, tokens
+        if text.startswith(("“", "‘")):
+            raise RecordError(f'{text} needs straight quotes (")')
+        if _LOOKS_LIKE_VARIABLE.fullmatch(text):
+            self.warnings.append(f"{text} is never defined as a variable, so it is a constant")
+        key = (branch.above, role, unquote(text))
+        if key not in self.constants:  # A repeated triple counts once.
+            self.constants[key] = len(self.nodes)
+            self.nodes.append(unquote(text))
+        return self.constants[key], False, tokens

@@ -1,0 +1,45 @@
+"""The reader and the file suffix of each kind of graph."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from amrjax.config.data import GraphKind
+from amrjax.formats.conll import parse_conll
+from amrjax.formats.entries import Entry
+from amrjax.formats.lines import Line
+from amrjax.formats.penman_file import Annotate, parse_penman
+from amrjax.formats.variable_free import parse_variable_free
+from amrjax.runtime.errors import InputError
+
+
+class Format(NamedTuple):
+    suffix: str
+    description: str
+
+
+FORMATS = {
+    "amr": Format("amr", "AMR graphs in PENMAN"),
+    "variable_free": Format("amr", "variable-free AMR graphs, one a line"),
+    "dep": Format("dep.conllu", "dependency trees in CoNLL-U"),
+    "srl": Format("srl.conllu", "semantic roles in the Universal Propositions layout"),
+}
+
+
+def parse_graphs(
+    lines: Iterable[Line],
+    path: str,
+    kind: GraphKind,
+    *,
+    annotate: Annotate | None = None,
+    bulk: bool = False,
+) -> Iterator[Entry | InputError]:
+    if kind == "dep" or kind == "srl":
+        return parse_conll(lines, path, kind, bulk=bulk)
+    if kind == "variable_free":
+        return parse_variable_free(lines, path, bulk=bulk)
+    return parse_penman(lines, path, annotate=annotate, bulk=bulk)
+
+
+def kind_from_suffix(path: str) -> GraphKind:
+    name = path.lower().removesuffix(".gz")
+    return "srl" if name.endswith(".srl.conllu") else "dep" if name.endswith(".conllu") else "amr"

@@ -1,0 +1,67 @@
+"""The one-line AMR of Song et al.'s release: `want :arg0 ( boy ) :arg1 ( go :arg0 boy )`.
+
+With no variables, a repeated concept cannot be told from a re-entrancy, so each is a new node.
+"""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+
+from amrjax.formats.amr import make_edge, unquote
+from amrjax.formats.entries import Entry, parse_each
+from amrjax.formats.limits import check_size
+from amrjax.formats.lines import Line
+from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Edge, Graph
+from amrjax.runtime.errors import InputError, RecordError
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"(?![^ \t])|[^ \t]+')
+_ROLE = re.compile(r":[^\W\d]")
+
+
+def parse_variable_free(
+    lines: Iterable[Line], path: str, *, bulk: bool = False
+) -> Iterator[Entry | InputError]:
+    """An entry or an error for each line. An empty line is the graph of an empty sentence."""
+    return parse_each(functools.partial(_entry, path), ((x.number, x) for x in lines), path, bulk)
+
+
+def _entry(path: str, line: Line, position: int) -> Entry:
+    if line.fault:
+        raise RecordError(line.fault)
+    return Entry(path, line.number, Example(str(position), _graph(_TOKEN.findall(line.text))))
+
+
+def _graph(tokens: list[str]) -> Graph:
+    if tokens[:1] == ["#"] or "/" in tokens[1:3]:
+        raise RecordError("this is PENMAN, not variable-free AMR, which has no comments and no '/'")
+    if tokens[:1] == ["("] and tokens[-1] == ")":
+        tokens = tokens[1:-1] or tokens
+    if not tokens:
+        return Graph((), ())
+    rest = iter(tokens)
+    nodes, above = [_concept(next(rest))], [0]
+    edges: list[Edge] = []
+    for token in rest:
+        if token == ")" and len(above) > 1:
+            above.pop()
+            continue
+        if not _ROLE.match(token):
+            raise RecordError(f"unexpected {token[:40]!r}: a role should stand here")
+        value = next(rest, "")
+        edges.append(make_edge(above[-1], token, len(nodes), is_constant=False))
+        if value == "(":
+            above.append(len(nodes))
+            value = next(rest, "")
+        nodes.append(_concept(value))
+    if len(above) > 1:
+        raise RecordError(f"the graph lacks {len(above) - 1} closing ')'")
+    return check_size(Graph(tuple(nodes), tuple(edges)))
+
+
+def _concept(token: str) -> str:
+    if token in ("", "(", ")") or _ROLE.match(token):
+        raise RecordError(
+            f"a concept should stand before {repr(token[:40]) if token else 'the end'}"
+        )
+    return unquote(token)

@@ -1,0 +1,56 @@
+"""Runs a model over a file, for the commands `generate` and `translate`."""
+
+import logging
+from collections.abc import Iterator
+
+from amrjax.config.search import SearchOptions
+from amrjax.formats.entries import raise_first_error
+from amrjax.formats.inputs import FileInputs
+from amrjax.inference.predict import Prediction, make_request, predict
+from amrjax.runtime.errors import InputError
+from amrjax.runtime.spool import Spool
+from amrjax.storage.manifest import read_model_info
+from amrjax.tasks.registry import task_of
+
+log = logging.getLogger(__name__)
+
+
+def predict_file(
+    command: str,
+    model_path: str,
+    path: str,
+    graphs: str | None,
+    options: SearchOptions,
+    *,
+    nbest: int = 1,
+    explain: bool = False,
+    skip: bool = False,
+) -> Iterator[Prediction | InputError]:
+    """Yields a prediction for each record or, with `skip`, an error for a bad one.
+
+    The whole file is checked first, before JAX and the weights are loaded. It is kept on disk
+    meanwhile, so memory does not grow with it.
+    """
+    info = read_model_info(model_path)
+    task = task_of(info.settings)
+    task.require_command(command)
+    graph_file = None if graphs is None else FileInputs(graphs)
+    entries = task.read_inputs(FileInputs(path), graph_file, "--graphs", skip)
+    settings = options.apply(info.settings.search, nbest)
+    checked = (make_request(entry, info) for entry in entries)
+    if not (requests := Spool(checked if skip else raise_first_error(checked))):
+        log.warning("%s: warning: there is nothing in it", path)
+        return
+
+    from amrjax.runtime.compilation import enable_compilation_cache
+    from amrjax.storage.model_folder import load_model
+
+    enable_compilation_cache()
+    skipped = 0
+    for item in predict(load_model(model_path), requests, settings, nbest if explain else 0):
+        if isinstance(item, InputError):
+            log.warning("%s (skipped)", item)
+            skipped += 1
+        yield item
+    if skipped:
+        log.warning("Bad records skipped: %d of %d", skipped, len(requests))

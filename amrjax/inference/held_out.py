@@ -1,0 +1,34 @@
+"""Searches and scores a dev or test split. No example is ever left out."""
+
+from collections.abc import Callable, Iterable
+
+import jax
+
+from amrjax.features.batch import Features
+from amrjax.graphs.example import Example
+from amrjax.runtime.errors import AmrjaxError, RecordError
+from amrjax.runtime.hosts import gather
+from amrjax.storage.model_folder import TrainedModel
+from amrjax.tasks.registry import task_of
+
+
+class HeldOutSplit:
+    """The examples of a split, with their features and their references."""
+
+    def __init__(
+        self, name: str, examples: Iterable[Example], featurise: Callable[[Example], Features]
+    ) -> None:
+        self.examples, self.features = list(examples), list[Features]()
+        self.references = [example.target or "" for example in self.examples]
+        for example in self.examples:
+            try:
+                self.features.append(featurise(example))
+            except RecordError as error:
+                raise AmrjaxError(f"example {example.id} of the {name} split: {error}") from None
+
+    def hypotheses(self, model: TrainedModel) -> list[str]:
+        """Returns the best output for each example. The hosts of a job share the search."""
+        own = slice(jax.process_index(), None, count := jax.process_count())
+        outputs = task_of(model.settings).decode(model, self.examples[own], self.features[own])
+        by_host = gather([output.hypotheses[0].text for output in outputs])
+        return [by_host[index % count][index // count] for index in range(len(self.features))]

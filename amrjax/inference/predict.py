@@ -1,0 +1,89 @@
+"""Checks inputs, and then searches for their outputs. Only the second step needs JAX."""
+
+import dataclasses
+import itertools
+import logging
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from amrjax.config.search import SearchSettings
+from amrjax.features.batch import Features
+from amrjax.formats.entries import Entry
+from amrjax.graphs.example import Example
+from amrjax.runtime.errors import InputError, RecordError
+from amrjax.runtime.progress import part_of
+from amrjax.runtime.spool import Spool
+from amrjax.storage.manifest import ModelInfo
+from amrjax.tasks.registry import task_of
+
+if TYPE_CHECKING:
+    from amrjax.decoding.search import Hypothesis
+    from amrjax.faithfulness.explanation import Explanation
+    from amrjax.storage.model_folder import TrainedModel
+
+log = logging.getLogger(__name__)
+_CHUNK = 1_024  # This many inputs are searched together, which bounds memory.
+
+
+class Request(NamedTuple):
+    """An input that the model can read. `place` is its file and line, for warnings."""
+
+    place: str
+    example: Example
+    features: Features
+
+
+class Prediction(NamedTuple):
+    """An input's hypotheses, best first, with the explanations of as many as were asked for."""
+
+    id: str
+    hypotheses: list["Hypothesis"]
+    warnings: tuple[str, ...]
+    explanations: list["Explanation"]
+
+
+def make_request(item: Entry | InputError, model: ModelInfo) -> Request | InputError:
+    """Preprocesses and featurises an entry, or returns an error if it is too long for the model."""
+    if isinstance(item, InputError):
+        return item
+    example = task_of(model.settings).preprocessor(item.example)
+    try:
+        return Request(f"{item.path}:{item.line}", example, model.featuriser.inputs(example))
+    except RecordError as error:
+        return InputError(item.path, item.line, error.cause)
+
+
+def predict(
+    model: "TrainedModel",
+    requests: Sequence[Request | InputError] | Spool[Request | InputError],
+    settings: SearchSettings,
+    explained: int = 0,
+) -> Iterator[Prediction | InputError]:
+    """Yields a prediction for each request, in order, and logs its warnings. Errors pass through.
+
+    The best `explained` hypotheses of each prediction get an explanation.
+    """
+    from amrjax.faithfulness.explanation import example_with_text, explain
+
+    task, rest = task_of(dataclasses.replace(model.settings, search=settings)), iter(requests)
+    for start in range(0, len(requests), _CHUNK):
+        chunk = list(itertools.islice(rest, _CHUNK))
+        valid = [item for item in chunk if isinstance(item, Request)]
+        with part_of(len(requests), done=start):
+            outputs = task.decode(model, [x.example for x in valid], [x.features for x in valid])
+        best = [
+            example_with_text(request.example.graph, hypothesis.text)
+            for request, output in zip(valid, outputs, strict=True)
+            for hypothesis in output.hypotheses[:explained]
+            if request.example.graph
+        ]
+        results, explanations = iter(outputs), explain(model, best)
+        for item in chunk:
+            if isinstance(item, InputError):
+                yield item
+                continue
+            hypotheses, warnings = next(results)
+            for warning in (warnings := item.example.warnings + warnings):
+                log.warning("%s: warning: %s", item.place, warning)
+            own = [next(explanations) for _ in hypotheses[:explained]]
+            yield Prediction(item.example.id, hypotheses, warnings, own)

@@ -1,0 +1,1 @@
+"""Array operations that are tuned by hand for speed."""

@@ -1,0 +1,20 @@
+"""The absolute position encoding of Vaswani et al."""
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+States = Float[Array, "batch queries width"]
+AttentionBias = Float[Array, "heads #queries keys"] | None
+
+
+class SinusoidalPositions(nn.Module):
+    """Adds a fixed encoding of each position to its input."""
+
+    def __call__(
+        self, inputs: States, queries: Int[Array, " #queries"], keys: Int[Array, " keys"]
+    ) -> tuple[States, AttentionBias]:
+        """Returns the inputs with their positions, and no bias for self-attention."""
+        width = inputs.shape[-1]
+        angles = queries[..., None] * 10_000.0 ** (-jnp.arange(0, width, 2) / width)
+        return inputs + jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], -1), None

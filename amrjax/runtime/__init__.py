@@ -1,0 +1,1 @@
+"""Errors, files, the cache folder, cores, devices, hosts and compilation."""

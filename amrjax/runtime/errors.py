@@ -1,0 +1,42 @@
+"""The errors that a user can cause. Commands print them without a traceback."""
+
+
+class AmrjaxError(Exception):
+    """Raised for a mistake in a config, a model folder or a command."""
+
+
+class InputError(AmrjaxError):
+    """Raised for a mistake in an input.
+
+    Attributes:
+        path: The file, or the item of a list, such as `graphs[3]`.
+        line: The line, counted from 1, or None if the mistake has no one line.
+        cause: What is wrong.
+    """
+
+    def __init__(self, path: str, line: int | None, cause: str) -> None:
+        super().__init__(path, line, cause)
+        self.path, self.line, self.cause = path, line, cause
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}:{self.line}"
+        return f"{place}: {self.cause}"
+
+
+class RecordError(Exception):
+    """Raised for a bad record by code that does not know its file.
+
+    The reader turns it into an `InputError`, adding the file and, if this has none, the line.
+    """
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.line = cause, line
+
+
+class Interrupted(BaseException):
+    """Raised once a run that a signal stopped has saved its checkpoint."""
+
+    def __init__(self, signal: int) -> None:
+        super().__init__(signal)
+        self.signal = signal

@@ -1,0 +1,116 @@
+"""Joins the processes of a multi-host job, and passes small values between them.
+
+Process 0 is the leader. It prepares the data first, logs, and writes every file but checkpoints.
+"""
+
+import contextlib
+import itertools
+import json
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
+
+import jax
+import numpy as np
+from jax.experimental.multihost_utils import process_allgather
+
+from amrjax.runtime.errors import AmrjaxError
+
+T = TypeVar("T")
+_SLURM = [f"SLURM_{name}" for name in "JOB_ID STEP_NODELIST NTASKS PROCID LOCALID".split()]
+_HEARTBEAT_SECONDS = 60
+_BARRIER_TIMEOUT_MS = 7 * 24 * 3_600_000  # A dead host is noticed by its heartbeat, not by this.
+_barriers = itertools.count()
+
+
+class Cluster(NamedTuple):
+    """The way to find a job's other processes. With no field set, this process works alone."""
+
+    detect: Literal["slurm", "auto"] | None = None
+    coordinator: str | None = None
+    processes: int | None = None
+    process_id: int | None = None
+
+
+@contextlib.contextmanager
+def join_cluster(cluster: Cluster) -> Iterator[None]:
+    """Joins the job for the length of a `with` block. An error inside it ends this process."""
+    if cluster == Cluster():
+        yield
+        return
+    _initialise(cluster)
+    if not is_leader():
+        logging.getLogger("amrjax").setLevel(logging.ERROR)
+    try:
+        yield
+    except (AmrjaxError, OSError) as error:
+        _exit_now(f"process {jax.process_index()}: {error}")
+    except BaseException:
+        _exit_now(traceback.format_exc())
+
+
+def is_leader() -> bool:
+    """Returns whether this is process 0, or a process that works alone."""
+    return not jax.distributed.is_initialized() or jax.process_index() == 0
+
+
+def gather(value: T) -> list[T]:
+    """Returns every process's value, waiting as long as they take. JSON must be able to hold it."""
+    if not jax.distributed.is_initialized():
+        return [value]
+    from orbax.checkpoint.multihost import get_barrier_sync_fn
+
+    # Collectives give up on a late process within minutes, so all meet at a barrier first.
+    get_barrier_sync_fn()(key=f"amrjax_{next(_barriers)}", timeout_ms=_BARRIER_TIMEOUT_MS)
+    text = json.dumps(value).encode()
+    size = 1 << int(process_allgather(np.int32(len(text))).max()).bit_length()
+    texts = process_allgather(np.frombuffer(text.ljust(size), np.uint8))
+    return [json.loads(row.tobytes()) for row in texts]
+
+
+def on_leader(function: Callable[[], T]) -> T:
+    """Runs a function on the leader alone. Every process gets its result, or its error."""
+    if not jax.distributed.is_initialized():
+        return function()
+    outcome: dict[str, Any] = {}
+    try:
+        outcome["result"] = function() if is_leader() else None
+    except AmrjaxError as error:
+        outcome["error"] = str(error)
+    if "error" in (outcome := gather(outcome)[0]):
+        raise AmrjaxError(outcome["error"])
+    return outcome["result"]
+
+
+def _initialise(cluster: Cluster) -> None:
+    detect, coordinator, processes, process_id = cluster
+    if detect is None and None in cluster[1:]:
+        raise AmrjaxError("give all of --coordinator, --processes and --process-id, or --cluster")
+    if detect == "slurm" and (missing := [name for name in _SLURM if name not in os.environ]):
+        raise AmrjaxError(f"--cluster slurm must be started by srun: {missing[0]} is not set")
+    host, _, port = (coordinator or "").rpartition(":")
+    if coordinator is not None and not (host and port.isdecimal()):
+        raise AmrjaxError(f"--coordinator takes HOST:PORT, not {coordinator!r}")
+    # That service would swallow SIGTERM, which the training loop answers itself.
+    jax.config.update("jax_enable_preemption_service", False)
+    try:
+        jax.distributed.initialize(
+            coordinator,
+            processes,
+            process_id,
+            # Only None lets JAX try every method, which can query a cloud's metadata service.
+            cluster_detection_method=None if detect == "auto" else detect or "deactivate",
+            coordinator_bind_address=coordinator if host in ("127.0.0.1", "localhost") else None,
+            heartbeat_timeout_seconds=_HEARTBEAT_SECONDS,
+        )
+    except ValueError as error:
+        raise AmrjaxError(f"the cluster cannot be joined: {error}") from None
+
+
+def _exit_now(message: str) -> NoReturn:
+    """Prints the message and exits at once. A normal exit would deadlock with the other hosts."""
+    print(message, file=sys.stderr, flush=True)
+    os._exit(1)

@@ -1,0 +1,31 @@
+"""Keeps a stream of items on disk, so that it can be read several times in little memory."""
+
+import pickle
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Spool(Generic[T]):
+    """A sequence of items in a temporary file, which is deleted even if the process is killed."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._file, self._count = tempfile.TemporaryFile(), 0  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        for item in items:
+            pickle.dump(item, self._file)
+            self._count += 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[T]:
+        place = 0
+        for _ in range(self._count):
+            self._file.seek(place)
+            item = pickle.load(self._file)
+            place = self._file.tell()
+            yield item

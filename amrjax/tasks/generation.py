@@ -1,0 +1,92 @@
+"""AMR-to-text generation: a graph goes in, and an English sentence comes out."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from amrjax.features.batch import Features
+from amrjax.features.protocol import AlignmentTokeniser, Preprocessor
+from amrjax.formats.entries import Entry
+from amrjax.formats.inputs import Inputs
+from amrjax.formats.listing import list_files
+from amrjax.graphs.example import Example
+from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.tasks.base import Output, Task, truncation_warnings
+
+if TYPE_CHECKING:
+    from amrjax.datasets.builder import Builder
+    from amrjax.datasets.splits import Split
+    from amrjax.evaluation.preservation import Preservation
+    from amrjax.storage.model_folder import TrainedModel
+
+_NO_OTHER_GRAPHS = "is for a model that translates with graphs from a file"
+
+
+class Generation(Task):
+    """Trains on PENMAN files whose graphs have their sentences."""
+
+    command = "generate"
+    description = "writes text from graphs"
+    input_name = "graphs"
+    learns_aligner = True
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        features = self.settings.features
+        tokeniser = AlignmentTokeniser() if features.tokenise else None
+        return Preprocessor(tokeniser, lowercase=features.lowercase)
+
+    def builder(self, path: str, skip: bool) -> "Builder":
+        from amrjax.datasets.amr_corpora import PenmanFiles
+
+        return PenmanFiles({"train": list_files(path)}, skip=skip)
+
+    def data_files(self) -> list[str]:
+        files = []
+        for pattern in filter(None, (self.settings.data.train, self.settings.data.dev)):
+            with contextlib.suppress(InputError):  # A finished run's data may be gone.
+                files += list_files(pattern)
+        return files
+
+    def with_other_graphs(self, split: "Split", path: str) -> Iterable[Example]:
+        raise AmrjaxError(f"--graphs {_NO_OTHER_GRAPHS}")
+
+    def check_examples(self, examples: Sequence[Example], model: str) -> None:
+        if examples[0].source is not None:
+            raise InputError(model, None, "this model takes --graphs alone")
+
+    def read_inputs(
+        self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
+    ) -> Iterable[Entry | InputError]:
+        if graphs:
+            raise AmrjaxError(f"{graphs_argument} {_NO_OTHER_GRAPHS}")
+        return inputs.graphs("amr").items
+
+    def decode(
+        self, model: "TrainedModel", examples: Sequence[Example], features: Sequence[Features]
+    ) -> list[Output]:
+        from amrjax.decoding.search import search
+        from amrjax.tasks import postprocess
+
+        settings, pieces = self.settings.search, model.vocabulary.pieces
+        graphs = [example.graph for example in examples if example.graph]
+        beams = search(model.network, model.params, pieces, features, settings)
+        if settings.require_names:
+            beams = postprocess.require_names(model, settings, graphs, features, beams)
+        beams = postprocess.restore_spellings(pieces, graphs, beams)
+        if settings.rerank:
+            beams = postprocess.rerank(model, graphs, beams)
+        return [
+            Output(
+                beam,
+                truncation_warnings(beam[0])
+                + postprocess.name_warnings(model, settings, graph, beam[0].text),
+            )
+            for graph, beam in zip(graphs, beams, strict=True)
+        ]
+
+    @staticmethod
+    def preservation(examples: Sequence[Example]) -> "Preservation":
+        from amrjax.evaluation.preservation import Preservation
+
+        return Preservation(examples)

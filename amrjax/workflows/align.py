@@ -1,0 +1,67 @@
+"""Aligns a PENMAN file's graphs with their sentences."""
+
+import dataclasses
+import itertools
+import logging
+from collections.abc import Iterator, Sequence
+
+import penman
+from penman.tree import Node
+
+from amrjax.alignment.aligner import Aligner
+from amrjax.alignment.dialects import format_isi
+from amrjax.formats.amr import split_marker
+from amrjax.formats.entries import Entry, log_warnings, raise_first_error, require_sentence
+from amrjax.formats.listing import list_files
+from amrjax.formats.penman_file import read_penman, read_tokens
+from amrjax.graphs import tokens
+from amrjax.runtime.spool import Spool
+
+log = logging.getLogger(__name__)
+_REPLACED = {"tok", "alignments", "node", "edge", "root"}
+
+
+def align_file(path: str, train: Sequence[str]) -> Iterator[str]:
+    """Yields each record with its tokens and alignments. The aligner also learns from `train`."""
+    entries = Spool(_read(path))
+    more = Spool(
+        e.example for pattern in train for file in list_files(pattern) for e in _read(file)
+    )
+    aligner = Aligner.learn(itertools.chain((entry.example for entry in entries), more))
+    if not entries:
+        log.warning("%s: warning: there is no graph in it", path)
+    for entry in entries:
+        log_warnings(entry)
+        yield _format(entry, aligner)
+
+
+def _read(path: str) -> Iterator[Entry]:
+    """Yields entries whose target is their tokenised sentence. Old alignments are ignored."""
+    for entry in raise_first_error(map(require_sentence, read_penman(path))):
+        assert entry.record and entry.example.target is not None
+        sentence, words = entry.example.target, read_tokens(entry.record)
+        line = " ".join(words or (sentence[start:end] for start, end in tokens.tokenise(sentence)))
+        line = line.replace("\n", " ").replace("\r", " ")  # A JSON list can hold these.
+        example = dataclasses.replace(entry.example, target=line, tokens=tokens.split(line))
+        yield dataclasses.replace(entry, example=example)
+
+
+def _format(entry: Entry, aligner: Aligner) -> str:
+    assert entry.record and entry.amr
+    links = aligner.align(entry.example).links or ()
+    fields = [(key, value) for _, key, value in entry.record.fields if key not in _REPLACED]
+    fields += [
+        ("tok", " ".join(entry.example.words())),
+        ("alignments", format_isi(entry.amr, links)),
+    ]
+    graph = penman.format(penman.Tree(_without_markers(entry.amr.tree.node)), indent=6)
+    return "\n".join([*(f"# ::{key} {value}".rstrip(" ") for key, value in fields), graph])
+
+
+def _without_markers(node: Node) -> Node:
+    variable, branches = node
+    plain = []
+    for role, value in branches:
+        value = _without_markers(value) if isinstance(value, tuple) else split_marker(value)[0]
+        plain.append((split_marker(role)[0], value))
+    return variable, plain

@@ -1,0 +1,80 @@
+"""Reads a file of graphs to its end, collecting every problem in it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from amrjax.alignment.dialects import add_alignments
+from amrjax.config.data import GraphKind
+from amrjax.formats.entries import Entry
+from amrjax.formats.kinds import kind_from_suffix, parse_graphs
+from amrjax.formats.lines import read_lines
+from amrjax.formats.parallel import ParallelFile, read_sentences, zip_parallel
+from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.workflows.corpus_summary import CorpusSummary
+
+
+class Problem(NamedTuple):
+    """An error or a warning, with its place. A problem of a whole file has no line."""
+
+    file: str
+    line: int | None
+    severity: str
+    message: str
+
+
+def check(
+    path: str,
+    source: str | None,
+    target: str | None,
+    kind: GraphKind | None,
+    summary: CorpusSummary,
+) -> Iterator[Entry | Problem]:
+    """Returns each problem and each valid entry, in order, and counts them in `summary`."""
+    if target and not source:
+        raise AmrjaxError("--target needs --source")
+    kind = kind or summary.model_kind or kind_from_suffix(path)
+    items = parse_graphs(read_lines(path), path, kind, annotate=None if source else add_alignments)
+    if source:
+        translations = read_sentences(target) if target else None
+        items = zip_parallel(
+            read_sentences(source), translations, ParallelFile(path, "graphs", items)
+        )
+    return _with_problems(map(summary.add, _with_file_errors(items, path)))
+
+
+def _with_problems(items: Iterable[Entry | InputError]) -> Iterator[Entry | Problem]:
+    for item in items:
+        if isinstance(item, InputError):
+            yield Problem(item.path, item.line, "error", item.cause)
+        else:
+            yield from (Problem(item.path, item.line, "warning", x) for x in item.example.warnings)
+            yield item
+
+
+def _with_file_errors(
+    items: Iterable[Entry | InputError], path: str
+) -> Iterator[Entry | InputError]:
+    """Yields the items, and then an error if the file as a whole is empty or unreadable."""
+    empty = True
+    try:
+        for item in items:
+            empty = False
+            yield item
+        if empty:
+            yield InputError(path, None, "there is no graph in it")
+    except InputError as error:
+        yield error
+
+
+def describe_entry(entry: Entry) -> dict[str, Any]:
+    """Returns an entry as the plain values that `check --json` prints."""
+    example = entry.example
+    assert example.graph is not None
+    return {
+        "line": entry.line,
+        "sentence": example.target if example.source is None else example.source,
+        "placeholder": entry.placeholder,
+        "nodes": example.graph.nodes,
+        "edges": [edge[:3] for edge in example.graph.edges],
+        "alignments": example.links or (),
+    }

@@ -1,0 +1,40 @@
+"""Makes all that a run needs from its data, either ahead of the job or at its start."""
+
+from typing import NamedTuple
+
+from amrjax.backbones.registry import open_backbone
+from amrjax.config.settings import Settings
+from amrjax.datasets.prepare import Recipe, prepare_features
+from amrjax.datasets.splits import Split, open_split
+from amrjax.features.spec import FeatureSpec
+from amrjax.features.store import FeatureStore
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.storage.fine_tuning import inherited_vocabulary
+from amrjax.tasks.registry import task_of
+
+
+class TrainingData(NamedTuple):
+    """A run's splits, its vocabulary, and the arrays of its training examples."""
+
+    train: Split
+    dev: Split
+    vocabulary: Vocabulary
+    store: FeatureStore
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """The hash of each split's content."""
+        return {"train": self.train.key, "dev": self.dev.key}
+
+
+def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> TrainingData:
+    """Prepares the data with the given vocabulary, that of `train.init_from`, or a new one."""
+    task, vocabulary = task_of(settings), vocabulary or inherited_vocabulary(settings)
+    backbone = vocabulary.backbone if vocabulary else open_backbone(settings.model)
+    # The test split is opened too, so that a mistake in it shows now and not after training.
+    train, dev, _ = (open_split(task, name) for name in ("train", "dev", "test"))
+    assert train and dev
+    recipe = Recipe(
+        FeatureSpec.of(settings), backbone, settings.data.max_words, task.learns_aligner
+    )
+    return TrainingData(train, dev, *prepare_features(train, recipe, vocabulary))

@@ -1,0 +1,86 @@
+"""Scores files of sentences against references, one at a time or as a comparison."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from amrjax.config.scoring import PROTOCOLS, ProtocolName, ScoreSettings, Tokeniser
+from amrjax.config.settings import Settings
+from amrjax.evaluation import significance
+from amrjax.evaluation.metrics import Scorer
+from amrjax.formats.lines import STDIN
+from amrjax.formats.listing import list_files
+from amrjax.formats.parallel import (
+    ParallelFile,
+    raise_count_error_first,
+    read_sentences,
+    zip_parallel,
+)
+from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.storage.config_file import CONFIG
+from amrjax.tasks.registry import task_of
+
+
+class ScoreOptions(NamedTuple):
+    """The scoring flags. Whatever they leave unset comes from the model, if there is one."""
+
+    protocol: ProtocolName | None = None
+    moses: bool = False
+    meteor: Path | None = None
+    language: str = "en"
+    lowercase: bool = False
+    tokeniser: Tokeniser | None = None
+
+    def scorer(self, model: Settings | None = None) -> Scorer:
+        """Returns the scorer for a model with these settings, or for plain files."""
+        if self.protocol not in (None, *PROTOCOLS):
+            raise AmrjaxError(f"no protocol {self.protocol!r}: they are {', '.join(PROTOCOLS)}")
+        base = (
+            task_of(model).scorer(self.language)
+            if model
+            else Scorer(ScoreSettings(), self.language)
+        )
+        settings = PROTOCOLS[self.protocol] if self.protocol else base.settings
+        settings = dataclasses.replace(
+            settings,
+            lowercase=self.lowercase or settings.lowercase,
+            tokeniser=self.tokeniser or settings.tokeniser,
+        )
+        return Scorer(settings, base.language, self.moses, self.meteor)
+
+
+def score_files(hypotheses: str, references: str, options: ScoreOptions) -> dict[str, Any]:
+    """Returns the scores of one file of hypotheses."""
+    sentences, targets = read_against(hypotheses, read_sentences(references, join_subwords=False))
+    (scorer := options.scorer()).check(targets)
+    scorer.check(sentences, hypotheses)
+    return scorer.score(sentences, targets)
+
+
+def compare_files(systems: Sequence[str], references: str, options: ScoreOptions) -> dict[str, Any]:
+    """Compares systems with the first. Each is a file, or a folder or glob of its seeds' files."""
+    lines, outputs = read_sentences(references, join_subwords=False), []
+    lines = lines._replace(items=list(lines.items))
+    for name in systems:
+        if Path(name, CONFIG).is_file():
+            raise InputError(name, None, "this is a run or a model: `amrjax analyse` takes those")
+        files = [STDIN] if name in ("-", STDIN) else list_files(name)
+        runs, (targets, *_) = zip(*(read_against(file, lines) for file in files), strict=True)
+        outputs.append(significance.Outputs(name, runs))
+    (scorer := options.scorer()).check(targets)
+    for name, (first, *_) in outputs:
+        scorer.check(first, name)
+    return significance.compare(outputs, targets, scorer)
+
+
+def read_against(
+    path: str, references: ParallelFile, *, join_subwords: bool = False
+) -> tuple[list[str], list[str]]:
+    """Returns a file's sentences and the references, after checking that their numbers agree."""
+    entries = raise_count_error_first(
+        zip_parallel(read_sentences(path, join_subwords=join_subwords), references)
+    )
+    if not (pairs := [entry.example for entry in entries]):
+        raise InputError(references.path, None, "there is no sentence in it")
+    return [x.source or "" for x in pairs], [x.target or "" for x in pairs]

@@ -1,0 +1,125 @@
+"""Trains and scores the runs of a sweep, and compares them."""
+
+import dataclasses
+import json
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from amrjax.config.sweeps import SweepRun, read_sweep
+from amrjax.config.values import from_values, to_values
+from amrjax.evaluation.significance import Outputs, compare
+from amrjax.runtime.cache import files_are_unchanged
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.files import write_atomically
+from amrjax.storage.config_file import read_config, read_preset
+from amrjax.storage.work_folder import WorkFolder
+from amrjax.tasks.registry import task_of
+from amrjax.workflows.score import ScoreOptions
+
+log = logging.getLogger(__name__)
+
+
+class Sweep:
+    """A sweep's runs in one folder. A run has finished if it has scores for its config and data."""
+
+    def __init__(self, name: str, workdir: Path, config: str | None, flags: Sequence[str]) -> None:
+        self.file, self.folder = read_sweep(name), workdir.expanduser().absolute()
+        self.runs = self.file.runs(config, flags)
+
+    def unfinished(self) -> list[int]:
+        """Returns the indices of the runs that have not finished."""
+        return [index for index, run in enumerate(self.runs) if not self._has_finished(run)]
+
+    def run(self, index: int | None = None) -> int:
+        """Finishes one run, or all, and returns how many failed.
+
+        Each run is locked while it trains, so several jobs can share the sweep between them.
+        """
+        if index is not None and index >= len(self.runs):
+            raise AmrjaxError(f"--index is {index}, and the sweep has {len(self.runs)} runs")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        failed = 0
+        for run in self.runs if index is None else [self.runs[index]]:
+            try:
+                with filelock.FileLock(self.folder / f".{run.name}.lock", blocking=False):
+                    if not self._has_finished(run):
+                        log.info("Run %s", run.name)
+                        self._train_and_score(run)
+            except filelock.Timeout:
+                log.info("Run %s is in the hands of another job", run.name)
+            except AmrjaxError as error:
+                log.error("Run %s failed: %s", run.name, error)
+                failed += 1
+        return failed
+
+    def compare(self, meteor: Path | None = None) -> dict[str, Any]:
+        """Returns the comparison of the rows, from the runs that have finished."""
+        unfinished = self.unfinished()
+        if unfinished:
+            names = ", ".join(self.runs[index].name for index in unfinished)
+            log.warning("warning: these runs have not finished: %s", names)
+        if not (done := [run for index, run in enumerate(self.runs) if index not in unfinished]):
+            raise AmrjaxError("no run has finished with these flags and data, so there is no table")
+        rows: dict[str, list[list[str]]] = {}
+        references = self._lines(done[0], "ref")
+        for run in done:
+            if self._lines(run, "ref") != references:
+                raise AmrjaxError(f"{run.name} and {done[0].name} have different references")
+            rows.setdefault(run.row, []).append(self._lines(run, "txt"))
+        scorer = ScoreOptions(meteor=meteor).scorer(done[0].config.settings)
+        return compare([Outputs(*row) for row in rows.items()], references, scorer)
+
+    def _train_and_score(self, run: SweepRun) -> None:
+        import jax
+
+        from amrjax.datasets.splits import open_split
+        from amrjax.runtime.mesh import copy_to_local_devices
+        from amrjax.storage.model_folder import load_model
+        from amrjax.workflows.evaluate import open_held_out
+        from amrjax.workflows.train import train
+
+        work, split, start = self._work(run), self.file.split, time.monotonic()
+        if self._file(run, "json").exists() and not work.has_model():
+            raise AmrjaxError("its folder has the scores of another run. Use a new --workdir")
+        if (scored := open_split(task_of(run.config.settings), split)) is None:
+            raise AmrjaxError(f"it has no {split} split: give --config.data.{split}=PATH")
+        train(run.config, str(work.path))
+        model = load_model(work.path)
+        model = dataclasses.replace(model, params=copy_to_local_devices(model.params))
+        examples = open_held_out(model, split, work)
+        texts = {"txt": examples.hypotheses(model), "ref": examples.references}
+        self._file(run, "json").unlink(missing_ok=True)
+        for suffix, lines in texts.items():
+            write_atomically(self._file(run, suffix), "".join(f"{x}\n" for x in lines).encode())
+        result = task_of(model.settings).scorer().score(*texts.values())
+        result |= {"seconds": time.monotonic() - start, "config": to_values(model.settings)}
+        result["files"] = scored.builder.hashes
+        write_atomically(self._file(run, "json"), json.dumps(result).encode())
+        log.info("Run %s: BLEU %.2f, chrF++ %.2f", run.name, result["bleu"], result["chrf"])
+        jax.clear_caches()  # Otherwise every run's compiled programs would stay in memory.
+
+    def _has_finished(self, run: SweepRun) -> bool:
+        try:
+            result = json.loads(self._file(run, "json").read_bytes())
+            stored, hashes, work = from_values(result["config"]), result["files"], self._work(run)
+        except (FileNotFoundError, KeyError, json.JSONDecodeError):
+            return False
+        settings = run.config.continuing(stored, read_preset(work.path))
+        if stored != settings or not files_are_unchanged(hashes):
+            return False
+        files = task_of(settings).data_files()
+        return not work.has_model() or work.is_finished(read_config(work.path), files)
+
+    def _work(self, run: SweepRun) -> WorkFolder:
+        return WorkFolder(self.folder / run.name)
+
+    def _file(self, run: SweepRun, suffix: str) -> Path:
+        return self.folder / run.name / f"{self.file.split}.{suffix}"
+
+    def _lines(self, run: SweepRun, suffix: str) -> list[str]:
+        return self._file(run, suffix).read_bytes().decode().split("\n")[:-1]

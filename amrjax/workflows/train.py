@@ -1,0 +1,82 @@
+"""Trains a model in a work folder, or resumes the run that is there."""
+
+import contextlib
+import functools
+import logging
+from typing import TYPE_CHECKING, Any
+
+from amrjax.config.run_config import PresetValues, RunConfig
+from amrjax.config.settings import Settings
+from amrjax.config.values import from_values, to_values
+from amrjax.features.buckets import make_buckets
+from amrjax.features.plan import BatchPlan
+from amrjax.runtime import hosts
+from amrjax.runtime.compilation import enable_compilation_cache
+from amrjax.runtime.errors import AmrjaxError, Interrupted
+from amrjax.storage.manifest import ModelInfo, fingerprint, read_vocabulary
+from amrjax.storage.work_folder import WorkFolder
+from amrjax.tasks.registry import task_of
+
+if TYPE_CHECKING:
+    from amrjax.workflows.prepare import TrainingData
+
+log = logging.getLogger(__name__)
+
+
+def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None) -> None:
+    """Trains until the run finishes. At a signal, it saves and raises `Interrupted`."""
+    work, signal = WorkFolder(workdir), 0
+    with hosts.join_cluster(cluster or hosts.Cluster()), contextlib.ExitStack() as held:
+
+        def lock_and_read() -> tuple[dict[str, Any], bool]:
+            held.enter_context(work.lock())
+            settings = work.settings_for(config)
+            work.check_resumable(settings)
+            return to_values(settings), work.is_finished(settings, task_of(settings).data_files())
+
+        values, is_finished = hosts.on_leader(lock_and_read)
+        config.warn_of_kept_keys(settings := from_values(values))
+        if is_finished:
+            log.info("The run has finished. Its model is in %s", work.model)
+        else:
+            signal = _run(settings, config.preset, work)
+    if signal:
+        raise Interrupted(signal)
+
+
+def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> int:
+    # These take seconds to import, which a finished or refused run need not wait for.
+    from amrjax.datasets import pipeline
+    from amrjax.inference.held_out import HeldOutSplit
+    from amrjax.training.loop import run_loop
+    from amrjax.training.step import host_shard
+
+    enable_compilation_cache()
+    data = _prepare_on_all_hosts(settings, work)
+    dev = HeldOutSplit("dev", data.dev, ModelInfo(settings, data.vocabulary).featuriser.supervised)
+    hosts.on_leader(lambda: work.begin(settings, data.keys, data.vocabulary, preset))
+    plan = BatchPlan(make_buckets(data.store.lengths(), settings.batch), settings.seed)
+    steps, shard = settings.train.steps, host_shard(settings)
+    log.info("%d steps make %.1f epochs", steps, steps / plan.steps_per_epoch)
+    if any(bucket.rows % (parts := shard.hosts * shard.parts) for bucket in plan.buckets):
+        log.info("Empty rows fill batches to a multiple of %d; see batch.rows_multiple", parts)
+    batches_after = functools.partial(pipeline.batches, data.store, plan, shard=shard)
+    signal = run_loop(settings, data.vocabulary, batches_after, dev, work)
+    if not signal:
+        hosts.on_leader(lambda: work.finish(data.train.builder.hashes | data.dev.builder.hashes))
+    return signal
+
+
+def _prepare_on_all_hosts(settings: Settings, work: WorkFolder) -> "TrainingData":
+    """Prepares the data on the leader first, so that hosts which share its cache reuse its work."""
+    from amrjax.workflows.prepare import prepare
+
+    # A resumed run keeps its vocabulary. The model that it started from may be gone by now, and a
+    # newer aligner or SentencePiece might learn a different one.
+    stored = read_vocabulary(work.vocabulary) if work.steps() else None
+    data = functools.cache(lambda: prepare(settings, stored))
+    hosts.on_leader(lambda: data().keys)
+    views = hosts.gather([data().keys, fingerprint(data().vocabulary)])
+    if odd := [index for index, view in enumerate(views) if view != views[0]]:
+        raise AmrjaxError(f"process {odd[0]} has other data or another vocabulary than process 0")
+    return data()
