@@ -1,1 +1,1 @@
-"""Graphs, the files that hold them, and their alignment with sentences."""
+"""The graph and example types, and plain functions on graphs and sentences."""

@@ -1,4 +1,4 @@
-"""What a graph asks a sentence to say: its concepts, names, numbers and negations."""
+"""The content of a graph that a sentence should express: concepts, names, numbers, negations."""
 
 import re
 from typing import Literal, NamedTuple
@@ -9,12 +9,18 @@ Kind = Literal["concept", "name", "number", "negation"]
 
 _OPERAND = re.compile(r":op(\d+)")
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/]*")
-_UNSPOKEN_ROLES = (":mode", ":polite", ":li")
-_CONVENTION = re.compile(r"name|multi-sentence|amr-.*|.*-(entity|quantity|91)")
+_NON_CONTENT_ROLES = (":mode", ":polite", ":li")
+_CONVENTIONAL_CONCEPT = re.compile(r"name|multi-sentence|amr-.*|.*-(entity|quantity|91)")
 
 
 class Content(NamedTuple):
-    """A name's `nodes` are its parts, in order. Anything else is one node."""
+    """One concept, name, number or negation of a graph.
+
+    Attributes:
+        kind: Which of the four it is.
+        text: Its label without a sense suffix, or a name's parts joined by spaces.
+        nodes: A name's parts, in order. Any other kind has one node.
+    """
 
     kind: Kind
     text: str
@@ -22,7 +28,7 @@ class Content(NamedTuple):
 
 
 def names(graph: Graph) -> dict[int, Content]:
-    """For each `name` concept, the name that its operands spell."""
+    """Returns the name that each `name` node's `:opN` constants spell, keyed by that node."""
     parts: dict[int, list[tuple[int, int]]] = {}
     for parent, role, child, _ in graph.edges:
         operand = _OPERAND.fullmatch(role)
@@ -36,20 +42,24 @@ def names(graph: Graph) -> dict[int, Content]:
 
 
 def contents(graph: Graph) -> list[Content]:
-    """In written order, without what AMR brings in by convention, such as the type of a name."""
-    found = list(names(graph).values())
-    covered = {node for name in found for node in name.nodes}
+    """Returns the graph's concepts, names, numbers and negations, in written order.
+
+    Nodes that AMR adds by convention, such as the entity type of a name, are left out.
+    """
+    items = list(names(graph).values())
+    covered = {node for name in items for node in name.nodes}
     covered |= {edge.parent for edge in graph.edges if edge.role == ":name"}
     roles = {edge.child: edge.role for edge in graph.edges}
     for node, label in enumerate(graph.nodes):
         if node not in covered and (kind := _kind(label, node in graph.literals, roles.get(node))):
-            found.append(Content(kind, graph.word(node), (node,)))
-    return sorted((item for item in found if item.text), key=lambda item: item.nodes)
+            items.append(Content(kind, graph.word(node), (node,)))
+    return sorted((item for item in items if item.text), key=lambda item: item.nodes)
 
 
 def _kind(label: str, is_literal: bool, role: str | None) -> Kind | None:
+    """Returns the kind of content that a node is, or None if it is only a convention of AMR."""
     if not is_literal:
-        return None if _CONVENTION.fullmatch(label) else "concept"
-    if label in ("-", "+") or role in _UNSPOKEN_ROLES:
+        return None if _CONVENTIONAL_CONCEPT.fullmatch(label) else "concept"
+    if label in ("-", "+") or role in _NON_CONTENT_ROLES:
         return "negation" if (role, label) == (":polarity", "-") else None
     return "number" if _NUMBER.fullmatch(label) else "name"

@@ -1,4 +1,4 @@
-"""The one example type."""
+"""The example type that every task uses."""
 
 import json
 from dataclasses import dataclass
@@ -7,14 +7,17 @@ from amrjax.graphs.graph import Edge, Graph
 from amrjax.graphs.tokens import Span
 
 Link = tuple[int, int]
-"""An aligned (token, node)."""
+"""An alignment link, as (token index, node index)."""
 
 
 @dataclass(frozen=True)
 class Example:
-    """A graph or a source sentence or both, and the sentence to write where it is known.
+    """A model's input (a graph, a source sentence or both), with its target sentence if known.
 
-    `tokens` are spans of `target`. `links` is None where nobody has aligned the example.
+    Attributes:
+        tokens: The character span of each token of `target`.
+        links: The aligned (token, node) pairs, or None if the example has not been aligned.
+        warnings: Problems that were noticed while reading it, but that did not stop the reading.
     """
 
     id: str
@@ -26,17 +29,18 @@ class Example:
     warnings: tuple[str, ...] = ()
 
     def words(self) -> list[str]:
-        """The text of each token."""
+        """Returns the text of each token of the target."""
         return [(self.target or "")[start:end] for start, end in self.tokens]
 
     def to_json(self) -> bytes:
-        """One line, without the warnings."""
+        """Returns the example as one line of JSON, without its warnings."""
         graph = self.graph and (self.graph.nodes, self.graph.edges, sorted(self.graph.literals))
         fields = (self.id, graph, self.source, self.target, self.tokens, self.links)
         return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
 
     @classmethod
     def from_json(cls, line: bytes) -> "Example":
+        """Reads an example that `to_json` wrote."""
         name, graph, source, target, tokens, links = json.loads(line)
         if graph:
             nodes, edges, literals = graph

@@ -1,4 +1,4 @@
-"""The one graph type, for AMRs, dependency trees and semantic roles alike."""
+"""The graph type for AMRs, dependency trees and semantic roles."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ _SENSE = re.compile(r"(?<=.)-\d{2,3}$")
 
 
 class Edge(NamedTuple):
-    """A role from parent to child. `inverted` means it was written under the child, with `-of`."""
+    """A labelled edge. `inverted` means that it was written from child to parent, with `-of`."""
 
     parent: int
     role: str
@@ -18,9 +18,14 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    """Nodes and edges in written order, which for an AMR is depth-first from its root, node 0.
+    """A labelled graph, with its nodes and edges in the order in which they were written.
 
-    `literals` are the nodes whose labels are plain text, such as constants, and not concepts.
+    For an AMR, that order is depth-first from the root, which is node 0.
+
+    Attributes:
+        nodes: The label of each node.
+        edges: The edges, which refer to nodes by index.
+        literals: The nodes whose labels are plain text, such as constants, rather than concepts.
     """
 
     nodes: tuple[str, ...]
@@ -28,19 +33,20 @@ class Graph:
     literals: frozenset[int] = frozenset()
 
     def word(self, node: int) -> str:
-        """The node's label without its sense suffix."""
+        """Returns a node's label without its sense suffix: `want` for `want-01`."""
         label = self.nodes[node]
         return label if node in self.literals else _SENSE.sub("", label)
 
     def words(self) -> list[str]:
+        """Returns every node's label without its sense suffix."""
         return [self.word(node) for node in range(len(self.nodes))]
 
     def roots(self) -> list[int]:
-        """The nodes that were written under no other. If a cycle leaves none, the first node."""
+        """Returns the nodes not written under another, or the first node if a cycle leaves none."""
         below = {edge.parent if edge.inverted else edge.child for edge in self.edges}
         nodes = range(len(self.nodes))
         return [node for node in nodes if node not in below] or list(nodes[:1])
 
     def reentrancies(self) -> int:
-        """How many edges a connected graph has beyond those of a tree."""
+        """Returns how many more edges the graph has than a tree, assuming that it is connected."""
         return max(0, len(self.edges) - len(self.nodes) + 1)

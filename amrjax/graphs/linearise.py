@@ -1,4 +1,4 @@
-"""A graph as a sequence of tokens, and a sentence as a graph."""
+"""Linearises a graph into tokens, and turns a sentence into a chain graph."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -7,7 +7,7 @@ from amrjax.graphs.graph import Edge, Graph
 
 
 class Token(NamedTuple):
-    """A role and brackets belong to the node that they bring in."""
+    """A token of a linearised graph. For a role or a bracket, `node` is the node it introduces."""
 
     kind: Literal["role", "bracket", "word"]
     text: str
@@ -15,12 +15,18 @@ class Token(NamedTuple):
 
 
 def linearise(graph: Graph) -> list[str]:
-    """Depth-first as written, without variables: `want :ARG0 boy :ARG1 ( go :ARG0 boy )`."""
+    """Returns the graph's tokens in depth-first order as written, without variables.
+
+    An example is `want :ARG0 boy :ARG1 ( go :ARG0 boy )`.
+    """
     return [token.text for token in walk(graph)]
 
 
 def walk(graph: Graph) -> Iterator[Token]:
-    """A re-entrant node is repeated without its children. Unconnected parts follow one another."""
+    """Yields the tokens of the linearised graph, each with its kind and its node.
+
+    A re-entrant node is repeated without its children. Unconnected parts follow one another.
+    """
     below: list[list[Token]] = [[] for _ in graph.nodes]
     for parent, role, child, inverted in graph.edges:
         if inverted:
@@ -30,7 +36,7 @@ def walk(graph: Graph) -> Iterator[Token]:
     seen: set[int] = set()
     for top in (*graph.roots(), *range(len(below))):
         pending: list[Token | int] = [] if top in seen else [top]
-        while pending:  # A loop, since a chain of words is deeper than Python's stack.
+        while pending:  # Recursion would overflow Python's stack on a long chain of words.
             item = pending.pop()
             if isinstance(item, Token):
                 yield item
@@ -46,6 +52,6 @@ def walk(graph: Graph) -> Iterator[Token]:
 
 
 def chain(words: Sequence[str]) -> Graph:
-    """Each word joined to the next: the graph of Dual2seq (self)."""
+    """Returns the graph of Dual2seq (self), in which each word has an edge to the next."""
     edges = tuple(Edge(index, ":next", index + 1) for index in range(len(words) - 1))
     return Graph(tuple(words), edges, frozenset(range(len(words))))

@@ -8,20 +8,20 @@ LabelPath = tuple[str, ...]
 
 
 def down(role: str) -> str:
-    """The step from parent to child."""
+    """Returns the label of a step along an edge from parent to child."""
     return f"↓{role}"
 
 
 def up(role: str) -> str:
-    """The step from child to parent."""
+    """Returns the label of a step along an edge from child to parent."""
     return f"↑{role}"
 
 
 def shortest_paths(size: int, edges: Iterable[Edge]) -> Iterator[dict[int, LabelPath]]:
-    """For each node in turn, its path to every node that it reaches.
+    """Yields, for each of `size` nodes, its shortest label path to every node that it reaches.
 
-    Of equally short paths the first in alphabetical order wins, so that neither the numbering of
-    nodes nor the order of edges matters.
+    Ties go to the path that is first in alphabetical order, so the result depends on neither the
+    numbering of nodes nor the order of edges.
     """
     steps: list[list[tuple[str, int]]] = [[] for _ in range(size)]
     for parent, role, child, _ in edges:

@@ -1,4 +1,4 @@
-"""Tokens as character spans of a sentence, which itself stays as written."""
+"""Tokenisation into character spans, which leaves the sentence itself unchanged."""
 
 import difflib
 import re
@@ -25,14 +25,17 @@ _TOKEN = re.compile(
 
 
 def split(sentence: str) -> tuple[Span, ...]:
-    """The spans between spaces."""
+    """Returns the spans of the tokens between spaces and tabs."""
     return tuple(match.span() for match in _CHUNK.finditer(sentence))
 
 
 def tokenise(sentence: str) -> tuple[Span, ...]:
-    """English words, clitics and punctuation. A sentence that is tokenised keeps its tokens."""
+    """Returns the spans of an English sentence's words, clitics and punctuation.
+
+    A sentence that is already tokenised keeps its tokens.
+    """
     sentence = _WORD_SPACE.sub(" ", sentence)
-    if not sentence.isascii():  # To `re`, a combining mark is no part of its word.
+    if not sentence.isascii():  # `re` does not count a combining mark as a word character.
         sentence = "".join("a" if unicodedata.category(c)[0] == "M" else c for c in sentence)
     if _ALREADY_TOKENISED.search(sentence) and not re.search(r"\w, ", sentence):
         return split(sentence)
@@ -40,7 +43,10 @@ def tokenise(sentence: str) -> tuple[Span, ...]:
 
 
 def locate(tokens: Sequence[str], sentence: str) -> tuple[Span, ...]:
-    """Where another program's tokens stand in the sentence. One that is absent has no width."""
+    """Returns the span in the sentence of each token from another tokeniser.
+
+    A token that is not in the sentence gets an empty span.
+    """
     spans, end = [], 0
     for token in tokens:
         start = sentence.find(token, end)
@@ -52,19 +58,19 @@ def locate(tokens: Sequence[str], sentence: str) -> tuple[Span, ...]:
 
 
 def _locate_rewritten(tokens: Sequence[str], sentence: str) -> tuple[Span, ...]:
-    """For tokenisers that change case, quotes or hyphens."""
-    owners = [index for index, token in enumerate(tokens) for _ in token]
+    """Locates tokens by fuzzy matching, for tokenisers that change case, quotes or hyphens."""
+    token_at = [index for index, token in enumerate(tokens) for _ in token]
     matcher = difflib.SequenceMatcher(
         a=[character.lower() for token in tokens for character in token],
         b=[character.lower() for character in sentence],
         autojunk=len(sentence) > 2_000,  # Exact matching is quadratic.
     )
-    found: dict[int, list[int]] = {}
+    offsets: dict[int, list[int]] = {}
     for in_tokens, in_sentence, size in matcher.get_matching_blocks():
         for offset in range(size):
-            found.setdefault(owners[in_tokens + offset], []).append(in_sentence + offset)
+            offsets.setdefault(token_at[in_tokens + offset], []).append(in_sentence + offset)
     spans, end = [], 0
     for index in range(len(tokens)):
-        start, end = (found[index][0], found[index][-1] + 1) if index in found else (end, end)
+        start, end = (offsets[index][0], offsets[index][-1] + 1) if index in offsets else (end, end)
         spans.append((start, end))
     return tuple(spans)
