@@ -1,4 +1,4 @@
-"""One AMR from its PENMAN text: `penman` parses it, and this module makes a checked `Graph`."""
+"""Reads one AMR from PENMAN text: `penman` parses it, and this module builds a checked `Graph`."""
 
 import logging
 import re
@@ -21,16 +21,21 @@ logging.getLogger("penman").setLevel(logging.ERROR)
 _MARKER = re.compile(r"~(?:[a-z]\.?)?(\d+(?:,\d+)*)$")
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]{1,2}\d+|[a-z]")
 _POINTER = re.compile(r"^\( *<pointer:\d+>")
-_ODD_SPACE = r"[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
+_UNICODE_SPACE = r"[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
 _STRING_OR_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|(:?[^ \t()/:"]+)')
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
 class Mention(NamedTuple):
-    """A place in the written tree. Alignments name nodes by these places.
+    """One occurrence of a node in the written tree. Alignments refer to nodes by these.
 
-    `address` counts branches from 1. `node` is None under `:wiki`. `tokens` and `role_tokens`
-    come from inline markers.
+    Attributes:
+        address: The path to it from the root, with branches counted from 1.
+        node: The node's index in the graph, or None for the value of `:wiki`.
+        is_reference: Whether it refers to a variable that is defined elsewhere.
+        role: The role that leads to it, as written.
+        tokens: The tokens that an inline marker, such as `~e.3`, aligns with the node.
+        role_tokens: The tokens that an inline marker aligns with the role.
     """
 
     address: tuple[int, ...]
@@ -43,7 +48,7 @@ class Mention(NamedTuple):
 
 @dataclass
 class Amr:
-    """A graph, and how it was written."""
+    """A parsed AMR: its graph, its written tree, and the node that each variable names."""
 
     graph: Graph
     tree: penman.Tree
@@ -53,6 +58,7 @@ class Amr:
 
 
 def parse_amr(body: Sequence[Line]) -> Amr:
+    """Parses the lines of one PENMAN graph, and raises `RecordError` if they are invalid."""
     if line := next((line for line in body if _POINTER.search(line.text)), None):
         raise RecordError("this is a pointer linearisation; convert it to PENMAN", line.number)
     try:
@@ -60,58 +66,70 @@ def parse_amr(body: Sequence[Line]) -> Amr:
         tree = next(penman.iterparse([_plain_spaces(line.text) for line in body]))
     except penman.DecodeError as error:
         line = body[min(max(error.lineno or 1, 1), len(body)) - 1]
-        raise RecordError(_explain(error, line.text), line.number) from None
-    return _Builder(tree).build()
+        raise RecordError(_describe_error(error, line.text), line.number) from None
+    return _AmrBuilder(tree).build()
 
 
 def split_marker(text: str) -> tuple[str, tuple[int, ...]]:
-    """`go~e.3,4` as `go` and (3, 4)."""
+    """Splits off an inline alignment marker: `go~e.3,4` gives `go` and (3, 4)."""
     if "~" in text and (marker := _MARKER.search(text)):
         return text[: marker.start()], tuple(int(index[:9]) for index in marker[1].split(","))
     return text, ()
 
 
 def make_edge(above: int, role: str, below: int, *, is_constant: bool) -> Edge:
-    """The edge for a branch as written. A constant is a leaf, whatever its role."""
+    """Returns the edge for a written branch, reversing it if its role is an inverse (`-of`).
+
+    An edge to a constant is never reversed, so a constant is always a leaf.
+    """
     if amr_model.is_role_inverted(role) and not is_constant:
         return Edge(below, amr_model.invert_role(role), above, inverted=True)
     return Edge(above, role, below)
 
 
 def unquote(text: str) -> str:
+    """Returns a quoted string without its quotes and escapes, and any other text unchanged."""
     quoted = len(text) > 1 and text[0] == text[-1] == '"'
     return _ESCAPE.sub(r"\1", text[1:-1]) if quoted else text
 
 
 def _plain_spaces(text: str) -> str:
-    """Text from a web page has no-break spaces between tokens. Inside a value, one is kept."""
+    """Replaces Unicode spaces between tokens with plain ones, and keeps those inside a value.
+
+    Text that was copied from a web page often has no-break spaces.
+    """
 
     def replace(match: re.Match[str]) -> str:
         if not (token := match[1]):
             return match[0]
-        odd = _ODD_SPACE if token.startswith(":") else f"^{_ODD_SPACE}+|{_ODD_SPACE}+$"
-        return re.sub(odd, lambda run: " " * len(run[0]), token)
+        pattern = (
+            _UNICODE_SPACE if token.startswith(":") else f"^{_UNICODE_SPACE}+|{_UNICODE_SPACE}+$"
+        )
+        return re.sub(pattern, lambda run: " " * len(run[0]), token)
 
-    return _STRING_OR_TOKEN.sub(replace, text) if re.search(_ODD_SPACE, text) else text
+    return _STRING_OR_TOKEN.sub(replace, text) if re.search(_UNICODE_SPACE, text) else text
 
 
-def _explain(error: penman.DecodeError, text: str) -> str:
+def _describe_error(error: penman.DecodeError, text: str) -> str:
+    """Returns a message that says what penman did not expect in a line, and how to fix it."""
     offset = error.offset or 0
-    found = text[offset:].split(" ")[0][:30]
+    unexpected = text[offset:].split(" ")[0][:30]
     if re.search("[“”‘’]", text):
-        cure = 'a string needs straight quotes (")'
-    elif re.match(r"[\w-]+:", found):
-        cure = "a role starts with its colon, as in :op2"
-    elif found.startswith(("/", "~")):
-        cure = f"a value with {found[0]!r} in it needs quotes"
+        hint = 'a string needs straight quotes (")'
+    elif re.match(r"[\w-]+:", unexpected):
+        hint = "a role starts with its colon, as in :op2"
+    elif unexpected.startswith(("/", "~")):
+        hint = f"a value with {unexpected[0]!r} in it needs quotes"
     elif "ROLE" in str(error.message):
-        cure = "a role or ')' should stand here; a value of several words needs quotes or hyphens"
+        hint = "a role or ')' should stand here; a value of several words needs quotes or hyphens"
     else:
-        cure = "a node is written (variable / concept :role value ...)"
-    return f"unexpected {found!r}: {cure}"
+        hint = "a node is written (variable / concept :role value ...)"
+    return f"unexpected {unexpected!r}: {hint}"
 
 
 class _Branch(NamedTuple):
+    """A role and its value in the written tree. `above` is the variable that it is under."""
+
     address: tuple[int, ...]
     above: str | None
     role: str
@@ -119,7 +137,7 @@ class _Branch(NamedTuple):
 
 
 def _branches(branch: _Branch) -> Iterator[_Branch]:
-    """A branch and all below it, in written order."""
+    """Yields a branch and all the branches below it, in written order."""
     pending = [branch]
     while pending:
         yield (branch := pending.pop())
@@ -133,7 +151,7 @@ def _branches(branch: _Branch) -> Iterator[_Branch]:
 
 
 def _concept(value: str | Node | None) -> str | None:
-    """The concept, with its marker, where a branch defines a variable."""
+    """Returns the concept, with any marker, if the value defines a variable, or else None."""
     if not isinstance(value, tuple):
         return None
     variable, below = value
@@ -146,8 +164,8 @@ def _concept(value: str | Node | None) -> str | None:
     return str(below[0][1])
 
 
-class _Builder:
-    """Numbers the nodes of a tree, then joins them. Two passes allow forward references."""
+class _AmrBuilder:
+    """Builds an `Amr` from a tree. Nodes are numbered before edges, to allow forward references."""
 
     def __init__(self, tree: penman.Tree) -> None:
         self.tree = tree
@@ -159,9 +177,10 @@ class _Builder:
         self.warnings: list[str] = []
 
     def build(self) -> Amr:
+        """Returns the AMR, with each repeated triple counted once."""
         for branch in self.branches:
             self._declare(branch)
-        targets = [self._number(branch) for branch in self.branches]
+        targets = [self._add_node(branch) for branch in self.branches]
         edges: dict[tuple[int, str, int], Edge] = {}
         mentions = []
         for branch, (target, is_reference, tokens) in zip(self.branches, targets, strict=True):
@@ -176,6 +195,7 @@ class _Builder:
         return Amr(check_size(graph), self.tree, mentions, self.variables, self.warnings)
 
     def _declare(self, branch: _Branch) -> None:
+        """Checks a branch, and records the concept of any variable that it defines."""
         if branch.value is None:
             hint = "; a value with ':' in it needs quotes" if branch.role[1:2].isdigit() else ""
             raise RecordError(f"the role {branch.role} has no value{hint}")
@@ -190,8 +210,12 @@ class _Builder:
                 )
             self.concepts[variable] = concept
 
-    def _number(self, branch: _Branch) -> tuple[str | int | None, bool, tuple[int, ...]]:
-        """The branch's variable or constant node, whether it is a reference, and its markers."""
+    def _add_node(self, branch: _Branch) -> tuple[str | int | None, bool, tuple[int, ...]]:
+        """Adds the branch's node to the graph if it is new.
+
+        It returns the branch's target (a variable, a constant's node, or None under `:wiki`),
+        whether that is a reference, and the tokens of its inline marker.
+        """
         assert branch.value is not None
         if isinstance(branch.value, tuple):
             variable = branch.value[0]

@@ -1,4 +1,4 @@
-"""Dependency trees in CoNLL-U, and semantic roles in the Universal Propositions layout."""
+"""Reads dependency trees in CoNLL-U, and semantic roles in the Universal Propositions layout."""
 
 import functools
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from conllu.parser import parse_comment_line, parse_id_value, parse_int_value
 
 from amrjax.formats.entries import Entry, parse_each
 from amrjax.formats.limits import (
-    ENDLESS,
+    FAR_OVER_LIMIT,
     MAX_RECORD_BYTES,
     MAX_SKIPPED_BYTES,
     check_length,
@@ -24,6 +24,8 @@ _ID, _FORM, _HEAD, _RELATION, _IS_PREDICATE, _COLUMNS = 0, 1, 6, 7, 8, 10
 
 
 class _Word(NamedTuple):
+    """A word line: its line number and its columns."""
+
     line: int
     columns: list[str]
 
@@ -31,7 +33,7 @@ class _Word(NamedTuple):
 def parse_conll(
     lines: Iterable[Line], path: str, kind: Literal["dep", "srl"], *, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    """An entry or an error for each sentence. The nodes are its words."""
+    """Yields an entry or an error for each sentence. A graph's nodes are the sentence's words."""
     blocks = ((block[0].number, block) for block in _blocks(lines, path))
     return parse_each(functools.partial(_entry, path, kind), blocks, path, bulk)
 
@@ -41,6 +43,7 @@ def _entry(path: str, kind: str, block: list[Line], position: int) -> Entry:
 
 
 def _blocks(lines: Iterable[Line], path: str) -> Iterator[list[Line]]:
+    """Yields the lines of each sentence. Blank lines separate sentences."""
     block: list[Line] = []
     size = 0
     for line in lines:
@@ -49,7 +52,7 @@ def _blocks(lines: Iterable[Line], path: str) -> Iterator[list[Line]]:
                 yield block
             block, size = [], 0
         elif size > MAX_SKIPPED_BYTES:
-            raise InputError(path, block[0].number, ENDLESS)
+            raise InputError(path, block[0].number, FAR_OVER_LIMIT)
         else:
             size += len(line.text.encode()) + 1
             too_long = f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
@@ -59,13 +62,17 @@ def _blocks(lines: Iterable[Line], path: str) -> Iterator[list[Line]]:
 
 
 def _is_sentence(block: list[Line]) -> bool:
-    """A block of comments is a header, unless it gives a text: that is an empty sentence."""
+    """Returns whether a block of lines is a sentence rather than a header.
+
+    A block of comments alone is a header, unless it has a `# text`: then it is an empty sentence.
+    """
     return any(line.fault or not line.text.startswith("#") for line in block) or (
         "text" in _metadata(block)
     )
 
 
 def _metadata(block: list[Line]) -> dict[str, str]:
+    """Returns the `# key = value` comments of a block."""
     parsers = {"__fallback__": lambda key, value: (key, value or "")}
     comments = (line.text for line in block if line.text.startswith("#"))
     return {
@@ -74,6 +81,7 @@ def _metadata(block: list[Line]) -> dict[str, str]:
 
 
 def _example(block: list[Line], position: int, kind: str) -> Example:
+    """Returns a sentence's example, with its dependencies or its semantic roles as the graph."""
     words, metadata = _words(block), _metadata(block)
     if not words and metadata.get("text"):
         raise RecordError("the sentence has a text but no word lines")
@@ -81,13 +89,16 @@ def _example(block: list[Line], position: int, kind: str) -> Example:
     edges = _dependencies(words) if kind == "dep" else _roles(words)
     graph = check_size(Graph(forms, tuple(edges), frozenset(range(len(forms)))))
     text = check_length(metadata["text"]) if "text" in metadata else None
-    is_cut = len(" ".join(forms)) < 0.8 * len(" ".join((text or "").split()))
-    warnings = ("the word lines hold only a part of '# text'",) * is_cut
+    is_truncated = len(" ".join(forms)) < 0.8 * len(" ".join((text or "").split()))
+    warnings = ("the word lines hold only a part of '# text'",) * is_truncated
     return Example(metadata.get("sent_id") or str(position), graph, target=text, warnings=warnings)
 
 
 def _words(block: list[Line]) -> list[_Word]:
-    """Without the ranges of multiword tokens and the empty nodes, which are outside the tree."""
+    """Returns a sentence's word lines, after checking their columns and their numbering.
+
+    Multiword token ranges and empty nodes are skipped, because they are outside the tree.
+    """
     words: list[_Word] = []
     for number, text, fault in block:
         if fault:
@@ -106,25 +117,26 @@ def _words(block: list[Line]) -> list[_Word]:
         if isinstance(index, tuple):
             continue
         if index != len(words) + 1:
-            cure = "; a blank line goes between sentences" if index == 1 else ""
-            raise RecordError(f"word {len(words) + 1} should stand here, not {index}{cure}", number)
+            hint = "; a blank line goes between sentences" if index == 1 else ""
+            raise RecordError(f"word {len(words) + 1} should stand here, not {index}{hint}", number)
         words.append(_Word(number, columns))
     return words
 
 
 def _dependencies(words: list[_Word]) -> list[Edge]:
+    """Returns an edge from each word's head to the word, after checking for cycles."""
     heads = [_head(word, len(words)) for word in words]
     rooted = {0}
     for start, word in enumerate(words, 1):
-        trail, node = set(), start
+        visited, node = set(), start
         while node not in rooted:
-            if node in trail:
+            if node in visited:
                 raise RecordError(
                     f"the heads above word {start} form a cycle with no root", word.line
                 )
-            trail.add(node)
+            visited.add(node)
             node = heads[node - 1]
-        rooted |= trail
+        rooted |= visited
     return [
         Edge(head - 1, f":{word.columns[_RELATION]}", index)
         for index, (word, head) in enumerate(zip(words, heads, strict=True))
@@ -133,6 +145,7 @@ def _dependencies(words: list[_Word]) -> list[Edge]:
 
 
 def _head(word: _Word, count: int) -> int:
+    """Returns the number of a word's head, which is 0 for the root."""
     try:
         head = parse_int_value(word.columns[_HEAD])
     except (ParseException, ValueError):
@@ -144,7 +157,10 @@ def _head(word: _Word, count: int) -> int:
 
 
 def _roles(words: list[_Word]) -> list[Edge]:
-    """After the tenth column, each predicate in turn has a column that marks its arguments."""
+    """Returns an edge from each predicate to each of its arguments.
+
+    After the tenth column, each predicate in turn has a column that marks its arguments.
+    """
     predicates = [index for index, word in enumerate(words) if word.columns[_IS_PREDICATE] == "Y"]
     for line, columns in words:
         if columns[_IS_PREDICATE] != "Y" and columns[_IS_PREDICATE:_COLUMNS] != ["_", "_"]:

@@ -1,4 +1,4 @@
-"""The one way from PENMAN text to examples, for training, the commands and the Python API."""
+"""The entry type that every reader yields, and the parsing of records into entries or errors."""
 
 import functools
 import logging
@@ -19,7 +19,14 @@ _PARSED_SERIALLY = 5_000  # Fewer records take less time than starting other pro
 
 @dataclass(frozen=True)
 class Entry:
-    """An example with its place in a file, and the rest of what the file said of it."""
+    """An example, with its place in a file and what else the file said about it.
+
+    Attributes:
+        placeholder: Whether the graph is a parser's stand-in for a failed parse.
+        role_links: The (token, role) alignments, which only some alignment dialects have.
+        record: The PENMAN record that it was read from.
+        amr: The parsed AMR, which knows how the graph was written.
+    """
 
     path: str
     line: int
@@ -33,21 +40,24 @@ class Entry:
 def parse_each(
     parse: Callable[[T, int], Entry], records: Iterable[tuple[int, T]], path: str, bulk: bool
 ) -> Iterator[Entry | InputError]:
-    """`records` come with their lines, and `parse` also gets their positions.
+    """Parses each record, and yields its entry or its error.
 
-    In `bulk`, a long file is parsed on all cores, and entries lack their `record` and `amr`.
+    `records` are (line number, record) pairs. `parse` is called with a record and its position in
+    the file, from 1. With `bulk`, a long file is parsed on all cores, and the entries have no
+    `record` or `amr`.
     """
-    attempt, numbered = functools.partial(_attempt, parse, path, bulk), enumerate(records, 1)
+    try_parse, numbered = functools.partial(_try_parse, parse, path, bulk), enumerate(records, 1)
     return (
-        parallel_map(attempt, numbered, chunk=500, serial=_PARSED_SERIALLY)
+        parallel_map(try_parse, numbered, chunk=500, serial=_PARSED_SERIALLY)
         if bulk
-        else map(attempt, numbered)
+        else map(try_parse, numbered)
     )
 
 
-def _attempt(
+def _try_parse(
     parse: Callable[[T, int], Entry], path: str, bulk: bool, item: tuple[int, tuple[int, T]]
 ) -> Entry | InputError:
+    """Parses one record, and returns any error with its file and line instead of raising it."""
     position, (line, record) = item
     try:
         entry = parse(record, position)
@@ -57,7 +67,7 @@ def _attempt(
 
 
 def raise_first_error(items: Iterable[T | InputError]) -> Iterator[T]:
-    """Raises the first error."""
+    """Yields the items until one is an error, and raises that."""
     for item in items:
         if isinstance(item, InputError):
             raise item
@@ -65,12 +75,13 @@ def raise_first_error(items: Iterable[T | InputError]) -> Iterator[T]:
 
 
 def require_sentence(item: Entry | InputError) -> Entry | InputError:
-    """An error for an entry that lacks the sentence which training and aligning need."""
+    """Returns the item, or an error if it has no sentence, which training and aligning need."""
     if isinstance(item, Entry) and item.example.target is None:
         return InputError(item.path, item.line, "the graph has no sentence: add a '# ::snt' line")
     return item
 
 
 def log_warnings(entry: Entry) -> None:
+    """Logs each of an entry's warnings with its file and line."""
     for warning in entry.example.warnings:
         log.warning("%s:%d: warning: %s", entry.path, entry.line, warning)

@@ -26,7 +26,7 @@ class Inputs(Protocol):
 
 @dataclass(frozen=True)
 class FileInputs:
-    """The lines or the records of a file."""
+    """Inputs from the lines or the records of a file."""
 
     path: str
 
@@ -40,7 +40,7 @@ class FileInputs:
 
 
 class ListInputs:
-    """The strings or `penman.Graph`s of a list. Errors name an item as `name[index]`."""
+    """Inputs from a list of strings or `penman.Graph`s. Errors name an item as `name[index]`."""
 
     def __init__(self, items: Iterable[str | penman.Graph], name: str) -> None:
         if isinstance(items, str | bytes | penman.Graph):
@@ -63,6 +63,7 @@ class ListInputs:
 
 
 def _as_text(item: str | penman.Graph, place: str) -> str:
+    """Returns a string unchanged, and a `penman.Graph` as PENMAN text."""
     if isinstance(item, str):
         return item
     if not isinstance(item, penman.Graph):
@@ -74,6 +75,7 @@ def _as_text(item: str | penman.Graph, place: str) -> str:
 
 
 def _one_graph(text: str, place: str, kind: GraphKind) -> Entry:
+    """Parses a list item, which must hold exactly one graph."""
     entries = list(raise_first_error(parse_graphs(string_lines(text or "\n", place), place, kind)))
     if len(entries) != 1:
         raise InputError(place, None, f"an item is one graph, and this holds {len(entries)}")

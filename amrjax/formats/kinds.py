@@ -13,6 +13,8 @@ from amrjax.runtime.errors import InputError
 
 
 class Format(NamedTuple):
+    """A graph format's file suffix, and its description for messages."""
+
     suffix: str
     description: str
 
@@ -33,6 +35,10 @@ def parse_graphs(
     annotate: Annotate | None = None,
     bulk: bool = False,
 ) -> Iterator[Entry | InputError]:
+    """Yields an entry or an error for each graph, using the reader for this kind of graph.
+
+    `annotate` applies only to PENMAN. `parse_each` explains `bulk`.
+    """
     if kind == "dep" or kind == "srl":
         return parse_conll(lines, path, kind, bulk=bulk)
     if kind == "variable_free":
@@ -41,5 +47,6 @@ def parse_graphs(
 
 
 def kind_from_suffix(path: str) -> GraphKind:
+    """Returns the kind of graph that a file's name suggests, which by default is AMR."""
     name = path.lower().removesuffix(".gz")
     return "srl" if name.endswith(".srl.conllu") else "dep" if name.endswith(".conllu") else "amr"

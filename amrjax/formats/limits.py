@@ -1,4 +1,4 @@
-"""The largest inputs that are read. `docs/data.md` states them."""
+"""Limits on the size of inputs. `docs/data.md` documents them."""
 
 from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import RecordError
@@ -6,17 +6,20 @@ from amrjax.runtime.errors import RecordError
 MAX_NODES = 1_000
 MAX_EDGES = 4_000
 MAX_DEPTH = 200  # penman recurses twice a level, and Python stops at 1,000 frames.
-MAX_LABEL_CHARACTERS = 20_000  # Of all the nodes of a graph together.
+MAX_LABEL_CHARACTERS = 20_000  # The total over all the nodes of a graph.
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_RECORD_BYTES = 1_000_000
 MAX_SKIPPED_BYTES = 2 * MAX_RECORD_BYTES
 """Reading on to the end of a larger record could take minutes, so its whole file is refused."""
-ENDLESS = f"the record is far over the limit of {MAX_RECORD_BYTES:,} bytes, so reading stops here"
+FAR_OVER_LIMIT = (
+    f"the record is far over the limit of {MAX_RECORD_BYTES:,} bytes, so reading stops here"
+)
 MAX_POSITIONS = 4_096
-"""Of an encoder: the pieces of a sentence, or of all the nodes of a graph."""
+"""The most subwords that an encoder reads, for a sentence or for all the nodes of a graph."""
 
 
 def check_size(graph: Graph) -> Graph:
+    """Returns the graph, or raises `RecordError` if it is over a size limit."""
     for what, size, limit in [
         ("nodes", len(graph.nodes), MAX_NODES),
         ("edges", len(graph.edges), MAX_EDGES),
@@ -28,6 +31,7 @@ def check_size(graph: Graph) -> Graph:
 
 
 def check_length(sentence: str, line: int | None = None) -> str:
+    """Returns the sentence, or raises `RecordError` if it is too long."""
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
         limit = f"over the limit of {MAX_SENTENCE_CHARACTERS:,}"
         raise RecordError(f"the sentence has {len(sentence):,} characters, {limit}", line)

@@ -1,4 +1,4 @@
-"""The lines of a user's file: UTF-8, perhaps gzipped, each of bounded size."""
+"""Reads the lines of a user's file, which is UTF-8 and may be gzipped, with a limit on each."""
 
 import contextlib
 import gzip
@@ -13,11 +13,19 @@ from amrjax.formats.limits import MAX_RECORD_BYTES
 from amrjax.runtime.errors import InputError
 
 STDIN = "<stdin>"
-_PACKED = "; or, if it is compressed, unpack it: only a name that ends in .gz is unpacked here"
+_COMPRESSED_HINT = (
+    "; or, if it is compressed, unpack it: only a name that ends in .gz is unpacked here"
+)
 
 
 class Line(NamedTuple):
-    """A line without its end. One with a `fault` has only enough text to show what it was."""
+    """A line of a file, without its line ending.
+
+    Attributes:
+        number: The line number, from 1.
+        text: The text. If the line has a fault, this is only good for showing what the line was.
+        fault: Why the line cannot be read, if it is too long or is not UTF-8.
+    """
 
     number: int
     text: str
@@ -25,7 +33,10 @@ class Line(NamedTuple):
 
 
 def read_lines(path: str) -> Iterator[Line]:
-    """Only LF ends a line, so that no other control character can shift parallel files."""
+    """Yields the lines of a file, or of standard input if `path` is `STDIN`.
+
+    Only LF ends a line, so that no other control character can put parallel files out of step.
+    """
     try:
         with _open(path) as file:
             yield from _lines(file, path)
@@ -34,7 +45,7 @@ def read_lines(path: str) -> Iterator[Line]:
 
 
 def string_lines(text: str, name: str) -> Iterator[Line]:
-    """The lines that a file holding `text` would give."""
+    """Yields the lines that a file holding `text` would give."""
     return _lines(io.BytesIO(text.encode(errors="surrogatepass")), name)
 
 
@@ -45,9 +56,12 @@ def _open(path: str) -> contextlib.AbstractContextManager[IO[bytes]]:
 
 
 def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
+    """Yields decoded lines, and raises `InputError` for a problem that affects the whole file."""
     for number, raw in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
         if b"\0" in raw:  # No line or record of such a file can be trusted.
-            raise InputError(path, number, _not_utf8("it has NUL bytes", "UTF-16") + _PACKED)
+            raise InputError(
+                path, number, _not_utf8("it has NUL bytes", "UTF-16") + _COMPRESSED_HINT
+            )
         if number == 1 and not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
             raise InputError(
                 path, 1, "its lines end in CR alone; convert them with: tr '\\r' '\\n'"

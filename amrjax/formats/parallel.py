@@ -1,4 +1,4 @@
-"""Line-matched files: source sentences, with their translations or their graphs or both."""
+"""Reads parallel files: source sentences, with their translations, their graphs or both."""
 
 import collections
 import dataclasses
@@ -17,13 +17,19 @@ from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import InputError, RecordError
 
-_SUBWORD_CUT = re.compile(r"(?<=\S)@@(?: |$)")
+_BPE_MARKER = re.compile(r"(?<=\S)@@(?: |$)")
 _NOT_A_LETTER = re.compile(r"-[LR][RSC]B-|[\W_]")
-_ALIKE = 0.6
+_MIN_SIMILARITY = 0.6
 
 
 class ParallelFile(NamedTuple):
-    """One of the files, as a sentence or a graph or an error for each position."""
+    """One of a set of parallel files.
+
+    Attributes:
+        path: The file's name in messages.
+        unit: What a message calls its items when it counts them, such as `lines` or `graphs`.
+        items: An entry or an error for each sentence or graph.
+    """
 
     path: str
     unit: str
@@ -31,6 +37,7 @@ class ParallelFile(NamedTuple):
 
 
 def read_sentences(path: str, *, join_subwords: bool = True) -> ParallelFile:
+    """Reads a file with one sentence a line, as `parse_sentences` does."""
     return ParallelFile(
         path, "lines", parse_sentences(read_lines(path), path, join_subwords=join_subwords)
     )
@@ -39,12 +46,16 @@ def read_sentences(path: str, *, join_subwords: bool = True) -> ParallelFile:
 def parse_sentences(
     lines: Iterable[Line], path: str, *, join_subwords: bool = True
 ) -> Iterator[Entry | InputError]:
-    """Each line as a `source`. Words cut with `@@` are joined, since models cut their own."""
+    """Yields an entry with each line as its `source`, or an error.
+
+    With `join_subwords`, words split with BPE's `@@` are joined, since a model has its own
+    subwords.
+    """
     for number, text, fault in lines:
         try:
             if fault:
                 raise RecordError(fault)
-            sentence = _SUBWORD_CUT.sub("", text) if join_subwords else text
+            sentence = _BPE_MARKER.sub("", text) if join_subwords else text
             yield Entry(path, number, Example(str(number), source=check_length(sentence.strip())))
         except RecordError as error:
             yield InputError(path, number, error.cause)
@@ -53,30 +64,36 @@ def parse_sentences(
 def zip_parallel(
     source: ParallelFile, target: ParallelFile | None = None, graphs: ParallelFile | None = None
 ) -> Iterator[Entry | InputError]:
-    """An entry or an error for each line. Counts that differ raise once all is read."""
+    """Yields an entry or an error for each line of the parallel files.
+
+    If the files differ in length, it raises `InputError` after it has read them all.
+    """
     sides = [side for side in (source, target, graphs) if side]
     if [side.path for side in sides].count(STDIN) > 1:
         raise InputError(STDIN, None, "only one of the files can be standard input")
-    counts, first = [0] * len(sides), None
+    counts, first_error = [0] * len(sides), None
     row: tuple[Any, ...] = ()
     for row in itertools.zip_longest(*(side.items for side in sides)):
         counts = [count + (item is not None) for count, item in zip(counts, row, strict=True)]
         if None not in row:
             errors = [item for item in row if isinstance(item, InputError)]
             item = errors[0] if errors else _join(row[0], target and row[1], graphs and row[-1])
-            first = first or (item if isinstance(item, InputError) else None)
+            first_error = first_error or (item if isinstance(item, InputError) else None)
             yield item
     if len(set(counts)) > 1:
-        told = (f"{s.path} has {n:,} {s.unit}" for s, n in zip(sides, counts, strict=True))
-        clue = f"; the first other problem is at {first}" if first else ""
+        lengths = (f"{s.path} has {n:,} {s.unit}" for s, n in zip(sides, counts, strict=True))
+        hint = f"; the first other problem is at {first_error}" if first_error else ""
         for item in row:
             if isinstance(item, Entry) and item.example.source == "":
-                clue += f"; {item.path} ends with an empty line, which counts"
-        raise InputError(source.path, None, f"the counts differ: {', '.join(told)}{clue}")
+                hint += f"; {item.path} ends with an empty line, which counts"
+        raise InputError(source.path, None, f"the counts differ: {', '.join(lengths)}{hint}")
 
 
 def raise_count_error_first(items: Iterator[Entry | InputError]) -> Iterator[Entry]:
-    """Yields entries until the first error. If the files' lengths differ, it raises that."""
+    """Yields entries until the first error, and raises it.
+
+    If the files differ in length, that error is raised instead.
+    """
     for item in items:
         if isinstance(item, InputError):
             collections.deque(items, 0)
@@ -85,21 +102,22 @@ def raise_count_error_first(items: Iterator[Entry | InputError]) -> Iterator[Ent
 
 
 def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | InputError:
+    """Merges the entries of one line, or returns an error if the graph is of another sentence."""
     sentence = source.example.source or ""
     warnings = [
         f"line {side.line} of {side.path} is empty"
         for side in (source, target)
         if side and not side.example.source
     ]
-    if graph and sentence and (stated := graph.example.target) is not None:
-        likeness = _likeness(stated, sentence)
+    if graph and sentence and (graph_sentence := graph.example.target) is not None:
+        similarity = _similarity(graph_sentence, sentence)
         cause = (
-            f"the graph is of {stated[:80]!r}, "
+            f"the graph is of {graph_sentence[:80]!r}, "
             f"but line {source.line} of {source.path} is {sentence[:80]!r}"
         )
-        if likeness < _ALIKE:
+        if similarity < _MIN_SIMILARITY:
             return InputError(graph.path, graph.line, f"{cause}; the files are out of step")
-        warnings += [cause] * (likeness < 1)
+        warnings += [cause] * (similarity < 1)
     elif graph and sentence and _has_other_words(graph.example.graph, sentence):
         warnings.append(f"its words are not those of line {source.line} of {source.path}")
     entry = graph or source
@@ -114,14 +132,18 @@ def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | I
 
 
 def _has_other_words(graph: Graph | None, sentence: str) -> bool:
-    """Only a graph whose nodes are all words can tell."""
+    """Returns whether the graph's nodes are the words of a different sentence.
+
+    This can be checked only if every node is a word, as in a dependency tree. Otherwise it is
+    False.
+    """
     if graph is None or len(graph.literals) < len(graph.nodes):
         return False
-    return _likeness(" ".join(graph.nodes), sentence) < _ALIKE
+    return _similarity(" ".join(graph.nodes), sentence) < _MIN_SIMILARITY
 
 
-def _likeness(first: str, second: str) -> float:
-    """From 0 to 1, whatever a tokeniser or a truecaser did to either."""
+def _similarity(first: str, second: str) -> float:
+    """Returns the similarity of two texts from 0 to 1, ignoring tokenisation and truecasing."""
     a, b = (
         _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", html.unescape(text))).casefold()
         for text in (first, second)

@@ -14,7 +14,7 @@ from amrjax.graphs.example import Example
 from amrjax.runtime.errors import InputError, RecordError
 
 Annotate = Callable[[Entry], Entry]
-"""Adds to an entry from its `record` and `amr`. This is how alignments are read."""
+"""A function that adds to an entry from its `record` and `amr`. This is how alignments are read."""
 
 
 def read_penman(
@@ -34,7 +34,7 @@ def parse_penman(
 
 
 def read_tokens(record: Record) -> list[str] | None:
-    """The tokens of `::tok`, or of the JSON list in `::tokens`."""
+    """Returns the tokens of `::tok` or of the JSON list in `::tokens`, or None without either."""
     if tok := record.get("tok"):
         return re.findall(r"[^ \t]+", tok.value)
     if not (listed := record.get("tokens")):
@@ -49,6 +49,7 @@ def read_tokens(record: Record) -> list[str] | None:
 
 
 def _parse_record(path: str, annotate: Annotate | None, record: Record, position: int) -> Entry:
+    """Parses a record into an entry. `position` is its id if it has no `::id`."""
     if record.fault:
         raise RecordError(record.fault[1], record.fault[0])
     amr = parse_amr(record.body)

@@ -1,7 +1,7 @@
-"""Cuts a PENMAN file into records, each a graph with its `# ::key value` metadata.
+"""Splits a PENMAN file into records, each a graph with its `# ::key value` metadata.
 
-`penman` parses one graph well, but over a file it stops in silence at the first thing it does
-not expect. Cutting first gives every record, sound or not, its own place and its own error.
+`penman` parses one graph well, but in a file it stops silently at the first thing that it does not
+expect. Splitting first gives every record, valid or not, its own line number and its own error.
 """
 
 import re
@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from amrjax.formats.limits import ENDLESS, MAX_DEPTH, MAX_RECORD_BYTES, MAX_SKIPPED_BYTES
+from amrjax.formats.limits import FAR_OVER_LIMIT, MAX_DEPTH, MAX_RECORD_BYTES, MAX_SKIPPED_BYTES
 from amrjax.formats.lines import Line
 from amrjax.runtime.errors import InputError
 
 _METADATA = re.compile(r"#+\s*::(?=\S)")
-_LOST_COMMENT = re.compile(r"[^a-zA-Z]{0,5}(::[a-z]+)")
+_METADATA_WITHOUT_HASH = re.compile(r"[^a-zA-Z]{0,5}(::[a-z]+)")
 _NEXT_KEY = re.compile(r"[ \t]+::(?=\S)")
 _KEY_VALUE = re.compile(r"(\S*)[ \t\u00a0]*(.*)", re.DOTALL)
 # The value of these runs to the end of the line, since a sentence may itself hold `::`.
@@ -31,7 +31,7 @@ _SPACE = " \t\r\v\f\u00a0"
 
 
 class Field(NamedTuple):
-    """One `::key value`."""
+    """One `::key value` item of metadata, with its line number."""
 
     line: int
     key: str
@@ -40,46 +40,57 @@ class Field(NamedTuple):
 
 @dataclass
 class Record:
-    """The text of one graph. `fault` is the first (line, cause) found while cutting."""
+    """The unparsed text of one graph, with its metadata.
+
+    Attributes:
+        line: The record's first line number, or 0 while it is empty.
+        fields: Its metadata.
+        body: The lines of its graph, without comments.
+        fault: The (line, cause) of the first error that was found while splitting.
+        has_gap: Whether a blank line separates the metadata from the graph.
+    """
 
     line: int = 0
     fields: list[Field] = field(default_factory=list)
     body: list[Line] = field(default_factory=list)
     fault: tuple[int, str] | None = None
-    has_gap: bool = False  # Whether a blank line parts the metadata from the graph.
+    has_gap: bool = False
 
     def get(self, key: str) -> Field | None:
+        """Returns the first field with this key, or None."""
         return next((item for item in self.fields if item.key == key), None)
 
     def fail(self, line: int, cause: str) -> None:
+        """Records an error, unless the record already has one."""
         self.line = self.line or line
         self.fault = self.fault or (line, cause)
 
 
 def split_records(lines: Iterable[Line], path: str) -> Iterator[Record]:
-    cutter = _Cutter()
+    """Yields each record in the lines, including those that have a fault."""
+    splitter = _RecordSplitter()
     for line in lines:
         if _CONLL_WORD.match(line.text):
             raise InputError(path, line.number, "this is CoNLL-U, and AMR in PENMAN is needed")
-        yield from cutter.take(line)
-        if cutter.size > MAX_SKIPPED_BYTES:
-            raise InputError(path, cutter.record.line, ENDLESS)
-    yield from cutter.finish()
+        yield from splitter.feed(line)
+        if splitter.size > MAX_SKIPPED_BYTES:
+            raise InputError(path, splitter.record.line, FAR_OVER_LIMIT)
+    yield from splitter.finish()
 
 
 def parse_fields(line: Line) -> list[Field]:
-    """The metadata of a comment line."""
+    """Returns the `::key value` fields of a comment line."""
     text = line.text.strip(_SPACE)
     if not (opening := _METADATA.match(text)):
         return []
     fields, start = [], opening.end()
-    for cut in [*_NEXT_KEY.finditer(text, start), None]:
-        key = _key_and_value(text[start : cut.start() if cut else None])[0]
-        end = None if cut is None or key in _TEXT_KEYS else cut.start()
+    for next_key in [*_NEXT_KEY.finditer(text, start), None]:
+        key = _key_and_value(text[start : next_key.start() if next_key else None])[0]
+        end = None if next_key is None or key in _TEXT_KEYS else next_key.start()
         fields.append(Field(line.number, *_key_and_value(text[start:end])))
-        if cut is None or end is None:
+        if next_key is None or end is None:
             break
-        start = cut.end()
+        start = next_key.end()
     return fields
 
 
@@ -89,41 +100,44 @@ def _key_and_value(text: str) -> tuple[str, str]:
     return match[1], match[2]
 
 
-class _Cutter:
-    """Takes lines one by one, and gives up a record once the next has begun."""
+class _RecordSplitter:
+    """A state machine that is fed lines, and yields each record once the next has begun."""
 
     def __init__(self) -> None:
         self._begin()
 
     def _begin(self) -> None:
+        """Resets the state for a new record."""
         self.record = Record()
         self.keys: set[str] = set()
-        self.after_blank = False  # Whether one has come since the last metadata or graph line.
-        self.indent = 0  # Of the graph's first line.
+        self.after_blank = False  # Whether a blank line follows the last metadata or graph line.
+        self.indent = 0  # The indent of the graph's first line.
         self.size = 0
         self.depth = 0
         self.in_graph = False
-        self.stray = False  # Whether text that is neither comment nor graph has been met.
+        self.has_stray_text = False  # Stray text is neither a comment nor a graph.
         self.after_role = False
 
-    def take(self, line: Line) -> Iterator[Record]:
+    def feed(self, line: Line) -> Iterator[Record]:
+        """Reads one line, and yields the record that it ends, if any."""
         text = line.text.strip(_SPACE)
         if not text and not line.fault:
-            if self.stray:
+            if self.has_stray_text:
                 yield from self.finish()
             if not self.keys and not self.in_graph and not self.record.fault:
                 self._begin()  # That was the file's header, or a remark.
             self.after_blank = True
         elif text.startswith("#"):
             yield from self._comment(line)
-        elif lost := _LOST_COMMENT.match(text):
-            fault = line.fault or f"a line of metadata starts with '#', as in '# {lost[1]}'"
-            yield from self._comment(Line(line.number, f"# {text[lost.start(1) :]}", fault))
+        elif metadata := _METADATA_WITHOUT_HASH.match(text):
+            fault = line.fault or f"a line of metadata starts with '#', as in '# {metadata[1]}'"
+            yield from self._comment(Line(line.number, f"# {text[metadata.start(1) :]}", fault))
         else:
             yield from self._content(line, text)
             self.after_blank = False
 
     def finish(self) -> Iterator[Record]:
+        """Ends the current record, and yields it if it has a graph or a fault."""
         record = self.record
         if self.depth > 0:
             record.fail(record.line, f"the graph lacks {self.depth} closing ')'")
@@ -134,23 +148,25 @@ class _Cutter:
         self._begin()
 
     def _comment(self, line: Line) -> Iterator[Record]:
+        """Reads a comment line, and yields the record that it ends, if any."""
         fields = parse_fields(line)
         adjoins_a_graph = self.in_graph and not self.after_blank and not self.record.fault
         if adjoins_a_graph and fields and fields[0].key == "alignments":
             self.record.fail(line.number, "::alignments stands before its graph, not after it")
         elif self._comment_begins_a_record(fields):
             yield from self.finish()
-        if self._admit(line) and not self.in_graph:
+        if self._check_line(line) and not self.in_graph:
             self._add_fields(fields)
 
     def _comment_begins_a_record(self, fields: list[Field]) -> bool:
+        """Returns whether a comment with these fields belongs to the next record."""
         keys = {item.key for item in fields} & _RECORD_KEYS
         if self.in_graph:
             # After a fault the graph may only seem to be closed, so a plain remark does not end it.
             return bool(keys or (self.depth == 0 and (fields or not self.record.fault)))
         if self.keys:
             return bool(keys & self.keys or (fields and self.after_blank))
-        return bool(keys and self.stray)
+        return bool(keys and self.has_stray_text)
 
     def _add_fields(self, fields: list[Field]) -> None:
         if fields:
@@ -160,39 +176,41 @@ class _Cutter:
             self.keys |= {item.key for item in fields} & _RECORD_KEYS
 
     def _content(self, line: Line, text: str) -> Iterator[Record]:
+        """Reads a line that is not blank or a comment, and yields the record it ends, if any."""
         indent = len(line.text) - len(line.text.lstrip(_SPACE))
         if self._begins_a_record(text, indent):
             yield from self.finish()
         record = self.record
         record.line = record.line or line.number
-        admitted = self._admit(line)
+        within_limit = self._check_line(line)
         if self.in_graph and self.depth == 0:
-            record.fail(line.number, _after_the_end(text))
+            record.fail(line.number, _trailing_text_error(text))
         elif self.in_graph or text.startswith("("):
             if not self.in_graph:
                 self.in_graph, self.indent = True, indent
                 record.has_gap = bool(self.keys) and self.after_blank
             code = self._follow_parentheses(line.number, text)
             self.after_role = bool(_ENDS_IN_ROLE.search(code[-200:]))
-            if admitted:
+            if within_limit:
                 record.body.append(Line(line.number, code))
         else:
-            self.stray = True
-            record.fail(line.number, f"{_excerpt(text)} is not PENMAN: {_cure(text)}")
+            self.has_stray_text = True
+            record.fail(line.number, f"{_excerpt(text)} is not PENMAN: {_not_penman_hint(text)}")
 
     def _begins_a_record(self, text: str, indent: int) -> bool:
+        """Returns whether a line that is not blank or a comment belongs to the next record."""
         if _CONTINUES.match(text):
             return False
         opens, is_level = text.startswith("("), indent <= self.indent
         if self.keys and not self.after_blank and (self.depth > 0 or self.record.fault):
-            return False  # Where records have metadata, damage runs to the end of its paragraph.
+            return False  # With metadata, a broken record runs on to the next blank line.
         if self.depth > 0:
             return opens and is_level and (self.after_blank or not self.after_role)
-        has_ended = self.in_graph or (self.stray and not self.keys)
+        has_ended = self.in_graph or (self.has_stray_text and not self.keys)
         return has_ended and (opens or is_level or self.after_blank)
 
-    def _admit(self, line: Line) -> bool:
-        """Whether the record, with this line, is still small enough to keep."""
+    def _check_line(self, line: Line) -> bool:
+        """Records a line's size and faults, and returns whether the record is within its limit."""
         if line.fault:
             self.record.fail(line.number, line.fault)
         elif _CR_AS_LINE_END.search(line.text):
@@ -221,7 +239,7 @@ class _Cutter:
                 if self.depth == 0:
                     rest = text[match.end() :].strip(_SPACE)
                     if rest and not rest.startswith("#"):
-                        self.record.fail(number, _after_the_end(rest))
+                        self.record.fail(number, _trailing_text_error(rest))
                     return text[: match.end()]
             elif token == '"':
                 self.record.fail(number, 'a string is never closed; inside one, write " as \\"')
@@ -233,7 +251,8 @@ class _Cutter:
         return text
 
 
-def _after_the_end(text: str) -> str:
+def _trailing_text_error(text: str) -> str:
+    """Returns the error message for text that follows a graph's closing parenthesis."""
     if text.startswith(")"):
         return "the graph has one ')' too many"
     if text.startswith("("):
@@ -241,7 +260,8 @@ def _after_the_end(text: str) -> str:
     return f"the graph is closed before {_excerpt(text)}; look for a ')' that comes too early"
 
 
-def _cure(text: str) -> str:
+def _not_penman_hint(text: str) -> str:
+    """Returns advice for a line that is not PENMAN."""
     if re.search(r" :\w", text):
         return "a graph starts with '('; AMR without variables is the kind variable_free"
     return "a graph starts with '(', and a '# ::snt' sentence stays on one line"

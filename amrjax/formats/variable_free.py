@@ -1,4 +1,4 @@
-"""The one-line AMR of Song et al.'s release: `want :arg0 ( boy ) :arg1 ( go :arg0 boy )`.
+"""Reads the one-line AMR of Song et al.'s release: `want :arg0 ( boy ) :arg1 ( go :arg0 boy )`.
 
 With no variables, a repeated concept cannot be told from a re-entrancy, so each is a new node.
 """
@@ -22,7 +22,7 @@ _ROLE = re.compile(r":[^\W\d]")
 def parse_variable_free(
     lines: Iterable[Line], path: str, *, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    """An entry or an error for each line. An empty line is the graph of an empty sentence."""
+    """Yields an entry or an error for each line. An empty line is an empty sentence's graph."""
     return parse_each(functools.partial(_entry, path), ((x.number, x) for x in lines), path, bulk)
 
 
@@ -33,6 +33,7 @@ def _entry(path: str, line: Line, position: int) -> Entry:
 
 
 def _graph(tokens: list[str]) -> Graph:
+    """Parses the tokens of one line into a tree."""
     if tokens[:1] == ["#"] or "/" in tokens[1:3]:
         raise RecordError("this is PENMAN, not variable-free AMR, which has no comments and no '/'")
     if tokens[:1] == ["("] and tokens[-1] == ")":
@@ -60,6 +61,7 @@ def _graph(tokens: list[str]) -> Graph:
 
 
 def _concept(token: str) -> str:
+    """Returns a token as a concept, and raises `RecordError` if it is a role or a bracket."""
     if token in ("", "(", ")") or _ROLE.match(token):
         raise RecordError(
             f"a concept should stand before {repr(token[:40]) if token else 'the end'}"
