@@ -1,4 +1,4 @@
-"""Pairs nodes with words by rules and statistics, and settles ties by the shape of the graph."""
+"""Aligns nodes with words by rules and a learned lexicon. The graph's structure breaks ties."""
 
 import dataclasses
 import itertools
@@ -17,66 +17,78 @@ from amrjax.graphs.graph import Graph
 Scores = Float[np.ndarray, "nodes tokens"]
 
 _ROUNDS = 3
-_NEARNESS = 0.35  # What standing beside its neighbours' words can add to a pair's score.
-_LEAST = 0.3
-_MOST_SENTENCES = 100_000  # The statistics have settled long before this.
+_PROXIMITY_WEIGHT = 0.35  # The most that being near its neighbours' words adds to a node's score.
+_MIN_SCORE = 0.3
+_MAX_SENTENCES = 100_000  # The statistics have settled long before this.
 _PRONOUNS = frozenset(["i", "you", "he", "she", "it", "we", "they"])
 
 
 @dataclasses.dataclass(frozen=True)
 class Aligner:
-    """With an empty lexicon it aligns by its rules alone."""
+    """An aligner of AMR nodes with English words. With an empty lexicon it uses rules alone."""
 
     lexicon: Lexicon = dataclasses.field(default_factory=dict)
 
     @classmethod
     def learn(cls, examples: Iterable[Example]) -> "Aligner":
-        leftovers = []
-        for example in itertools.islice(examples, _MOST_SENTENCES):
+        """Returns an aligner with a lexicon learned from what the rules leave unaligned."""
+        unaligned = []
+        for example in itertools.islice(examples, _MAX_SENTENCES):
             assert example.graph is not None
             graph, words = example.graph, [fold(word) for word in example.words()]
             scores = _rule_scores(graph, words)
-            placed = _assign(graph, np.where(scores > FAINT, scores, 0))
-            _widen(graph, words, placed)
-            concepts = [graph.nodes[node] for node in _open_nodes(graph, placed)]
-            leftovers.append((concepts, [stem(words[t]) for t in _open_tokens(words, placed)]))
-        return cls(learn_lexicon(leftovers))
+            node_tokens = _assign(graph, np.where(scores > FAINT, scores, 0))
+            _extend_to_phrases(graph, words, node_tokens)
+            concepts = [graph.nodes[node] for node in _unaligned_nodes(graph, node_tokens)]
+            unaligned.append(
+                (concepts, [stem(words[t]) for t in _unaligned_tokens(words, node_tokens)])
+            )
+        return cls(learn_lexicon(unaligned))
 
     def align(self, example: Example) -> Example:
-        """The example with its links, whatever it had before."""
+        """Returns the example with new links, which replace any that it had."""
         assert example.graph is not None
         graph, words = example.graph, [fold(word) for word in example.words()]
-        placed = self.match(graph, words)
-        _pair_neighbours(graph, words, placed)
-        attach(graph, words, placed)
-        links = sorted((token, node) for node, tokens in placed.items() for token in tokens)
+        node_tokens = self.match(graph, words)
+        _align_near_neighbours(graph, words, node_tokens)
+        attach(graph, words, node_tokens)
+        links = sorted((token, node) for node, tokens in node_tokens.items() for token in tokens)
         return dataclasses.replace(example, links=tuple(links))
 
     def match(self, graph: Graph, words: Sequence[str]) -> NodeTokens:
-        """The nodes that one of the folded words stands for, with no guesses."""
+        """Returns the tokens of each node that the rules or the lexicon match with a word.
+
+        `words` must be normalised with `fold`. Unlike `align`, this guesses nothing for other
+        nodes.
+        """
         scores = _rule_scores(graph, words)
-        for node in _open_nodes(graph, {}):
+        for node in _unaligned_nodes(graph, {}):
             learned = self.lexicon.get(graph.nodes[node], {})
-            for token in _open_tokens(words, {}):
-                if sureness := learned.get(stem(words[token])):
-                    scores[node, token] = max(scores[node, token], _LEAST + 0.4 * sureness)
-        placed = _assign(graph, scores)
-        _widen(graph, words, placed)
-        return placed
+            for token in _unaligned_tokens(words, {}):
+                if confidence := learned.get(stem(words[token])):
+                    scores[node, token] = max(scores[node, token], _MIN_SCORE + 0.4 * confidence)
+        node_tokens = _assign(graph, scores)
+        _extend_to_phrases(graph, words, node_tokens)
+        return node_tokens
 
 
 def _rule_scores(graph: Graph, words: Sequence[str]) -> Scores:
+    """Returns the score that the rules give each pair of a node and a word."""
     roles = {edge.child: edge.role for edge in graph.edges}
     rows = [match_scores(graph, n, roles.get(n, ""), words) for n in range(len(graph.nodes))]
     return np.array(rows, float).reshape(len(graph.nodes), len(words))
 
 
-def _open_nodes(graph: Graph, placed: NodeTokens) -> list[int]:
-    return [n for n in range(len(graph.nodes)) if n not in placed and not is_wordless(graph, n)]
+def _unaligned_nodes(graph: Graph, node_tokens: NodeTokens) -> list[int]:
+    """Returns the unaligned nodes that should have a word of their own."""
+    return [
+        n for n in range(len(graph.nodes)) if n not in node_tokens and not is_wordless(graph, n)
+    ]
 
 
-def _open_tokens(words: Sequence[str], placed: NodeTokens) -> list[int]:
-    taken = {token for tokens in placed.values() for token in tokens}
+def _unaligned_tokens(words: Sequence[str], node_tokens: NodeTokens) -> list[int]:
+    """Returns the unaligned tokens that start with a letter and are not function words."""
+    taken = {token for tokens in node_tokens.values() for token in tokens}
     return [
         token
         for token, word in enumerate(words)
@@ -85,32 +97,42 @@ def _open_tokens(words: Sequence[str], placed: NodeTokens) -> list[int]:
 
 
 def _assign(graph: Graph, scores: Scores) -> NodeTokens:
-    """The best one-to-one pairing, found again as each node learns where its neighbours are."""
+    """Returns the best one-to-one alignment of nodes with tokens.
+
+    The assignment is solved several times. Each round favours tokens near those that the earlier
+    rounds gave to a node's neighbours.
+    """
     from scipy.optimize import linear_sum_assignment  # Slow to import, and search needs none.
     from scipy.sparse.csgraph import shortest_path
 
     nodes, tokens = scores.shape
-    possible = scores >= _LEAST
+    possible = scores >= _MIN_SCORE
     if not possible.any():
         return {}
-    joined = np.zeros((nodes, nodes))
+    adjacency = np.zeros((nodes, nodes))
     for edge in graph.edges:
-        joined[edge.parent, edge.child] = 1
-    hops = shortest_path(joined, directed=False, unweighted=True)
-    pull = np.where(hops > 0, 3.0**-hops, 0)
+        adjacency[edge.parent, edge.child] = 1
+    hops = shortest_path(adjacency, directed=False, unweighted=True)
+    node_proximity = np.where(hops > 0, 3.0**-hops, 0)
     gaps = np.abs(np.arange(tokens)[:, None] - np.arange(tokens))
-    near = np.where(gaps > 0, 1 / np.sqrt(np.maximum(gaps, 1)), 0)
+    token_proximity = np.where(gaps > 0, 1 / np.sqrt(np.maximum(gaps, 1)), 0)
     # Other things equal, written order follows word order, and a pronoun is its first mention.
-    order = np.abs(np.linspace(0, 1, nodes)[:, None] - np.linspace(0, 1, tokens))
+    distortion = np.abs(np.linspace(0, 1, nodes)[:, None] - np.linspace(0, 1, tokens))
     for node, label in enumerate(graph.nodes):
         if label in _PRONOUNS and graph.nodes.count(label) == 1:
-            order[node] = 10 * np.linspace(0, 1, tokens)
+            distortion[node] = 10 * np.linspace(0, 1, tokens)
     belief = np.where(possible, scores**4, 0)
     belief /= np.maximum(belief.sum(1, keepdims=True), 1e-9)
     for _ in range(_ROUNDS):
-        weights = pull * belief.sum(1)
-        nearness = weights @ belief @ near / np.maximum(weights.sum(1, keepdims=True), 1e-9)
-        gain = np.where(possible, np.maximum(scores + _NEARNESS * nearness - 0.03 * order, 0.01), 0)
+        weights = node_proximity * belief.sum(1)
+        proximity = (
+            weights @ belief @ token_proximity / np.maximum(weights.sum(1, keepdims=True), 1e-9)
+        )
+        gain = np.where(
+            possible,
+            np.maximum(scores + _PROXIMITY_WEIGHT * proximity - 0.03 * distortion, 0.01),
+            0,
+        )
         rows, columns = linear_sum_assignment(gain**2, maximize=True)
         chosen = np.zeros_like(belief)
         chosen[rows, columns] = possible[rows, columns]
@@ -118,32 +140,38 @@ def _assign(graph: Graph, scores: Scores) -> NodeTokens:
     return {int(node): [int(token)] for node, token in zip(*np.nonzero(chosen), strict=True)}
 
 
-def _widen(graph: Graph, words: Sequence[str], placed: NodeTokens) -> None:
-    """Gives a node the rest of its words: `up` in `give it up`, `million` in `two million`."""
-    taken = {token for tokens in placed.values() for token in tokens}
-    for node, tokens in placed.items():
+def _extend_to_phrases(graph: Graph, words: Sequence[str], node_tokens: NodeTokens) -> None:
+    """Extends each node to its other words: `up` in `give it up`, `million` in `two million`."""
+    taken = {token for tokens in node_tokens.values() for token in tokens}
+    for node, tokens in node_tokens.items():
         label, start = fold(graph.word(node)), tokens[0]
         if node in graph.literals and label.replace(".", "", 1).isdecimal():
             spans = [span for span in number_spans(float(label), words) if span.start == start]
-            more = list(spans[0]) if spans else []
+            extra = list(spans[0]) if spans else []
         else:
             parts = label.replace(" ", "-").split("-")
             window = range(max(0, start - len(parts) + 1), min(len(words), start + len(parts) + 2))
             rest = [part for part in parts if stem(part) != stem(words[start])]
-            found = [[t for t in window if words[t] == part] for part in rest]
-            more = [min(ts, key=lambda t: abs(t - start - 0.5)) for ts in found if ts]
-            more *= len(parts) > 1
-        tokens[:] = sorted({start, *(token for token in more if token not in taken)})
+            occurrences = [[t for t in window if words[t] == part] for part in rest]
+            extra = [min(ts, key=lambda t: abs(t - start - 0.5)) for ts in occurrences if ts]
+            extra *= len(parts) > 1
+        tokens[:] = sorted({start, *(token for token in extra if token not in taken)})
         taken.update(tokens)
 
 
-def _pair_neighbours(graph: Graph, words: Sequence[str], placed: NodeTokens) -> None:
-    """A concept still without a word takes a spare content word beside its neighbours' words."""
-    for node in _open_nodes(graph, placed):
+def _align_near_neighbours(graph: Graph, words: Sequence[str], node_tokens: NodeTokens) -> None:
+    """Aligns each remaining concept with an unaligned content word near its neighbours' words."""
+    for node in _unaligned_nodes(graph, node_tokens):
         if graph.word(node) in english.CUES or graph.word(node) in _PRONOUNS:
             continue
-        ends = [e.child if e.parent == node else e.parent for e in graph.edges if node in e[:3:2]]
-        around = [token for end in ends for token in placed.get(end, [])]
-        gaps = {t: min(abs(t - a) for a in around) for t in _open_tokens(words, placed) if around}
+        neighbours = [
+            e.child if e.parent == node else e.parent for e in graph.edges if node in e[:3:2]
+        ]
+        nearby = [token for neighbour in neighbours for token in node_tokens.get(neighbour, [])]
+        gaps = {
+            t: min(abs(t - a) for a in nearby)
+            for t in _unaligned_tokens(words, node_tokens)
+            if nearby
+        }
         if gaps and min(gaps.values()) <= 3:
-            placed[node] = [min(gaps, key=gaps.__getitem__)]
+            node_tokens[node] = [min(gaps, key=gaps.__getitem__)]

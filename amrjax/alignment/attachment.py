@@ -1,4 +1,4 @@
-"""Nodes that have no word of their own, and share that of a neighbour.
+"""Aligns nodes that have no word of their own with the words of a neighbour.
 
 `teacher` is `(person :ARG0-of teach-01)`, and `Paris` is `(city :name (name :op1 "Paris"))`.
 """
@@ -27,7 +27,10 @@ _DEGREES = ("more", "most", "less", "least")
 
 
 def is_wordless(graph: Graph, node: int) -> bool:
-    """Whether AMR brings this concept in by convention, so that statistics should pass it over."""
+    """Returns whether a node is a constant or a concept that AMR adds by convention.
+
+    The aligner's learned lexicon skips such nodes.
+    """
     label = graph.nodes[node]
     return (
         node in graph.literals
@@ -37,43 +40,48 @@ def is_wordless(graph: Graph, node: int) -> bool:
     )
 
 
-def attach(graph: Graph, words: Sequence[str], placed: NodeTokens) -> None:
-    """Adds to `placed` until no rule applies."""
-    while found := {
+def attach(graph: Graph, words: Sequence[str], node_tokens: NodeTokens) -> None:
+    """Gives unaligned nodes their neighbours' tokens, in place, until no rule applies."""
+    while attached := {
         node: tokens
         for node in range(len(graph.nodes))
-        if node not in placed and (tokens := _shared_tokens(graph, node, words, placed))
+        if node not in node_tokens and (tokens := _shared_tokens(graph, node, words, node_tokens))
     }:
-        placed.update(found)
+        node_tokens.update(attached)
 
 
-def _shared_tokens(graph: Graph, node: int, words: Sequence[str], placed: NodeTokens) -> list[int]:
+def _shared_tokens(
+    graph: Graph, node: int, words: Sequence[str], node_tokens: NodeTokens
+) -> list[int]:
+    """Returns the tokens that a rule lets this node share with a neighbour, if there are any."""
     label = graph.nodes[node]
     children = [(edge.role, edge.child) for edge in graph.edges if edge.parent == node]
     parents = [edge for edge in graph.edges if edge.child == node]
 
-    def below(*roles: str) -> list[int]:
-        found = (placed.get(c) for wanted in roles for role, c in children if role == wanted)
-        return next(filter(None, found), [])
+    def child_tokens(*roles: str) -> list[int]:
+        candidates = (
+            node_tokens.get(c) for wanted in roles for role, c in children if role == wanted
+        )
+        return next(filter(None, candidates), [])
 
-    def all_below() -> list[int]:
-        return sorted({token for _, child in children for token in placed.get(child, [])})
+    def all_child_tokens() -> list[int]:
+        return sorted({token for _, child in children for token in node_tokens.get(child, [])})
 
     if label == "name":
-        return all_below()
+        return all_child_tokens()
     if any(role == ":name" for role, _ in children):
-        return below(":name")
+        return child_tokens(":name")
     if label in _FRAME_ROLES:
-        return below(*_FRAME_ROLES[label])
+        return child_tokens(*_FRAME_ROLES[label])
     if label.endswith("-quantity"):
-        return below(":unit", ":scale", ":quant")
+        return child_tokens(":unit", ":scale", ":quant")
     if label.endswith("-entity"):
-        return all_below()
+        return all_child_tokens()
     if label in _NOMINALISED:
-        defining = [edge.parent for edge in parents if edge.inverted and edge.parent in placed]
-        return placed[defining[0]] if defining else below(":mod")
+        defining = [edge.parent for edge in parents if edge.inverted and edge.parent in node_tokens]
+        return node_tokens[defining[0]] if defining else child_tokens(":mod")
     for parent, role, _, _ in parents:
-        tokens = placed.get(parent, [])
+        tokens = node_tokens.get(parent, [])
         if label == "-" and role == ":polarity":
             concept = fold(graph.word(parent))
             if any(has_negative_affix(concept, words[token]) for token in tokens):
@@ -88,11 +96,11 @@ def _shared_tokens(graph: Graph, node: int, words: Sequence[str], placed: NodeTo
             return tokens
         if label in _DEGREES:  # `bigger` holds both the adjective and its degree.
             adjectives = [e.child for e in graph.edges if e.parent == parent and e.role == ":ARG2"]
-            return next((placed[a] for a in adjectives if a in placed), tokens)
+            return next((node_tokens[a] for a in adjectives if a in node_tokens), tokens)
         if role.startswith(":op") and graph.nodes[parent] == "name":
             return tokens
     if label == "possible-01":
-        tokens = below(":ARG1")
+        tokens = child_tokens(":ARG1")
         return [token for token in tokens if words[token].endswith(("ble", "bly"))]
     return []
 

@@ -1,4 +1,7 @@
-"""Reads the alignments of a record, in any of the dialects that aligners write."""
+"""Reads the alignments of a PENMAN record, in any of the dialects that aligners write.
+
+The dialects are ISI, JAMR, variable pairs, inline markers and `::node` lines.
+"""
 
 import dataclasses
 import re
@@ -24,7 +27,7 @@ _SPAN = re.compile(rf"({_INDEX})-({_INDEX})")
 
 @dataclass(frozen=True)
 class Alignments:
-    """(token, node) links, and the (token, role) pairs that some dialects add."""
+    """A record's (token, node) links, and the (token, role) links that some dialects add."""
 
     links: tuple[Link, ...]
     roles: tuple[tuple[int, str], ...]
@@ -54,11 +57,15 @@ def read_aligned_penman(path: str, *, bulk: bool = False) -> Iterator[Entry | In
 
 
 def read_alignments(record: Record, amr: Amr, tokens: int) -> Alignments | None:
-    """None where the record says nothing of alignments. An empty list is an alignment."""
-    found = _Found(tokens)
+    """Returns a record's alignments, checked against the number of tokens in its sentence.
+
+    The result is None if the record has no alignments. An empty `::alignments` line counts as an
+    alignment with no links.
+    """
+    collector = _LinkCollector(tokens)
     for mention in amr.mentions:
-        found.add(mention.tokens, mention.node, None)
-        found.add_role(mention.role_tokens, mention.role, None)
+        collector.add(mention.tokens, mention.node, None)
+        collector.add_role(mention.role_tokens, mention.role, None)
     lists = [item for item in record.fields if item.key in ("alignments", "alignment")]
     if len(lists) > 1:
         raise RecordError("the graph has two ::alignments lines; keep one", lists[1].line)
@@ -70,25 +77,25 @@ def read_alignments(record: Record, amr: Amr, tokens: int) -> Alignments | None:
                 "a ::node line has tabs between its id, its label and its span", item.line
             )
     has_spans = any(item.value.count("\t") > 1 for item in node_lines)
-    if has_spans and not (listed and _is_known(listed)):
-        _read_node_lines(node_lines, record, amr, found)
+    if has_spans and not (listed and _has_known_dialect(listed)):
+        _read_node_lines(node_lines, record, amr, collector)
     elif listed:
-        _read_list(listed, amr, found)
-    elif not found.links and not found.roles:
+        _read_list(listed, amr, collector)
+    elif not collector.links and not collector.roles:
         return None
-    return Alignments(tuple(sorted(found.links)), tuple(sorted(found.roles)))
+    return Alignments(tuple(sorted(collector.links)), tuple(sorted(collector.roles)))
 
 
 def format_isi(amr: Amr, links: Iterable[Link]) -> str:
-    """Links as the value of an ISI `::alignments` line."""
+    """Formats links as the value of an ISI `::alignments` line."""
     addresses = {m.node: m.address for m in reversed(amr.mentions) if not m.is_reference}
     return " ".join(
         f"{token}-{'.'.join(map(str, addresses[node]))}" for token, node in sorted(links)
     )
 
 
-class _Found:
-    """Collects alignments, refusing tokens that the sentence does not have."""
+class _LinkCollector:
+    """Collects alignment links, and rejects tokens that the sentence does not have."""
 
     def __init__(self, tokens: int) -> None:
         self.tokens = tokens
@@ -109,30 +116,32 @@ class _Found:
             yield token
 
 
-def _is_known(listed: Field) -> bool:
+def _has_known_dialect(listed: Field) -> bool:
+    """Returns whether an `::alignments` line has items, all in one known dialect."""
     items = listed.value.split()
     return bool(items) and any(all(map(d.fullmatch, items)) for d in (_ISI, _JAMR, _VARIABLE))
 
 
-def _read_list(listed: Field, amr: Amr, found: _Found) -> None:
-    isi = _finder({mention.address: mention for mention in amr.mentions}, listed.line)
-    jamr = _finder(_jamr_addresses(amr), listed.line)
+def _read_list(listed: Field, amr: Amr, collector: _LinkCollector) -> None:
+    """Adds the links of an `::alignments` line to the collector."""
+    isi = _address_lookup({mention.address: mention for mention in amr.mentions}, listed.line)
+    jamr = _address_lookup(_jamr_addresses(amr), listed.line)
     for item in listed.value.split():
         if match := _ISI.fullmatch(item):
             mention = isi(match[2])
             if match[3]:
-                found.add_role([int(match[1])], mention.role, listed.line)
+                collector.add_role([int(match[1])], mention.role, listed.line)
             else:
-                found.add([int(match[1])], mention.node, listed.line)
+                collector.add([int(match[1])], mention.node, listed.line)
         elif match := _JAMR.fullmatch(item):
             for address in match[3].split("+"):
-                found.add(_span(match, listed.line), jamr(address).node, listed.line)
+                collector.add(_span(match, listed.line), jamr(address).node, listed.line)
         elif match := _VARIABLE.fullmatch(item):
             if match[1] not in amr.variables:
                 raise RecordError(
                     f"the alignment {item} names no variable of the graph", listed.line
                 )
-            found.add(map(int, match[2].split(",")), amr.variables[match[1]], listed.line)
+            collector.add(map(int, match[2].split(",")), amr.variables[match[1]], listed.line)
         else:
             raise RecordError(
                 f"{item[:40]!r} is in no known alignment dialect: ISI (3-1.2), JAMR (3-4|0.1) or "
@@ -142,12 +151,17 @@ def _read_list(listed: Field, amr: Amr, found: _Found) -> None:
 
 
 def _span(match: re.Match[str], line: int) -> range:
+    """Returns the tokens of a `START-END` span, which must not be empty."""
     if not (span := range(int(match[1]), int(match[2]))):
         raise RecordError(f"the span {match[1]}-{match[2]} is empty: a span excludes its end", line)
     return span
 
 
-def _finder(mentions: dict[tuple[int, ...], Mention], line: int) -> Callable[[str], Mention]:
+def _address_lookup(
+    mentions: dict[tuple[int, ...], Mention], line: int
+) -> Callable[[str], Mention]:
+    """Returns a function that looks up the mention at an address such as `1.2`."""
+
     def find(address: str) -> Mention:
         if (mention := mentions.get(tuple(map(int, address.split("."))))) is None:
             raise RecordError(f"the alignment address {address} names no node of the graph", line)
@@ -157,7 +171,7 @@ def _finder(mentions: dict[tuple[int, ...], Mention], line: int) -> Callable[[st
 
 
 def _jamr_addresses(amr: Amr) -> dict[tuple[int, ...], Mention]:
-    """JAMR counts from 0, and does not count references."""
+    """Returns the mention at each JAMR address. JAMR counts from 0, and skips references."""
     renamed: dict[tuple[int, ...], tuple[int, ...]] = {(): ()}
     taken: Counter[tuple[int, ...]] = Counter()
     mentions = {}
@@ -170,37 +184,48 @@ def _jamr_addresses(amr: Amr) -> dict[tuple[int, ...], Mention]:
     return mentions
 
 
-def _read_node_lines(lines: list[Field], record: Record, amr: Amr, found: _Found) -> None:
-    """`::node ID LABEL SPAN`. An id may mean nothing, so label and `::edge` lines find the node."""
+def _read_node_lines(
+    lines: list[Field], record: Record, amr: Amr, collector: _LinkCollector
+) -> None:
+    """Adds the links of `::node ID LABEL SPAN` lines to the collector.
+
+    An id may be arbitrary, so each node is identified by its label and by the `::edge` lines.
+    """
     graph = amr.graph
     rows = [(item.line, [*item.value.split("\t"), "", ""][:3]) for item in lines]
     labels = {name: unquote(label) for _, (name, label, _) in rows}
-    listed_around: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    listed_neighbours: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for item in record.fields:
         if item.key == "edge" and len(parts := item.value.split("\t")) >= 5:
             role = parts[1].lstrip(":").removesuffix("-of")
-            listed_around[parts[3]].add((role, labels.get(parts[4], "")))
-            listed_around[parts[4]].add((role, labels.get(parts[3], "")))
-    around: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+            listed_neighbours[parts[3]].add((role, labels.get(parts[4], "")))
+            listed_neighbours[parts[4]].add((role, labels.get(parts[3], "")))
+    neighbours: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
     for parent, role, child, _ in graph.edges:
-        around[parent].add((role[1:].removesuffix("-of"), graph.nodes[child]))
-        around[child].add((role[1:].removesuffix("-of"), graph.nodes[parent]))
-    free: defaultdict[str, list[int]] = defaultdict(list)
+        neighbours[parent].add((role[1:].removesuffix("-of"), graph.nodes[child]))
+        neighbours[child].add((role[1:].removesuffix("-of"), graph.nodes[parent]))
+    unmatched: defaultdict[str, list[int]] = defaultdict(list)
     for node, label in enumerate(graph.nodes):
-        free[label].append(node)
+        unmatched[label].append(node)
     for line, (name, _, span) in rows:
-        if any(role == "wiki" for role, _ in listed_around[name]) and len(listed_around[name]) == 1:
+        if (
+            any(role == "wiki" for role, _ in listed_neighbours[name])
+            and len(listed_neighbours[name]) == 1
+        ):
             continue
-        if not (candidates := free[labels[name]]):
+        if not (candidates := unmatched[labels[name]]):
             if span.strip():
                 raise RecordError(
                     f"::node {name} {labels[name]!r} is not a node of the graph", line
                 )
             continue
-        own = amr.variables.get(name)
-        node = max(candidates, key=lambda n: (len(around[n] & listed_around[name]), n == own))
+        variable_node = amr.variables.get(name)
+        node = max(
+            candidates,
+            key=lambda n: (len(neighbours[n] & listed_neighbours[name]), n == variable_node),
+        )
         candidates.remove(node)
         if match := _SPAN.fullmatch(span.strip()):
-            found.add(_span(match, line), node, line)
+            collector.add(_span(match, line), node, line)
         elif span.strip():
             raise RecordError(f"{span!r} is not a span such as 2-4", line)

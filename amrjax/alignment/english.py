@@ -1,8 +1,8 @@
-"""What the aligner knows of English, and of the words for which AMR has concepts of its own."""
+"""The aligner's English word lists: irregular forms, cue words for AMR concepts, and numbers."""
 
 
 def _table(text: str) -> dict[str, frozenset[str]]:
-    """`key: word word; key: word` as a mapping."""
+    """Parses `key: word word; key: word` into a mapping from each key to its words."""
     rows = (row.split(":", 1) for row in text.split(";") if row.strip())
     return {key.strip(): frozenset(words.split()) for key, words in rows}
 
@@ -90,7 +90,7 @@ CLOSED_CLASS = (
     )
 )
 
-# Those that do not start like the last word of their name.
+# Demonyms, keyed by the last word of a name, for those that do not start like that word.
 DEMONYMS = _table("""
     america: us u.s. usa; states: american americans usa; kingdom: british britain;
     britain: british uk; denmark: danish dane danes; england: english; finland: finnish finn;

@@ -1,4 +1,4 @@
-"""How well a word expresses a node, judged by spelling and by knowledge of English and AMR."""
+"""Scores how well a word expresses a node, by spelling and by rules about English and AMR."""
 
 import functools
 import os
@@ -11,24 +11,30 @@ import snowballstemmer
 from amrjax.alignment import english
 from amrjax.graphs.graph import Graph
 
+# The scores of an exact match, a related form, a cue word and a weak resemblance.
 SAME, RELATED, CUED, FAINT = 1.0, 0.8, 0.7, 0.45
 
 _STEMMER = snowballstemmer.stemmer("english")
 _NUMERAL = re.compile(r"(-?\d[\d,]{0,20}(?:\.\d{1,20})?)(?:st|nd|rd|th|s|%)?")
-_LONGEST_NUMBER = 12
+_MAX_NUMBER_WORDS = 12
 
 
 @functools.lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
+    """Returns a word's Snowball stem."""
     return str(_STEMMER.stemWord(word))
 
 
 def fold(word: str) -> str:
+    """Normalises a word for matching: NFC, lower case and straight apostrophes."""
     return unicodedata.normalize("NFC", word).lower().replace("’", "'")
 
 
 def match_scores(graph: Graph, node: int, role: str, words: Sequence[str]) -> list[float]:
-    """A score from 0 to 1 for each of the folded words. `role` leads to the node."""
+    """Returns a score from 0 to 1 for how well each word expresses the node.
+
+    `words` must be normalised with `fold`. `role` is that of the edge into the node.
+    """
     label = fold(graph.word(node))
     if node not in graph.literals:
         if label == "name":  # The frame name-01 is a word; the bare concept holds a name's parts.
@@ -51,10 +57,10 @@ def match_scores(graph: Graph, node: int, role: str, words: Sequence[str]) -> li
 
 
 def number_spans(value: float, words: Sequence[str]) -> Iterator[range]:
-    """The runs of words that spell a number, such as `4.5 million` or `forty - four`."""
+    """Yields the spans of words that spell the value, such as `4.5 million` or `forty - four`."""
     for start in range(len(words)):
         total, group, end = 0.0, 0.0, None
-        for index in range(start, min(len(words), start + _LONGEST_NUMBER)):
+        for index in range(start, min(len(words), start + _MAX_NUMBER_WORDS)):
             if index > start and words[index] in ("-", "@-@", "and", ","):
                 continue
             parts = [words[index]] if _numeral(words[index]) else words[index].split("-")
@@ -77,18 +83,20 @@ def number_spans(value: float, words: Sequence[str]) -> Iterator[range]:
 
 
 def has_negative_affix(label: str, word: str) -> bool:
-    """Whether the word is the concept negated, as `unhappy` or `useless`."""
+    """Returns whether the word is the label with a negative affix, as `unhappy` or `useless`."""
     bare = [word.removeprefix(prefix) for prefix in english.NEGATIVE_PREFIXES]
     bare.append(re.sub(r"less(ly|ness)?$", "", word))
     return any(rest != word and _spelling_score(label, rest) >= RELATED for rest in bare)
 
 
 def _numeral(word: str) -> float | None:
+    """Returns the value of a word in digits, such as `1,200` or `3rd`, or else None."""
     match = _NUMERAL.fullmatch(word)
     return float(match[1].replace(",", "")) if match else None
 
 
 def _number_cue(value: float, role: str, word: str) -> float:
+    """Scores a word that implies a number: a month's name, `last`, `a`, or part of a date."""
     if role == ":month" and value in range(1, 13):
         month = english.MONTHS[int(value) - 1]
         return SAME * (word.rstrip(".") in (month, month[:3], month[:4]))
@@ -96,12 +104,13 @@ def _number_cue(value: float, role: str, word: str) -> float:
         return SAME
     if value == 1 and word in ("a", "an", "single", "every", "each"):
         return FAINT
-    parts = re.findall(r"\d{1,20}", word)  # Of a date, a time or a range.
+    parts = re.findall(r"\d{1,20}", word)  # The numbers in a date, a time or a range.
     return FAINT * (len(parts) > 1 and value in map(float, parts))
 
 
 @functools.lru_cache(maxsize=500_000)
 def _concept_score(label: str, word: str, is_frame: bool) -> float:
+    """Scores a word against a concept, by spelling, cue words and negative affixes."""
     cued = CUED * (word in english.CUES.get(label, ())) * (1 if word.isalpha() else 0.7)
     if is_frame and label.startswith(("have-", "be-")):
         return cued
@@ -118,6 +127,7 @@ def _concept_score(label: str, word: str, is_frame: bool) -> float:
 
 @functools.lru_cache(maxsize=500_000)
 def _spelling_score(label: str, word: str) -> float:
+    """Scores a word against a label, by spelling, irregular forms, stems and shared prefixes."""
     if not label or not word:
         return 0.0
     if word == label or word.replace("-", "") == label.replace("-", "") != "":
@@ -131,7 +141,7 @@ def _spelling_score(label: str, word: str) -> float:
     parts = re.split(r"[-/ ]", word)
     if len(parts) > 1:
         return RELATED * max(_spelling_score(label, part) for part in parts)
-    if " " in label or "-" in label:  # A constant that the tokeniser cut.
+    if " " in label or "-" in label:  # The tokeniser may have split such a constant.
         return CUED * (word == re.split(r"[- ]", label)[0])
     shared = len(os.path.commonprefix([label, word]))  # noqa: RUF071
     shorter = min(len(label), len(word))
