@@ -1,1 +1,1 @@
-"""What a sentence kept of its graph, by its words and by the back-parsing heads."""
+"""Checks a sentence against its graph, by string matching and with the back-parsing heads."""

@@ -1,4 +1,4 @@
-"""All the evidence about a sentence, from whichever heads its model has."""
+"""Explanations of sentences, from string matching and whichever heads the model has."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,23 @@ from amrjax.storage.model_folder import TrainedModel
 
 @dataclass(frozen=True)
 class Explanation:
-    """A sentence, and what it seems to have made of its graph. Numbers index `words` and `nodes`.
+    """How a sentence relates to its graph, and what it seems to have got wrong.
 
-    `arcs` and `turned` are None if the model has no edge head.
+    Words and nodes are referred to by their indices in `words` and `nodes`, from 0.
+
+    Attributes:
+        text: The sentence.
+        words: The sentence's tokens.
+        nodes: The graph's node labels, in written order.
+        alignment: (word, node) pairs. They come from the node head or, if the model has none, from
+            string matching.
+        arcs: The (parent's word, role, child's word) arcs that the edge head predicts, or None if
+            the model has no edge head.
+        dropped: The graph's content that the sentence seems to omit. Each item has a `kind`
+            (`concept`, `name`, `number` or `negation`), its `text` and its `nodes`.
+        turned: The pairs of arguments that the sentence seems to swap, or None if the model has no
+            edge head. Each has the predicate's `text`, the two `roles`, and the `nodes` of the
+            predicate and both arguments.
     """
 
     text: str
@@ -33,10 +47,14 @@ class Explanation:
 
     @property
     def faults(self) -> int:
+        """The number of dropped items and swapped pairs of arguments."""
         return len(self.dropped) + len(self.turned or ())
 
     def to_dict(self) -> dict[str, Any]:
-        """As `generate --explain` prints it."""
+        """Returns the fields as a dict that can be written as JSON, as `generate --explain` does.
+
+        The keys are the fields' names. Each item of `dropped` and `turned` becomes a dict too.
+        """
         return vars(self) | {
             "dropped": [item._asdict() for item in self.dropped],
             "turned": None if self.turned is None else [x._asdict() for x in self.turned],
@@ -44,25 +62,31 @@ class Explanation:
 
 
 def example_with_text(graph: Graph, text: str) -> Example:
+    """Returns an example of the graph with `text` as its tokenised target."""
     return Example("", graph, target=text, tokens=tokenise(text))
 
 
 def explain(model: TrainedModel, examples: Sequence[Example]) -> Iterator[Explanation]:
-    """Of each example's target."""
+    """Explains each example's target sentence against its graph."""
     parses = back_parse(model, examples if model.settings.model.back_parses else [])
     return (_explanation(model, example, next(parses, None)) for example in examples)
 
 
 def _explanation(model: TrainedModel, example: Example, parse: WordParse | None) -> Explanation:
+    """Explains one sentence by string matching, then refines that with the model's heads."""
     graph, words, heads = example.graph, example.words(), model.settings.model
     assert graph is not None and example.target is not None
     matches = match_strings(graph, words, model.vocabulary.aligner)
-    links = sorted((word, node) for node, own in matches.shared.items() for word in own)
-    found = Explanation(example.target, words, [*graph.nodes], links, None, matches.missing, None)
+    links = sorted(
+        (word, node) for node, node_words in matches.shared.items() for word in node_words
+    )
+    explanation = Explanation(
+        example.target, words, [*graph.nodes], links, None, matches.missing, None
+    )
     if parse and heads.node_prediction:
         dropped = flags.dropped(matches, parse)
-        found = dataclasses.replace(found, alignment=parse.alignment(), dropped=dropped)
+        explanation = dataclasses.replace(explanation, alignment=parse.alignment(), dropped=dropped)
     if parse and heads.edge_prediction:
         turned = list(flags.turned(graph, matches.shared, parse))
-        found = dataclasses.replace(found, arcs=parse.arcs(), turned=turned)
-    return found
+        explanation = dataclasses.replace(explanation, arcs=parse.arcs(), turned=turned)
+    return explanation

@@ -1,4 +1,7 @@
-"""Turns evidence into flags. `benchmarks/flags.py` measures them, and set these thresholds."""
+"""Flags for dropped content and swapped arguments.
+
+`benchmarks/flags.py` measures their precision and recall, and was used to set the thresholds.
+"""
 
 import itertools
 import re
@@ -12,14 +15,17 @@ from amrjax.graphs.content import Content
 from amrjax.graphs.graph import Graph
 
 _ARGUMENT = re.compile(r":ARG\d", re.IGNORECASE)
-_SAID = 0.3  # The support that a node needs.
-_TURNED = 1.0  # In nats.
+_MIN_SUPPORT = 0.3  # A node with less `WordParse.support` than this counts as not expressed.
+_SWAP_MARGIN = 1.0  # By how many nats the swapped roles must be likelier than the graph's.
 
 
 class SwappedArguments(NamedTuple):
-    """Two arguments of a predicate that seem to have each other's role.
+    """Two arguments of a predicate that a sentence seems to give each other's role.
 
-    `nodes` are the predicate and the two, and `roles` are theirs in the graph.
+    Attributes:
+        text: The predicate's label, without its sense suffix.
+        roles: The two arguments' roles in the graph.
+        nodes: The nodes of the predicate and of the two arguments.
     """
 
     text: str
@@ -28,28 +34,33 @@ class SwappedArguments(NamedTuple):
 
 
 def dropped_by_heads(graph: Graph, parse: WordParse) -> list[Content]:
-    """What no likely word attends to."""
+    """Returns the expected content that no likely word attends to, without string matching."""
     support = parse.support().max(0, initial=0)
-    return [item for item in expected_content(graph) if support[list(item.nodes)].max() < _SAID]
+    return [
+        item for item in expected_content(graph) if support[list(item.nodes)].max() < _MIN_SUPPORT
+    ]
 
 
 def dropped(matches: Matches, parse: WordParse) -> list[Content]:
-    """What no word matches, but for concepts that a likely spare word attends to."""
-    support = parse.support()[matches.spare].max(0, initial=0)
-    return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _SAID]
+    """Returns the expected content that no word matches.
+
+    A concept is not returned if a likely unmatched word, which may be a synonym, attends to it.
+    """
+    support = parse.support()[matches.unmatched_words].max(0, initial=0)
+    return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _MIN_SUPPORT]
 
 
-def turned(graph: Graph, placed: NodeTokens, parse: WordParse) -> Iterator[SwappedArguments]:
-    """Pairs of arguments whose words the edge head would sooner label the other way round."""
-    edges = [x for x in graph.edges if _ARGUMENT.fullmatch(x.role) and x.child in placed]
+def turned(graph: Graph, node_tokens: NodeTokens, parse: WordParse) -> Iterator[SwappedArguments]:
+    """Yields the pairs of arguments whose words the edge head labels with swapped roles."""
+    edges = [x for x in graph.edges if _ARGUMENT.fullmatch(x.role) and x.child in node_tokens]
     for a, b in itertools.combinations(edges, 2):
         nodes = (a.parent, a.child, b.child)
-        if a.parent != b.parent or a.parent not in placed or a.role == b.role:
+        if a.parent != b.parent or a.parent not in node_tokens or a.role == b.role:
             continue
-        head, first, second = (placed[node][0] for node in nodes)
+        head, first, second = (node_tokens[node][0] for node in nodes)
         pairs = [(b.role, first), (a.role, second), (a.role, first), (b.role, second)]
-        found = (parse.role_log_prob(head, role, word) for role, word in pairs)
-        known = [x for x in found if x is not None]
-        apart = len({head, first, second}) == 3
-        if apart and len(known) == 4 and sum(known[:2]) - sum(known[2:]) > _TURNED:
+        log_probs = (parse.role_log_prob(head, role, word) for role, word in pairs)
+        known = [x for x in log_probs if x is not None]
+        distinct = len({head, first, second}) == 3
+        if distinct and len(known) == 4 and sum(known[:2]) - sum(known[2:]) > _SWAP_MARGIN:
             yield SwappedArguments(graph.word(a.parent), (a.role, b.role), nodes)

@@ -1,4 +1,4 @@
-"""The names and numbers that a sentence must hold, and putting back the letters that T5 lacks."""
+"""Checks that a sentence has its graph's names and numbers, and restores letters that T5 lacks."""
 
 import re
 from collections import defaultdict
@@ -21,18 +21,22 @@ _OFTEN_IN_WORDS = re.compile(r"\d|1[012]|\d{1,3}(000)+")
 
 
 def required_names(graph: Graph) -> list[Content]:
-    """Each spelling once. A month is a number in AMR, but not in English."""
+    """Returns the names and numbers that a sentence must contain, each spelling once.
+
+    Months are left out, because they are numbers in AMR but words in English.
+    """
     months = {edge.child for edge in graph.edges if edge.role == ":month"}
-    found = (
+    items = (
         x for x in expected_content(graph) if x.kind in ("name", "number") and {*x.nodes} - months
     )
-    return list({item.text: item for item in found}.values())
+    return list({item.text: item for item in items}.values())
 
 
 def missing_names(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
-    """The required labels that are not in the text.
+    """Returns the required names and numbers that are not in the text.
 
-    One that training had, or a small or round number, may be worded as English words it.
+    A label that was seen in training, or a small or round number, need not appear verbatim: any
+    wording that string matching accepts will do. Other names may appear as initials or adjectives.
     """
     absent = [
         item for item in required_names(graph) if not whole_word_pattern(item.text).search(text)
@@ -55,18 +59,24 @@ def missing_names(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def restore_spelling(graph: Graph, text: str, pieces: Pieces) -> str:
-    """With each label in place of its respelling, unless that could stand for something else."""
+    """Returns the text with the graph's spelling of each label that the vocabulary respelled.
+
+    T5 writes `Lodz` for `Łódź`, for example. A respelling is left alone if it could also stand for
+    another label or for a closed-class word.
+    """
     labels = defaultdict(set)
     items = contents(graph)
     for label in {x.text for x in items} | {graph.word(n) for x in items for n in x.nodes}:
         labels[pieces.respell(label)].add(label)
-    own = {x: min(same) for x, same in labels.items() if len(same) == 1 and same != {x}}
-    own = {x: label for x, label in own.items() if fold(x) not in english.CLOSED_CLASS}
-    either = "|".join(whole_word_pattern(x).pattern for x in sorted(own, key=len, reverse=True))
-    return re.sub(either, lambda found: own[found[0]], text) if own else text
+    originals = {x: min(same) for x, same in labels.items() if len(same) == 1 and same != {x}}
+    originals = {x: label for x, label in originals.items() if fold(x) not in english.CLOSED_CLASS}
+    pattern = "|".join(
+        whole_word_pattern(x).pattern for x in sorted(originals, key=len, reverse=True)
+    )
+    return re.sub(pattern, lambda match: originals[match[0]], text) if originals else text
 
 
 def misspelled_names(graph: Graph, text: str, pieces: Pieces) -> list[str]:
-    """The names with letters that the pieces lack, which a restored text does not hold."""
+    """Returns the names that the vocabulary cannot spell and that a restored text still lacks."""
     names = (item.text for item in required_names(graph))
     return [x for x in names if pieces.respell(x) != x and not whole_word_pattern(x).search(text)]

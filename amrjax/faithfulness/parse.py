@@ -1,4 +1,4 @@
-"""A model's own parse of a sentence, from its pieces and positions to words and nodes."""
+"""A model's back-parse of a sentence, mapped from subwords and positions to words and nodes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,12 +13,20 @@ from amrjax.graphs.paths import down, up
 from amrjax.storage.model_folder import TrainedModel
 
 Arc = tuple[int, str, int]
-"""(parent's word, role, child's word)."""
+"""An arc between words, as (parent's word, role, child's word)."""
 
 
 @dataclass(frozen=True)
 class WordParse:
-    """`attention` has a last column for all that is no node. `positions` has each word's pieces."""
+    """What the back-parsing heads predict for one sentence, in terms of its words and nodes.
+
+    Attributes:
+        forced: The result of force-decoding the sentence.
+        positions: The target positions of each word's subwords.
+        attention: Each target position's attention to each node. The last column is its attention
+            to all the encoder positions that belong to no node.
+        relations: The vocabulary of relations, which names the arc labels.
+    """
 
     forced: ForcedOutput
     positions: list[range]
@@ -26,43 +34,56 @@ class WordParse:
     relations: Relations
 
     def by_word(self) -> Float[np.ndarray, "words nodes+1"]:
-        """The attention with which each word was begun."""
+        """Returns the attention at each word's first subword."""
         return self.attention[[pieces.start for pieces in self.positions]]
 
     def alignment(self) -> list[Link]:
-        best, nothing = self.by_word().argmax(1).tolist(), self.attention.shape[1] - 1
-        return [(word, node) for word, node in enumerate(best) if node != nothing]
+        """Returns a link from each word to the node that it attends to most.
+
+        A word whose largest attention is in the last column, for no node, has no link.
+        """
+        best, no_node = self.by_word().argmax(1).tolist(), self.attention.shape[1] - 1
+        return [(word, node) for word, node in enumerate(best) if node != no_node]
 
     def support(self) -> Float[np.ndarray, "words nodes"]:
-        """How strongly each word says each node.
+        """Returns how strongly each word expresses each node.
 
-        Attention comes before its word, so it shows what the model meant to write. It counts for
-        the word that is there by the root of that word's probability.
+        Attention is computed before its subword is chosen, so it shows what the model meant to
+        write. It is weighted by the square root of the probability of the subword that is really
+        there, and a word takes the maximum over its subwords.
         """
         weighted = self.attention[:, :-1] * np.exp(self.forced.log_probs / 2)[:, None]
         rows = [weighted[pieces].max(0, initial=0) for pieces in self.positions]
         return np.array(rows).reshape(len(rows), weighted.shape[1])
 
     def arcs(self) -> list[Arc]:
-        """Every arc that is nearly as likely as the word's likeliest, which may be to itself."""
-        arcs, labels, found = self.forced.arcs, self.forced.labels, []
+        """Returns the predicted arcs between words.
+
+        An arc from a word to an earlier one is kept if it is more than half as likely as the word's
+        likeliest arc, which may be a self-loop.
+        """
+        arcs, labels, predicted = self.forced.arcs, self.forced.labels, []
         assert arcs is not None and labels is not None
         starts = [pieces.start for pieces in self.positions]
         for later, start in enumerate(starts):
             for earlier in np.flatnonzero(arcs[start, starts[:later]] > arcs[start].max() / 2):
                 label = int(labels[start, starts[earlier]].argmax()) + 1
-                found.append(self._arc(later, int(earlier), label))
-        return found
+                predicted.append(self._arc(later, int(earlier), label))
+        return predicted
 
     def role_log_prob(self, parent: int, role: str, child: int) -> float | None:
-        """Of this role on an arc between two words, if the model has a label for it."""
+        """Returns the log-probability of a role on the arc between two words.
+
+        The result is None if the model has no label for the role.
+        """
         assert self.forced.labels is not None
         label = self.relations.label(down(role) if parent > child else up(role))
         earlier, later = sorted(self.positions[word].start for word in (parent, child))
-        chance = self.forced.labels[later, earlier, label - 1]
-        return None if label == OTHER_LABEL else float(np.log(chance + 1e-9))
+        probability = self.forced.labels[later, earlier, label - 1]
+        return None if label == OTHER_LABEL else float(np.log(probability + 1e-9))
 
     def _arc(self, later: int, earlier: int, label: int) -> Arc:
+        """Returns the (parent, role, child) arc that a label between two words stands for."""
         if not FIRST_LABEL <= label < FIRST_LABEL + self.relations.labels:
             return earlier, ":other", later
         (step,) = self.relations.paths[label - FIRST_LABEL]
