@@ -1,4 +1,4 @@
-"""Every analysis of a study, as plain values. `amrjax analyse --json` prints them."""
+"""Runs every analysis of a study. `amrjax analyse --json` prints the result."""
 
 from typing import Any
 
@@ -8,20 +8,25 @@ from amrjax.evaluation.study import Study
 
 
 def analyse(study: Study) -> dict[str, Any]:
-    """What `compare` gives, and more. Lists in `overall` and `brackets` follow `systems`."""
+    """Returns the result of `compare`, with each analysis that applies added as plain values.
+
+    The analyses are BLEU and length (overall and by size), preservation rates, and back-parsing
+    accuracy. Lists under `overall` and `brackets` are in the order of `systems`.
+    """
     outputs = [Outputs(x.name, [run.sentences for run in x.runs]) for x in study.systems]
-    found = compare(outputs, study.references, study.scorer)
-    found["overall"] = brackets.within(study, range(len(study.examples)))
+    results = compare(outputs, study.references, study.scorer)
+    results["overall"] = brackets.within(study, range(len(study.examples)))
     measured = {name: brackets.by_bracket(study, x) for name, x in brackets.MEASURES.items()}
-    found["brackets"] = {name: rows for name, rows in measured.items() if rows}
+    results["brackets"] = {name: rows for name, rows in measured.items() if rows}
     if (preservation := study.preservation) is None:
-        return found
-    found["automatic_preservation_of_references"] = preservation.rates([study.references])
-    for row, system, (_, runs) in zip(found["systems"], study.systems, outputs, strict=True):
+        return results
+    results["automatic_preservation_of_references"] = preservation.rates([study.references])
+    for row, system, (_, runs) in zip(results["systems"], study.systems, outputs, strict=True):
         row["automatic_preservation"] = preservation.rates(runs)
         run = system.runs[row["median_run"]]
         if run.model and run.model.settings.model.back_parses:
-            from amrjax.evaluation.parse_accuracy import parse_accuracy  # Files need no JAX.
+            # Imported here so that analysing files of outputs does not load JAX.
+            from amrjax.evaluation.parse_accuracy import parse_accuracy
 
             row["forced_decoding"] = parse_accuracy(run, study.scorer)
-    return found
+    return results

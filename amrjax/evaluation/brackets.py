@@ -1,4 +1,4 @@
-"""BLEU and length within brackets of size, as in Figure 5 of each paper."""
+"""BLEU and output length for examples grouped into size ranges, as in Figure 5 of each paper."""
 
 import bisect
 import statistics
@@ -11,7 +11,13 @@ from amrjax.graphs.example import Example
 
 
 class Measure(NamedTuple):
-    """`of` gives None for an example that lacks the measure. `starts` begin the brackets."""
+    """A measure of an example's size, and the brackets (ranges of size) that it is grouped into.
+
+    Attributes:
+        label: The measure's name in tables and plots.
+        starts: The smallest size in each bracket.
+        of: Returns an example's size, or None if the measure does not apply to it.
+    """
 
     label: str
     starts: tuple[int, ...]
@@ -36,7 +42,7 @@ MEASURES = {
 
 
 def by_bracket(study: Study, measure: Measure) -> list[dict[str, Any]]:
-    """For each bracket that has examples, what `within` gives."""
+    """Returns the name and the result of `within` for each bracket that has examples."""
     members = defaultdict(list)
     for index, example in enumerate(study.examples):
         if (size := measure.of(example)) is not None:
@@ -47,18 +53,19 @@ def by_bracket(study: Study, measure: Measure) -> list[dict[str, Any]]:
 
 
 def within(study: Study, members: Sequence[int]) -> dict[str, Any]:
-    """The mean length of these references, and each system's BLEU and length over its seeds.
+    """Returns each system's BLEU and output length on the examples with these indices.
 
-    Lengths are in BLEU's tokens.
+    Both are means over the system's seeds. The references' mean length is returned too. Lengths are
+    counted in BLEU's tokens.
     """
     bleu, references = study.scorer.bleu(), study.references
 
-    def picked(texts: list[str]) -> list[str]:
+    def select(texts: list[str]) -> list[str]:
         return study.scorer.prepared([texts[index] for index in members])
 
-    right = picked(references)
+    selected_references = select(references)
     scores = [
-        [bleu.corpus_score(picked(run.sentences), [right]) for run in system.runs]
+        [bleu.corpus_score(select(run.sentences), [selected_references]) for run in system.runs]
         for system in study.systems
     ]
     return {
@@ -70,6 +77,7 @@ def within(study: Study, members: Sequence[int]) -> dict[str, Any]:
 
 
 def _name(starts: tuple[int, ...], n: int) -> str:
+    """Returns the name of bracket `n` from its range of sizes, such as `≤5` or `51+`."""
     if n == len(starts) - 1:
         return f"{starts[n]}+"
     low, high = starts[n], starts[n + 1] - 1

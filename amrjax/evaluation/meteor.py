@@ -11,7 +11,7 @@ from amrjax.config.scoring import ScoreSettings
 
 
 class MeteorUnavailable(Exception):
-    """Says why there is no score."""
+    """Raised when Meteor cannot give a score. The message says why."""
 
 
 def meteor(
@@ -21,7 +21,7 @@ def meteor(
     language: str,
     settings: ScoreSettings,
 ) -> tuple[float, str]:
-    """The score out of 100, and Meteor's own signature."""
+    """Runs Meteor, and returns its score out of 100 and its own signature."""
     if not (jar := jar.expanduser().absolute()).is_file():
         raise MeteorUnavailable(f"there is no file {jar}")
     if not (java := shutil.which("java")):
@@ -33,10 +33,10 @@ def meteor(
         for file, texts in zip(files, (hypotheses, references), strict=True):
             file.write_text("".join(" ".join(text.split()) + "\n" for text in texts), "utf-8")
         command = [java, "-Xmx2G", "-jar", jar, *files, "-l", language, *options]
-        done = subprocess.run([*map(str, command)], capture_output=True, errors="replace")
-    signature = re.search(r"^Eval ID:\s+(meteor-1\.5\S*)", done.stdout, re.MULTILINE)
-    score = re.search(r"^Final score:\s+(\d\S*)", done.stdout, re.MULTILINE)
-    if done.returncode or not signature or not score:
-        said = done.stderr.strip().partition("\n")[0] or "its output is not that of Meteor 1.5"
-        raise MeteorUnavailable(f"{jar} gave no score: {said}")
+        process = subprocess.run([*map(str, command)], capture_output=True, errors="replace")
+    signature = re.search(r"^Eval ID:\s+(meteor-1\.5\S*)", process.stdout, re.MULTILINE)
+    score = re.search(r"^Final score:\s+(\d\S*)", process.stdout, re.MULTILINE)
+    if process.returncode or not signature or not score:
+        reason = process.stderr.strip().partition("\n")[0] or "its output is not that of Meteor 1.5"
+        raise MeteorUnavailable(f"{jar} gave no score: {reason}")
     return 100 * float(score[1]), signature[1]

@@ -20,19 +20,28 @@ _ATTACHED_STOP = re.compile(r"\w[.?!]$")
 
 @dataclass(frozen=True)
 class Scorer:
-    """With `moses`, text is tokenised first. `language` is for that and for Meteor's `jar`."""
+    """Scores hypotheses against references under one evaluation protocol.
+
+    Attributes:
+        settings: The protocol's tokeniser and casing.
+        language: The target language, for the Moses tokeniser and for Meteor.
+        moses: Whether text is tokenised with Moses before it is scored.
+        jar: The path of Meteor's jar. Without it, Meteor is not computed.
+    """
 
     settings: ScoreSettings
     language: str = "en"
     moses: bool = False
     jar: Path | None = None
 
-    def bleu(self, of_sentences: bool = False) -> BLEU:
+    def bleu(self, sentence_level: bool = False) -> BLEU:
+        """Returns sacrebleu's BLEU metric, for a corpus or for single sentences."""
         s = self.settings
         # `force` only silences a warning about text that is tokenised.
-        return BLEU(s.lowercase, force=True, tokenize=s.tokeniser, effective_order=of_sentences)
+        return BLEU(s.lowercase, force=True, tokenize=s.tokeniser, effective_order=sentence_level)
 
     def metrics(self) -> dict[str, Any]:
+        """Returns sacrebleu's BLEU, chrF++ and TER metrics by name."""
         s = self.settings
         return {
             "bleu": self.bleu(),
@@ -41,28 +50,33 @@ class Scorer:
         }
 
     def prepared(self, texts: Sequence[str]) -> list[str]:
+        """Returns the texts as they are scored: tokenised with Moses if `moses` is set."""
         return list(map(moses_tokeniser(self.language), texts) if self.moses else texts)
 
     def signed(self, signature: object) -> str:
+        """Returns a metric's signature as text, noting any Moses tokenisation."""
         return f"{signature}|moses:{self.language}" if self.moses else str(signature)
 
     def score(
         self, hypotheses: Sequence[str], references: Sequence[str], names: Sequence[str] = (*NAMES,)
     ) -> dict[str, Any]:
-        """Each metric's score under its name, and their `signatures`."""
-        metrics, written, right = self.metrics(), *map(self.prepared, (hypotheses, references))
-        scores = {name: metrics[name].corpus_score(written, [right]).score for name in names}
+        """Returns each metric's score under its name, and their signatures under `signatures`."""
+        metrics, hyps, refs = self.metrics(), *map(self.prepared, (hypotheses, references))
+        scores = {name: metrics[name].corpus_score(hyps, [refs]).score for name in names}
         signatures = {name: self.signed(metrics[name].get_signature()) for name in names}
         if self.jar:
             try:
-                found, signature = meteor(self.jar, written, right, self.language, self.settings)
-                scores["meteor"], signatures["meteor"] = found, self.signed(signature)
+                value, signature = meteor(self.jar, hyps, refs, self.language, self.settings)
+                scores["meteor"], signatures["meteor"] = value, self.signed(signature)
             except MeteorUnavailable as cause:
                 scores["meteor"], signatures["meteor"] = None, f"unavailable: {cause}"
         return {**scores, "signatures": signatures}
 
     def check(self, texts: Sequence[str], name: str = "the references") -> None:
-        """Raw text scored as if it were tokenised loses several points in silence."""
+        """Warns if the texts look untokenised but the protocol expects tokenised text.
+
+        Such a mismatch would silently cost several points.
+        """
         raw = sum(bool(_ATTACHED_STOP.search(text)) for text in texts) > len(texts) / 2
         if raw and self.settings.tokeniser == "none" and not self.moses:
             log.warning("warning: this protocol is for tokenised text, unlike %s", name)

@@ -1,6 +1,6 @@
-"""Automatic stand-ins for the concept and relation preservation that Bai et al. had people judge.
+"""Automatic versions of the concept and relation preservation that Bai et al. had people judge.
 
-They match strings, so they serve for any system's English. A synonym counts as a loss.
+They match strings, so they work on any system's English output. A synonym counts as a loss.
 """
 
 import statistics
@@ -14,37 +14,43 @@ from amrjax.graphs.tokens import tokenise
 
 
 class Preservation:
-    """The matcher learns from the references alone, so it favours no system."""
+    """Measures how many of each graph's concepts and relations a system's output preserves.
+
+    Its aligner learns from the references alone, so it favours no system.
+    """
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self._aligner = Aligner.learn(examples)
         self._graphs = [example.graph for example in examples if example.graph]
         references = zip(self._graphs, (x.target or "" for x in examples), strict=True)
-        self._relations = [_in_order(graph, self.match(graph, text)) for graph, text in references]
+        self._relations = [
+            _ordered_edges(graph, self.match(graph, text)) for graph, text in references
+        ]
 
     def match(self, graph: Graph, text: str) -> Matches:
+        """Matches the words of a text with the nodes of its graph."""
         return match_strings(graph, [text[a:b] for a, b in tokenise(text)], self._aligner)
 
     def rates(self, runs: Sequence[Sequence[str]]) -> dict[str, float | None]:
-        """In percent, over all the runs of a system.
+        """Returns the percentages of `concepts` and `relations` kept, over all of a system's runs.
 
-        Concepts are those that English gives a word, with names, numbers and negations. Relations
-        are the edges between different words of the reference. One is kept if both its ends
-        have words, in the reference's order.
+        The concepts are those that need a word in English, with names, numbers and negations. The
+        relations are the edges between different words of the reference. A relation is kept if both
+        its ends have words, in the same order as in the reference.
         """
         concepts, relations = [], []
         for sentences in runs:
-            for graph, wanted, text in zip(self._graphs, self._relations, sentences, strict=True):
+            for graph, expected, text in zip(self._graphs, self._relations, sentences, strict=True):
                 matches = self.match(graph, text)
-                found = _in_order(graph, matches)
+                edges = _ordered_edges(graph, matches)
                 concepts += [item not in matches.missing for item in expected_content(graph)]
-                relations += [item in found for item in wanted]
+                relations += [item in edges for item in expected]
         shares = {"concepts": concepts, "relations": relations}
         return {name: 100 * statistics.fmean(x) if x else None for name, x in shares.items()}
 
 
-def _in_order(graph: Graph, matches: Matches) -> set[tuple[Edge, bool]]:
-    """Each edge whose ends have different words, and whether the parent's is the earlier."""
+def _ordered_edges(graph: Graph, matches: Matches) -> set[tuple[Edge, bool]]:
+    """Returns each edge whose ends have different words, with whether the parent's comes first."""
     word = {node: min(words) for node, words in matches.shared.items()}
     return {
         (edge, word[edge.parent] < word[edge.child])

@@ -1,4 +1,7 @@
-"""What the analyses, the report and the sheet for raters look at: systems on one set of inputs."""
+"""A study: several systems' outputs on one set of inputs.
+
+The analyses, the report and the sheet for raters are all made from a study.
+"""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +17,14 @@ if TYPE_CHECKING:
 
 
 class Run(NamedTuple):
-    """A file has sentences alone. A model has the examples as it read them, and its metrics."""
+    """The output of one trained model, or of one file. A file's run has only `sentences`.
+
+    Attributes:
+        sentences: The output for each example.
+        model: The model that wrote them.
+        examples: The examples as that model read them.
+        metrics: The metrics that were logged during its training.
+    """
 
     sentences: list[str]
     model: "TrainedModel | None" = None
@@ -23,7 +33,7 @@ class Run(NamedTuple):
 
 
 class System(NamedTuple):
-    """Its runs differ in their seed."""
+    """A named system, with one run for each seed."""
 
     name: str
     runs: list[Run]
@@ -31,7 +41,13 @@ class System(NamedTuple):
 
 @dataclass(frozen=True)
 class Study:
-    """`origin` says where the examples are from. The first system is the baseline."""
+    """Systems to compare on the same examples. The first system is the baseline.
+
+    Attributes:
+        origin: Where the examples came from.
+        make_preservation: Builds the task's preservation measure from the examples, or returns None
+            if the task has none.
+    """
 
     origin: str
     examples: list[Example]

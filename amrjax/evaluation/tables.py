@@ -1,4 +1,4 @@
-"""Results as tables of text, the same in a terminal and in the report."""
+"""Formats results as tables of text, which the terminal and the report share."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -14,18 +14,21 @@ LABELS = NAMES | {"meteor": "Meteor"}
 
 
 class Table(NamedTuple):
+    """A table of text cells, with a title and footnotes."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        """As Markdown."""
+        """Returns the table as Markdown."""
         body = tabulate(self.rows, self.header, "github", disable_numparse=True)
         return "\n".join([self.title, "", body, "", *self.notes, *[""] * bool(self.notes)])
 
 
 def scores(compared: Results) -> Table:
+    """Returns the table of scores and p-values for a result of `compare`."""
     systems, rows = compared["systems"], []
     for system in systems:
         row = [system["name"], str(len(system["bleu"]["runs"]))]
@@ -49,6 +52,7 @@ def scores(compared: Results) -> Table:
 
 
 def by_bracket(analysis: Results) -> Iterator[Table]:
+    """Yields a table of BLEU by size for each measure of size."""
     for name, brackets in analysis["brackets"].items():
         rows = [
             [system["name"], *(number(x["bleu"][n]) for x in brackets)]
@@ -60,20 +64,27 @@ def by_bracket(analysis: Results) -> Iterator[Table]:
 
 
 def lengths(analysis: Results) -> Table:
-    right, own = (analysis["overall"][key] for key in ("reference_length", "length"))
+    """Returns the table of each system's mean output length against the references'."""
+    reference, outputs = (analysis["overall"][key] for key in ("reference_length", "length"))
     rows = [
-        [system["name"], number(x), f"{x - right:+.1f}", number(x / right if right else None, 2)]
-        for system, x in zip(analysis["systems"], own, strict=True)
+        [
+            system["name"],
+            number(x),
+            f"{x - reference:+.1f}",
+            number(x / reference if reference else None, 2),
+        ]
+        for system, x in zip(analysis["systems"], outputs, strict=True)
     ]
     header = ["System", "Tokens a sentence", "Difference", "Ratio"]
-    return Table("Output length", header, [*rows, ["(references)", number(right), "", ""]])
+    return Table("Output length", header, [*rows, ["(references)", number(reference), "", ""]])
 
 
 def preservation(analysis: Results) -> Iterator[Table]:
-    if of_references := analysis.get("automatic_preservation_of_references"):
+    """Yields the table of preservation rates, if the analysis has them."""
+    if reference_rates := analysis.get("automatic_preservation_of_references"):
         rates = [(x["name"], x["automatic_preservation"]) for x in analysis["systems"]]
-        rates.append(("(references)", of_references))
-        rows = [[name, *map(number, own.values())] for name, own in rates]
+        rates.append(("(references)", reference_rates))
+        rows = [[name, *map(number, rate.values())] for name, rate in rates]
         note = (
             "By matching strings, where the paper's rates are human judgements. A relation is "
             "kept if both its ends have words, in the order that the reference gives them."
@@ -83,6 +94,7 @@ def preservation(analysis: Results) -> Iterator[Table]:
 
 
 def forced_decoding(analysis: Results) -> Iterator[Table]:
+    """Yields the table of back-parsing accuracy, if any system has one."""
     rows = [
         [system["name"], kind, number(x["accuracy"]), number(x["pearson"], 2)]
         for system in analysis["systems"]
@@ -95,10 +107,12 @@ def forced_decoding(analysis: Results) -> Iterator[Table]:
 
 
 def number(value: float | None, digits: int = 1) -> str:
+    """Formats a number, or gives `n/a` for None."""
     return "n/a" if value is None else f"{value:.{digits}f}"
 
 
 def _mean(metric: Results | None) -> str:
+    """Formats a metric's mean, with its standard deviation if there are several runs."""
     if metric is None:
         return "unavailable"
     spread = "" if metric["spread"] is None else f" ± {metric['spread']:.2f}"
@@ -106,6 +120,7 @@ def _mean(metric: Results | None) -> str:
 
 
 def _p_value(metric: Results) -> str:
+    """Formats the bootstrap's p-value, with that of the t-test over seeds in brackets."""
     if metric["p_value"] is None:
         return ""
     seeds = metric["p_value_over_seeds"]

@@ -27,7 +27,15 @@ DISCOURSE_KEPT = "discourse kept (yes or no)"
 
 
 class Candidate(pydantic.BaseModel):
-    """A row of the sheet. `system` indexes the key's, and `example` counts from 1."""
+    """What the key records about one row of the sheet.
+
+    Attributes:
+        example: The example's number, from 1.
+        system: The system's index in `Key.systems`.
+        concepts: How many concepts the row lists.
+        relations: How many relations the row lists.
+        discourse: The discourse relation to judge, or an empty string.
+    """
 
     example: int
     system: int
@@ -37,23 +45,28 @@ class Candidate(pydantic.BaseModel):
 
 
 class Key(pydantic.BaseModel):
+    """The key that unblinds a sheet: the systems' names, and the candidate for each row's code."""
+
     format: int = pydantic.Field(1, le=1)
     systems: list[str]
     rows: dict[str, Candidate]
 
 
 def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[bytes, Key]:
-    """Of each system's first run. The text is UTF-8 with the mark that Excel needs to see it."""
+    """Returns a CSV sheet of outputs from each system's first run, and its key.
+
+    The sheet is UTF-8 with a byte order mark, which Excel needs to recognise the encoding.
+    """
     if len(study.systems) > len(string.ascii_uppercase):
         raise AmrjaxError(f"a sheet holds at most {len(string.ascii_uppercase)} systems")
-    chance, rows = random.Random(seed), []
+    rng, rows = random.Random(seed), []
     key = Key(format=1, systems=[system.name for system in study.systems], rows={})
     outputs = [system.runs[0].sentences for system in study.systems]
     identity = content_key(outputs, key.systems, size, per_discourse, seed)
-    for item, (index, discourse) in enumerate(_sample(study, size, per_discourse, chance), 1):
+    for item, (index, discourse) in enumerate(_sample(study, size, per_discourse, rng), 1):
         example, graph = study.examples[index], study.examples[index].graph or Graph((), ())
         concepts, relations = [x.text for x in contents(graph)], _relations(graph)
-        order = chance.sample(range(len(outputs)), len(outputs))
+        order = rng.sample(range(len(outputs)), len(outputs))
         for letter, system in zip(string.ascii_uppercase, order, strict=False):
             code = f"x{content_key(identity, item, letter)[:10]}"
             key.rows[code] = Candidate(
@@ -65,10 +78,10 @@ def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[
             )
             rows.append(
                 {CODE: code, "item": item, "output": letter}
-                | ({} if example.source is None else {"source": _text(example.source)})
-                | {"graph": _text(" ".join(linearise(graph)))}
-                | {"reference": _text(example.target or "")}
-                | {"sentence": _text(outputs[system][index]), VERDICT: "", FLUENCY: ""}
+                | ({} if example.source is None else {"source": _quoted(example.source)})
+                | {"graph": _quoted(" ".join(linearise(graph)))}
+                | {"reference": _quoted(example.target or "")}
+                | {"sentence": _quoted(outputs[system][index]), VERDICT: "", FLUENCY: ""}
                 | {"concepts": _listed(concepts), KEPT["concepts"]: ""}
                 | {"relations": _listed(relations), KEPT["relations"]: ""}
                 | {"discourse": discourse, DISCOURSE_KEPT: ""}
@@ -80,28 +93,33 @@ def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[
 
 
 def _sample(
-    study: Study, size: int, per_discourse: int, chance: random.Random
+    study: Study, size: int, per_discourse: int, rng: random.Random
 ) -> list[tuple[int, str]]:
-    """Examples in random order, each with the discourse relation to judge in it, if it has one."""
-    order = chance.sample(range(len(study.examples)), len(study.examples))
+    """Returns (example index, discourse relation to judge) pairs, in random order.
+
+    It draws `size` examples, then more until each discourse relation has `per_discourse` or none is
+    left. The relation is an empty string for an example that has none.
+    """
+    order = rng.sample(range(len(study.examples)), len(study.examples))
     kinds = {index: list(_discourse(study.examples[index].graph)) for index in order}
     chosen = {index: next(iter(kinds[index]), "") for index in order[:size]}
     for kind in DISCOURSE:
-        wanted = per_discourse - list(chosen.values()).count(kind)
-        more = [index for index in order if index not in chosen and kind in kinds[index]]
-        chosen |= dict.fromkeys(more[: max(wanted, 0)], kind)
-    return chance.sample(list(chosen.items()), len(chosen))
+        shortfall = per_discourse - list(chosen.values()).count(kind)
+        candidates = [index for index in order if index not in chosen and kind in kinds[index]]
+        chosen |= dict.fromkeys(candidates[: max(shortfall, 0)], kind)
+    return rng.sample(list(chosen.items()), len(chosen))
 
 
 def _discourse(graph: Graph | None) -> Iterator[str]:
+    """Yields the kinds of discourse relation that a graph has."""
     if graph:
         labels = {label for n, label in enumerate(graph.nodes) if n not in graph.literals}
         labels |= {edge.role for edge in graph.edges}
-        yield from (kind for kind, signs in DISCOURSE.items() if signs & labels)
+        yield from (kind for kind, markers in DISCOURSE.items() if markers & labels)
 
 
 def _relations(graph: Graph) -> list[str]:
-    """All edges but those that spell a name."""
+    """Returns each edge as `parent role child`, except for the edges that spell a name."""
     return [
         f"{graph.word(parent)} {role} {graph.word(child)}"
         for parent, role, child, _ in graph.edges
@@ -110,9 +128,10 @@ def _relations(graph: Graph) -> list[str]:
 
 
 def _listed(items: list[str]) -> str:
+    """Formats items for a cell, after their count: `of 2: want; boy`."""
     return f"of {len(items)}: {'; '.join(items)}" if items else ""
 
 
-def _text(text: str) -> str:
-    """In quotation marks, no spreadsheet takes it for a formula, a number or a date."""
+def _quoted(text: str) -> str:
+    """Quotes a text, so that no spreadsheet takes it for a formula, a number or a date."""
     return f"“{text}”"

@@ -1,4 +1,4 @@
-"""What raters wrote on their copies of a sheet, added up for each system."""
+"""Adds up raters' completed copies of a sheet for each system."""
 
 import csv
 import math
@@ -14,10 +14,12 @@ from amrjax.runtime.errors import InputError
 
 _COLUMNS = (sheet.CODE, sheet.VERDICT, sheet.FLUENCY, *sheet.KEPT.values(), sheet.DISCOURSE_KEPT)
 _YES_OR_NO = {"yes": 1, "y": 1, "1": 1, "no": 0, "n": 0, "0": 0}
-_MOST_FLUENT = 5
+_MAX_FLUENCY = 5
 
 
 class _Row(NamedTuple):
+    """A row of a completed sheet, with its place in the file and its candidate from the key."""
+
     path: str
     line: int
     candidate: Candidate
@@ -28,27 +30,31 @@ class _Row(NamedTuple):
 
 
 def tally(key: Key, paths: Sequence[str]) -> dict[str, Any]:
-    """An empty cell is not judged. Each measure has its `value`, and how many were `judged`."""
-    marks: list[dict[str, list[tuple[float, float]]]] = [defaultdict(list) for _ in key.systems]
+    """Returns each system's wins and ratings, over the completed sheets at these paths.
+
+    Each measure has its `value`, and how many rows were `judged`. An empty cell is not counted.
+    """
+    ratings: list[dict[str, list[tuple[float, float]]]] = [defaultdict(list) for _ in key.systems]
     wins, ties = [0] * len(key.systems), 0
     for path in paths:
         items = defaultdict(list)
         for row in _read(path, key):
             items[row.candidate.example].append(row)
-            for measure, given, out_of in _marks(row):
-                marks[row.candidate.system][measure].append((given, out_of))
+            for measure, given, out_of in _ratings(row):
+                ratings[row.candidate.system][measure].append((given, out_of))
         for verdict in map(_verdict, items.values()):
             ties += verdict == "tie"
             if isinstance(verdict, int):
                 wins[verdict] += 1
     systems = [
-        {"name": name, "wins": won} | {x: _summed(x, own[x]) for x in own}
-        for name, won, own in zip(key.systems, wins, marks, strict=True)
+        {"name": name, "wins": won} | {x: _summed(x, by_measure[x]) for x in by_measure}
+        for name, won, by_measure in zip(key.systems, wins, ratings, strict=True)
     ]
     return {"raters": len(paths), "verdicts": sum(wins) + ties, "ties": ties, "systems": systems}
 
 
 def table(tallied: dict[str, Any]) -> Table:
+    """Returns the result of `tally` as a table."""
     systems, known = tallied["systems"], (*sheet.KEPT, "fluency", *sheet.DISCOURSE)
     shown = [name for name in known if any(name in system for system in systems)]
     rows = [
@@ -66,14 +72,19 @@ def table(tallied: dict[str, Any]) -> Table:
 
 
 def _read(path: str, key: Key) -> Iterator[_Row]:
-    """Only ASCII cells are read, so it does not matter what a spreadsheet made of the others."""
+    """Yields the rows of a completed sheet, after checking its header and its codes.
+
+    Only cells that hold ASCII are used, so it does not matter how a spreadsheet encoded the others.
+    """
     lines = [f"{line.text}\n" for line in read_lines(path)]
     delimiter = max(",;\t", key="".join(lines[:1]).count)  # It depends on the rater's locale.
     reader, seen = csv.reader(lines, delimiter=delimiter), set()
     try:
         header = [name.strip().lower() for name in next(reader, [])]
-        if odd := [name for name in _COLUMNS if header.count(name) != 1]:
-            raise InputError(path, 1, f"the first row must name the column {odd[0]!r}, once")
+        if bad_columns := [name for name in _COLUMNS if header.count(name) != 1]:
+            raise InputError(
+                path, 1, f"the first row must name the column {bad_columns[0]!r}, once"
+            )
         for values in reader:
             given = dict(zip(header, values, strict=False))
             cells = {name: given.get(name, "").strip().lower() for name in _COLUMNS}
@@ -88,14 +99,14 @@ def _read(path: str, key: Key) -> Iterator[_Row]:
         raise InputError(path, reader.line_num, f"it is not CSV: {error}") from None
 
 
-def _marks(row: _Row) -> Iterator[tuple[str, float, float]]:
-    """Each measure that was judged, the mark, and what that is out of."""
+def _ratings(row: _Row) -> Iterator[tuple[str, float, float]]:
+    """Yields (measure, rating, what the rating is out of) for each measure judged in a row."""
     for measure, column in sheet.KEPT.items():
-        most = getattr(row.candidate, measure)
-        if row.cells[column] and ((kept := _number(row, column, most)) or most):
-            yield measure, kept, most
+        maximum = getattr(row.candidate, measure)
+        if row.cells[column] and ((kept := _number(row, column, maximum)) or maximum):
+            yield measure, kept, maximum
     if row.cells[sheet.FLUENCY]:
-        yield "fluency", _number(row, sheet.FLUENCY, _MOST_FLUENT), 1
+        yield "fluency", _number(row, sheet.FLUENCY, _MAX_FLUENCY), 1
     if answer := row.cells[sheet.DISCOURSE_KEPT]:
         if not row.candidate.discourse:
             raise row.error("this item has no discourse relation: leave that cell empty")
@@ -104,27 +115,31 @@ def _marks(row: _Row) -> Iterator[tuple[str, float, float]]:
         yield row.candidate.discourse, _YES_OR_NO[answer], 1
 
 
-def _number(row: _Row, column: str, most: int) -> float:
+def _number(row: _Row, column: str, maximum: int) -> float:
+    """Returns the number in a cell, which must be from 0 to `maximum`."""
     try:
         value = float(row.cells[column].replace(",", "."))
     except ValueError:
         value = math.nan
-    if not 0 <= value <= most:
-        raise row.error(f"{column} is {row.cells[column]!r}, and not a number from 0 to {most}")
+    if not 0 <= value <= maximum:
+        raise row.error(f"{column} is {row.cells[column]!r}, and not a number from 0 to {maximum}")
     return value
 
 
 def _verdict(rows: list[_Row]) -> int | str | None:
-    """The winning system, `tie`, or None."""
-    said = [row for row in rows if row.cells[sheet.VERDICT]]
-    words = [row.cells[sheet.VERDICT] for row in said]
+    """Returns an item's winning system, `tie`, or None if the rater gave no verdict."""
+    judged = [row for row in rows if row.cells[sheet.VERDICT]]
+    words = [row.cells[sheet.VERDICT] for row in judged]
     if words == ["win"]:
-        return said[0].candidate.system
+        return judged[0].candidate.system
     if set(words) - {"tie"}:
-        raise said[-1].error(f"an item takes win on one row, or tie, and not {' and '.join(words)}")
+        raise judged[-1].error(
+            f"an item takes win on one row, or tie, and not {' and '.join(words)}"
+        )
     return "tie" if words else None
 
 
-def _summed(measure: str, marks: list[tuple[float, float]]) -> dict[str, float]:
-    given, out_of = map(sum, zip(*marks, strict=True))
-    return {"value": given / out_of * (1 if measure == "fluency" else 100), "judged": len(marks)}
+def _summed(measure: str, ratings: list[tuple[float, float]]) -> dict[str, float]:
+    """Returns a measure's total as a percentage, or as a mean rating for fluency."""
+    given, out_of = map(sum, zip(*ratings, strict=True))
+    return {"value": given / out_of * (1 if measure == "fluency" else 100), "judged": len(ratings)}

@@ -1,1 +1,1 @@
-"""One HTML page about a study. It has no script, and loads nothing."""
+"""The report of a study: one HTML page, with no scripts and no external resources."""

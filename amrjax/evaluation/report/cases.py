@@ -1,4 +1,4 @@
-"""The report's examples: a graph, and what each system wrote, attended to and dropped."""
+"""The report's examples: a graph, with each system's output, attention and dropped content."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _NO_NODE = "(no node)"
 
 
 class HeatMap(NamedTuple):
-    """`percent` has a row for each node, and a column for each word."""
+    """An attention heat map. `percent` has a row for each node, and a column for each word."""
 
     nodes: list[str]
     words: list[str]
@@ -24,6 +24,8 @@ class HeatMap(NamedTuple):
 
 
 class Output(NamedTuple):
+    """One system's sentence for an example, with the content that it dropped and its attention."""
+
     text: str
     dropped: list[Content]
     attention: HeatMap | None
@@ -34,6 +36,8 @@ class Output(NamedTuple):
 
 
 class Case(NamedTuple):
+    """One example in the report, with a drawing of its graph and each system's output."""
+
     example: Example
     drawing: Drawing | None
     outputs: list[Output]
@@ -44,7 +48,10 @@ class Case(NamedTuple):
 
 
 def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
-    """At even quantiles of length, whatever the systems made of them."""
+    """Yields `count` examples at evenly spaced quantiles of reference length.
+
+    The choice does not depend on the systems' outputs.
+    """
     order = np.argsort([len(text) for text in study.references], kind="stable")
     count = min(count, len(order))
     chosen = [int(order[(2 * n + 1) * len(order) // (2 * count)]) for n in range(count)]
@@ -52,25 +59,27 @@ def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
     maps = [_heat_maps(run, chosen) for run in runs]
     for index in chosen:
         graph, outputs = study.examples[index].graph, []
-        for run, own in zip(runs, maps, strict=True):
+        for run, run_maps in zip(runs, maps, strict=True):
             text = run.sentences[index]
             dropped = matcher.match(graph, text).missing if matcher and graph else []
-            outputs.append(Output(text, dropped, own.get(index)))
+            outputs.append(Output(text, dropped, run_maps.get(index)))
         yield Case(study.examples[index], draw(graph) if graph else None, outputs)
 
 
 def _heat_maps(run: Run, chosen: list[int]) -> dict[int, HeatMap]:
+    """Returns the heat map of each chosen example, if the run has a model that reads graphs."""
     if not run.model or run.model.settings.model.graph_encoder == "none":
         return {}
-    from amrjax.faithfulness.parse import back_parse  # Files need no JAX.
+    # Imported here so that a report on files of outputs does not load JAX.
+    from amrjax.faithfulness.parse import back_parse
 
-    written = {
+    outputs = {
         n: dataclasses.replace(run.examples[n], target=text, tokens=tokenise(text), links=None)
         for n in chosen
         if (text := run.sentences[n]) and (graph := run.examples[n].graph) and graph.nodes
     }
-    maps, parses = {}, back_parse(run.model, list(written.values()))
-    for (index, example), parse in zip(written.items(), parses, strict=True):
+    maps, parses = {}, back_parse(run.model, list(outputs.values()))
+    for (index, example), parse in zip(outputs.items(), parses, strict=True):
         assert example.graph is not None
         percent = np.rint(100 * parse.by_word().T).astype(int).tolist()
         percent = percent if any(percent[-1]) else percent[:-1]

@@ -1,4 +1,4 @@
-"""Fills in `page.html`, which escapes every value."""
+"""Renders the report from the template `page.html`, escaping every value."""
 
 import jinja2
 
@@ -11,6 +11,7 @@ from amrjax.evaluation.study import Study
 
 
 def render(study: Study, examples: int) -> str:
+    """Returns the HTML report of a study, showing this many examples."""
     analysis = analyse(study)
     analysis["signatures"].setdefault("meteor", "unavailable: no jar was named with --meteor")
     rows = zip(study.systems, analysis["systems"], strict=True)

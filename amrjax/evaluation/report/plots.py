@@ -19,15 +19,19 @@ _PALETTE = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #6a3d9a #8c564b #808
 
 
 class Plot(NamedTuple):
+    """A plot's title, and its SVG image as a data URL."""
+
     title: str
     source: str
 
 
 def colour(system: int) -> str:
+    """Returns the colour of the system with this index."""
     return _PALETTE[system % len(_PALETTE)]
 
 
 def learning_curves(systems: Sequence[System]) -> Iterator[Plot]:
+    """Yields plots of training loss, dev loss and dev BLEU, for those that any run logged."""
     for key, title in _CURVES.items():
         axes = _axes("step", "nats a piece" if key.endswith("loss") else "BLEU")
         for n, system in enumerate(systems):
@@ -41,20 +45,23 @@ def learning_curves(systems: Sequence[System]) -> Iterator[Plot]:
 
 
 def by_bracket(analysis: Results) -> Iterator[Plot]:
+    """Yields a plot of BLEU by size for each measure of size."""
     for name, brackets in analysis["brackets"].items():
         axes = _bracketed(brackets, MEASURES[name].label, "BLEU", [x["bleu"] for x in brackets])
         yield _plot(f"BLEU by {MEASURES[name].label}", axes, [axes.yaxis])
 
 
 def lengths(analysis: Results) -> Plot:
+    """Returns the plot of output length over reference length, by sentence length."""
     brackets = analysis["brackets"]["sentence_length"]
-    ratios = [[own / (x["reference_length"] or 1) for own in x["length"]] for x in brackets]
+    ratios = [[length / (x["reference_length"] or 1) for length in x["length"]] for x in brackets]
     axes = _bracketed(brackets, MEASURES["sentence_length"].label, "ratio", ratios)
     axes.axhline(1, color="grey", linestyle=":")
     return _plot("Output length over the reference's", axes)
 
 
 def forced_decoding(analysis: Results) -> Iterator[Plot]:
+    """Yields scatter plots of sentence BLEU against node, edge and joint accuracy."""
     for kind in ("node", "edge", "joint"):
         axes = _axes(f"{kind} accuracy of the sentence, %", "sentence BLEU")
         for n, system in enumerate(analysis["systems"]):
@@ -66,14 +73,16 @@ def forced_decoding(analysis: Results) -> Iterator[Plot]:
 
 
 def _bracketed(brackets: Sequence[Results], x: str, y: str, values: list[list[float]]) -> Axes:
+    """Returns axes with a line for each system. `values` has a row for each bracket."""
     axes = _axes(f"{x} (examples)", y)
     names = [f"{bracket['bracket']}\n({bracket['examples']})" for bracket in brackets]
-    for n, own in enumerate(zip(*values, strict=True)):
-        axes.plot(names, own, color=colour(n), marker="o", lw=1.2)
+    for n, series in enumerate(zip(*values, strict=True)):
+        axes.plot(names, series, color=colour(n), marker="o", lw=1.2)
     return axes
 
 
 def _axes(x: str, y: str) -> Axes:
+    """Returns the axes of a new figure, with these labels."""
     axes = Figure((4.2, 3), layout="constrained").add_subplot(xlabel=x, ylabel=y)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.25)
@@ -81,6 +90,7 @@ def _axes(x: str, y: str) -> Axes:
 
 
 def _plot(title: str, axes: Axes, out_of_100: Sequence[Axis] = ()) -> Plot:
+    """Renders axes as SVG. Each axis in `out_of_100` is clipped to about 0 to 100."""
     figure, image = axes.get_figure(root=True), io.BytesIO()
     assert figure is not None
     for axis in out_of_100:
