@@ -1,8 +1,8 @@
-"""Node F1 of the aligner against LEAMR's gold alignments, and its time on the corpus.
+"""Measures the aligner's node F1 against LEAMR's gold alignments, and its time on the corpus.
 
     python benchmarks/aligner.py amr-bank-struct-v3.0.txt leamr-dev.json
 
-A node is right if its tokens overlap its gold span. The halves are the gold sentences at even and
+A node is correct if its tokens overlap its gold span. The halves are the gold sentences at even and
 at odd places in sorted order. Look at errors (`--errors`) in the first only, so that the second
 stays a fair estimate.
 """
@@ -21,27 +21,31 @@ from amrjax.graphs.example import Example
 
 
 def count(entry: Entry, aligned: Example, gold: list[dict[str, Any]], show: bool) -> Counter[str]:
+    """Counts one sentence's correct, predicted and gold nodes. `show` prints the errors."""
     assert entry.amr is not None and aligned.links is not None
     nodes = {".".join(map(str, m.address)): m.node for m in entry.amr.mentions}
-    wanted: dict[int | None, set[int]] = {}
+    gold_tokens: dict[int | None, set[int]] = {}
     for span in gold:
         for address in span["nodes"]:
-            wanted.setdefault(nodes[address], set()).update(span["tokens"])
-    wanted.pop(None, None)
-    found: dict[int | None, set[int]] = {}
+            gold_tokens.setdefault(nodes[address], set()).update(span["tokens"])
+    gold_tokens.pop(None, None)
+    predicted: dict[int | None, set[int]] = {}
     for token, node in aligned.links:
-        found.setdefault(node, set()).add(token)
-    right = {node for node, tokens in found.items() if tokens & wanted.get(node, set())}
+        predicted.setdefault(node, set()).add(token)
+    correct = {node for node, tokens in predicted.items() if tokens & gold_tokens.get(node, set())}
     if show:
         words = aligned.words()
         for node, label in enumerate(entry.amr.graph.nodes):
-            if node not in right:
-                ours, theirs = ([(t, words[t]) for t in s.get(node, ())] for s in (found, wanted))
+            if node not in correct:
+                ours, theirs = (
+                    [(t, words[t]) for t in s.get(node, ())] for s in (predicted, gold_tokens)
+                )
                 print(f"{label}: {ours}, gold {theirs} in: {aligned.target}")
-    return Counter(right=len(right), found=len(found), wanted=len(wanted))
+    return Counter(right=len(correct), found=len(predicted), wanted=len(gold_tokens))
 
 
 def main() -> None:
+    """Aligns the corpus, and prints precision, recall and F1."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("gold", type=Path)

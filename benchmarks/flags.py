@@ -1,4 +1,4 @@
-"""Precision and recall of the faithfulness flags, on correct sentences and on damaged copies."""
+"""Measures the faithfulness flags' precision and recall, on references and on corrupted copies."""
 
 import argparse
 import random
@@ -25,39 +25,46 @@ KINDS, METHODS = ("concept", "name", "negation", "swap"), ("strings", "heads", "
 _NEGATIONS, _DETERMINERS = ("not", "n't", "no", "never"), ("the", "a", "an")
 
 
-class Damage(NamedTuple):
-    """The new sentence, and the nodes that a right flag names."""
+class Corruption(NamedTuple):
+    """A corrupted sentence, and the nodes that a correct flag would name."""
 
     text: str
     nodes: frozenset[int]
 
 
-class Reading(NamedTuple):
+class Evidence(NamedTuple):
+    """The evidence about one sentence: its graph, its string matches and its back-parse."""
+
     graph: Graph
     matches: Matches
     parse: WordParse
 
 
-def deletions(example: Example, kind: str) -> Iterator[Damage]:
-    """Of a content word that has a concept, of a whole name, or of a word of negation."""
+def deletions(example: Example, kind: str) -> Iterator[Corruption]:
+    """Yields copies of the target that lack one concept's words, one name or one negation."""
     assert example.graph and example.target and example.links is not None
     words = [word.lower() for word in example.words()]
     for item in contents(example.graph):
-        own = sorted({token for token, node in example.links if node in item.nodes})
+        indices = sorted({token for token, node in example.links if node in item.nodes})
         if kind == "concept":
-            own = [x for x in own if words[x].isalpha() and words[x] not in english.CLOSED_CLASS]
+            indices = [
+                x for x in indices if words[x].isalpha() and words[x] not in english.CLOSED_CLASS
+            ]
         elif kind == "negation":
-            own = [x for x in own if words[x] in _NEGATIONS]
-        if item.kind == kind and own:
+            indices = [x for x in indices if words[x] in _NEGATIONS]
+        if item.kind == kind and indices:
             text = example.target
-            for start, end in (example.tokens[token] for token in reversed(own)):
+            for start, end in (example.tokens[token] for token in reversed(indices)):
                 text = text[:start] + text[end:]
-            gone = frozenset(node for token, node in example.links if token in own)
-            yield Damage(" ".join(text.split()), gone)
+            deleted = frozenset(node for token, node in example.links if token in indices)
+            yield Corruption(" ".join(text.split()), deleted)
 
 
-def swaps(example: Example) -> Iterator[Damage]:
-    """Of the phrases of two arguments of one predicate that are things, and not events."""
+def swaps(example: Example) -> Iterator[Corruption]:
+    """Yields copies of the target with two arguments of one predicate swapped.
+
+    Only arguments that are things, rather than events, are swapped.
+    """
     graph, text = example.graph, example.target
     assert graph and text
     for a in (edges := [x for x in graph.edges if re.fullmatch(r":ARG\d", x.role)]):
@@ -66,50 +73,57 @@ def swaps(example: Example) -> Iterator[Damage]:
             if first and second and first[1] <= second[0]:
                 (p, q), (r, s) = first, second
                 swapped = text[:p] + text[r:s] + text[q:r] + text[p:q] + text[s:]
-                yield Damage(swapped, frozenset([a.child, b.child]))
+                yield Corruption(swapped, frozenset([a.child, b.child]))
 
 
 def _phrase(example: Example, top: int, predicate: int) -> tuple[int, int] | None:
-    """The characters of a node and all below it, if no other node has a word among them."""
+    """Returns the character span of the words of a node and its descendants.
+
+    The result is None if another node has a word among them, if the node is an event, or if it or
+    the predicate is unaligned.
+    """
     graph, links = example.graph, example.links
     assert graph and links is not None
     below = {top}
     for edge in graph.edges:  # They are in depth-first order.
         upper, lower = (edge.child, edge.parent) if edge.inverted else (edge.parent, edge.child)
         below |= {lower} if upper in below and lower != predicate else set()
-    own, aligned = [token for token, node in links if node in below], {node for _, node in links}
+    indices = [token for token, node in links if node in below]
+    aligned = {node for _, node in links}
     if graph.word(top) != graph.nodes[top] or not {top, predicate} <= aligned:
         return None
-    if any(min(own) <= token <= max(own) for token, node in links if node not in below):
+    if any(min(indices) <= token <= max(indices) for token, node in links if node not in below):
         return None
-    start = min(own) - (min(own) > 0 and example.words()[min(own) - 1].lower() in _DETERMINERS)
-    return example.tokens[start][0], example.tokens[max(own)][1]
+    start = min(indices) - (
+        min(indices) > 0 and example.words()[min(indices) - 1].lower() in _DETERMINERS
+    )
+    return example.tokens[start][0], example.tokens[max(indices)][1]
 
 
-def raised(reading: Reading, kind: str, method: str) -> list[set[int]]:
-    """The nodes of each flag of one kind."""
-    graph, matches, parse = reading
+def raised_flags(evidence: Evidence, kind: str, method: str) -> list[set[int]]:
+    """Returns the nodes of each flag of one kind that a method raises."""
+    graph, matches, parse = evidence
     if kind == "swap":
-        placed: NodeTokens = {}
+        node_tokens: NodeTokens = {}
         for word, node in parse.alignment():
-            placed.setdefault(node, []).append(word)
-        placed = {"strings": {}, "heads": placed, "both": matches.shared}[method]
-        return [set(x.nodes[1:]) for x in flags.turned(graph, placed, parse)]
-    found = {
+            node_tokens.setdefault(node, []).append(word)
+        node_tokens = {"strings": {}, "heads": node_tokens, "both": matches.shared}[method]
+        return [set(x.nodes[1:]) for x in flags.turned(graph, node_tokens, parse)]
+    dropped = {
         "strings": matches.missing,
         "heads": flags.dropped_by_heads(graph, parse),
         "both": flags.dropped(matches, parse),
     }[method]
-    return [set(item.nodes) for item in found if item.kind == kind]
+    return [set(item.nodes) for item in dropped if item.kind == kind]
 
 
-Trial = tuple[Reading, Reading, frozenset[int]]
-"""A sentence intact and damaged, and the nodes that the damage touched."""
+Trial = tuple[Evidence, Evidence, frozenset[int]]
+"""The evidence about a sentence and about its corrupted copy, and the corrupted nodes."""
 
 
 def make_trials(model: TrainedModel, paths: Sequence[str]) -> dict[str, list[Trial]]:
-    """One damage of each kind, drawn at random, for every sentence that allows it."""
-    aligner, chance = model.vocabulary.aligner, random.Random(0)
+    """Returns the trials of each kind: one random corruption of every sentence that allows it."""
+    aligner, rng = model.vocabulary.aligner, random.Random(0)
     entries = (entry for path in paths for entry in raise_first_error(read_aligned_penman(path)))
     examples = [aligner.align(task_of(model.settings).preprocessor(x.example)) for x in entries]
     pairs, plan = [], []
@@ -118,29 +132,30 @@ def make_trials(model: TrainedModel, paths: Sequence[str]) -> dict[str, list[Tri
         pairs.append(example_with_text(example.graph, example.target))
         intact = len(pairs) - 1
         for kind in KINDS:
-            if found := list(swaps(example) if kind == "swap" else deletions(example, kind)):
-                text, nodes = chance.choice(found)
+            if corruptions := list(swaps(example) if kind == "swap" else deletions(example, kind)):
+                text, nodes = rng.choice(corruptions)
                 plan.append((kind, intact, len(pairs), nodes))
                 pairs.append(example_with_text(example.graph, text))
-    readings = [
-        Reading(x.graph, match_strings(x.graph, x.words(), aligner), parse)
+    all_evidence = [
+        Evidence(x.graph, match_strings(x.graph, x.words(), aligner), parse)
         for x, parse in zip(pairs, back_parse(model, pairs), strict=True)
         if x.graph
     ]
     return {
-        kind: [(readings[a], readings[b], nodes) for k, a, b, nodes in plan if k == kind]
+        kind: [(all_evidence[a], all_evidence[b], nodes) for k, a, b, nodes in plan if k == kind]
         for kind in KINDS
     }
 
 
-def rates(trials: Sequence[Trial], flag: Callable[[Reading], list[set[int]]]) -> tuple[float, ...]:
-    """Precision and recall. A flagged sentence is a hit only if a flag names the damage."""
-    hits = sum(any(x <= nodes for x in flag(damaged)) for _, damaged, nodes in trials)
-    flagged = sum(bool(flag(reading)) for trial in trials for reading in trial[:2])
+def rates(trials: Sequence[Trial], flag: Callable[[Evidence], list[set[int]]]) -> tuple[float, ...]:
+    """Returns precision and recall. A flag is a hit only if it names the corrupted nodes."""
+    hits = sum(any(x <= nodes for x in flag(corrupted)) for _, corrupted, nodes in trials)
+    flagged = sum(bool(flag(evidence)) for trial in trials for evidence in trial[:2])
     return hits / flagged if flagged else float("nan"), hits / len(trials)
 
 
 def main() -> None:
+    """Prints each method's precision and recall for each kind of corruption."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="one with both heads")
     parser.add_argument("corpus", nargs="+", help="PENMAN with sentences")
@@ -148,11 +163,11 @@ def main() -> None:
     enable_compilation_cache()
     print("Damage    Pairs", *(f"{method + ' P/R':>13}" for method in METHODS))
     for kind, trials in make_trials(load_model(options.model), options.corpus).items():
-        found = [
-            rates(trials, lambda x, k=kind, m=method: raised(x, k, m))  # type: ignore[misc]
+        results = [
+            rates(trials, lambda x, k=kind, m=method: raised_flags(x, k, m))  # type: ignore[misc]
             for method in METHODS * bool(trials)
         ]
-        print(f"{kind:<10}{len(trials):5}", *(f"{p:7.0%}{r:6.0%}" for p, r in found))
+        print(f"{kind:<10}{len(trials):5}", *(f"{p:7.0%}{r:6.0%}" for p, r in results))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How many unseen names and numbers reach a model's sentences unchanged."""
+"""Measures how many unseen names and numbers reach a model's sentences unchanged."""
 
 import argparse
 import random
@@ -12,33 +12,34 @@ import amrjax
 _GRAPHS = 200
 _ONSETS = "b br ch d dr f g gr h j k kl l m n p qu r s sk t th v w x y z".split()
 _RHYMES = "a e i o u an en or ul ix ath im oo ey é ø".split()
-_COUNTED = (":quant", ":value", ":year", ":day")
+_NUMBER_ROLES = (":quant", ":value", ":year", ":day")
 
 
 def renamed(paths: Sequence[str]) -> Iterator[tuple[penman.Graph, list[str]]]:
-    """The graphs that have names or numbers, with invented ones, and those labels."""
-    chance = random.Random(0)
+    """Yields each graph that has names or numbers, with invented ones, and a list of those."""
+    rng = random.Random(0)
 
     def word() -> str:
-        syllables = range(chance.randint(2, 3))
-        return "".join(chance.choice(_ONSETS) + chance.choice(_RHYMES) for _ in syllables).title()
+        syllables = range(rng.randint(2, 3))
+        return "".join(rng.choice(_ONSETS) + rng.choice(_RHYMES) for _ in syllables).title()
 
     for graph in (graph for path in paths for graph in penman.load(path)):
-        holders = {source for source, _, concept in graph.instances() if concept == "name"}
+        name_nodes = {source for source, _, concept in graph.instances() if concept == "name"}
         triples, names, numbers = [], dict[str, list[str]](), []
         for source, role, value in graph.triples:
-            if source in holders and role.startswith(":op"):
+            if source in name_nodes and role.startswith(":op"):
                 names.setdefault(source, []).append(word())
                 value = f'"{names[source][-1]}"'
-            elif role in _COUNTED and str(value).isdecimal():
+            elif role in _NUMBER_ROLES and str(value).isdecimal():
                 low, high = {":year": (1100, 2400), ":day": (13, 28)}.get(role, (13, 9999))
-                numbers.append(value := str(chance.randint(low, high)))
+                numbers.append(value := str(rng.randint(low, high)))
             triples.append((source, role, value))
         if labels := [*map(" ".join, names.values()), *numbers]:
             yield penman.Graph(triples, graph.top), labels
 
 
 def main() -> None:
+    """Prints the share of labels that are kept, without and with `require_names`."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("corpus", nargs="+", help=f"PENMAN; the first {_GRAPHS} that serve count")
@@ -50,8 +51,8 @@ def main() -> None:
         texts = model.generate(graphs, require_names=require)
         kept = [
             bool(re.search(rf"(?<!\w){re.escape(label)}(?!\w)", text))
-            for text, own in zip(texts, labels, strict=True)
-            for label in own
+            for text, graph_labels in zip(texts, labels, strict=True)
+            for label in graph_labels
         ]
         share = f"{sum(kept) / len(kept):.1%} of {len(kept)} labels in {len(graphs)} graphs"
         print(f"require_names={require}: {share}", *texts[: options.show], sep="\n  ")

@@ -21,29 +21,30 @@ _WORDS, _ROLES = 200_000, 60
 
 
 def write_corpus(prefix: Path, size: int) -> None:
-    chance = np.random.default_rng(0)
-    letters = chance.choice(list("abcdefghiklmnoprstu"), (_WORDS, 9))
+    """Writes random parallel `.en`, `.de` and `.amr` files of `size` examples."""
+    rng = np.random.default_rng(0)
+    letters = rng.choice(list("abcdefghiklmnoprstu"), (_WORDS, 9))
     lexicon = ["".join(row[: 3 + min(rank // 50, rank % 7)]) for rank, row in enumerate(letters)]
 
     def sentence(length: int) -> list[str]:
-        return [lexicon[rank] for rank in (_WORDS ** chance.random(length)).astype(int).tolist()]
+        return [lexicon[rank] for rank in (_WORDS ** rng.random(length)).astype(int).tolist()]
 
     with (
         prefix.with_suffix(".en").open("w") as source,
         prefix.with_suffix(".de").open("w") as target,
         prefix.with_suffix(".amr").open("w") as graphs,
     ):
-        for length in np.clip(chance.gamma(5, 5, size), 2, 80).astype(int).tolist():
+        for length in np.clip(rng.gamma(5, 5, size), 2, 80).astype(int).tolist():
             words = sentence(length)
             print(*words, ".", file=source)
             print(*sentence(length), ".", file=target)
-            print(_tree(words[: length * 7 // 10], chance), end="\n\n", file=graphs)
+            print(_tree(words[: length * 7 // 10], rng), end="\n\n", file=graphs)
 
 
-def _tree(concepts: list[str], chance: np.random.Generator) -> str:
-    """Each node is followed by a child, or by a sibling, with even odds."""
+def _tree(concepts: list[str], rng: np.random.Generator) -> str:
+    """Returns a random PENMAN tree. Each node is followed by a child or a sibling, at even odds."""
     text, depth = f"(n / {concepts[0]}", 1
-    for n, draw in enumerate(chance.integers(2 * _ROLES, size=len(concepts) - 1).tolist(), 1):
+    for n, draw in enumerate(rng.integers(2 * _ROLES, size=len(concepts) - 1).tolist(), 1):
         closes = draw >= _ROLES
         text += f" :op{draw % _ROLES + 1} (n{n} / {concepts[n]}" + ")" * closes
         depth += not closes
@@ -51,6 +52,7 @@ def _tree(concepts: list[str], chance: np.random.Generator) -> str:
 
 
 def measure(size: int) -> float:
+    """Prepares a corpus of this size, prints its time, memory and disk, and returns the seconds."""
     with tempfile.TemporaryDirectory() as name:
         write_corpus(prefix := Path(name, "corpus"), size)
         command = [sys.executable, "-m", "amrjax", "prepare", "--config=translation_wmt16"]
@@ -72,6 +74,7 @@ def measure(size: int) -> float:
 
 
 def _memory(process: psutil.Process) -> int:
+    """Returns the bytes that a process and its children use, counting shared pages once."""
     try:
         return sum(x.memory_full_info().pss for x in [process, *process.children(recursive=True)])
     except psutil.NoSuchProcess:

@@ -1,8 +1,9 @@
-"""Time and peak memory of reading: how they grow with the input, and how fast a refusal comes.
+"""Measures the time and peak memory of reading inputs, and of refusing oversized ones.
 
     python benchmarks/reading.py CORPUS.amr MODEL
 
-Each figure is of a fresh process. The corpus is repeated to each size. MODEL lends its vocabulary.
+Each figure comes from a fresh process. The corpus is repeated to each size, to show how the figures
+grow. Only MODEL's vocabulary and settings are used.
 """
 
 import itertools
@@ -34,6 +35,11 @@ write_shard(corpus, map(info.featuriser.supervised, examples))
 
 
 def measure(name: str, command: list[str], *, refused: bool = False) -> None:
+    """Runs a command, and prints its time and peak memory.
+
+    With `refused`, it runs under a memory cap and must fail with a message about a limit.
+    """
+
     def cap() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
 
@@ -49,7 +55,11 @@ def measure(name: str, command: list[str], *, refused: bool = False) -> None:
 
 
 def oversized() -> Iterator[tuple[str, Iterator[str]]]:
-    """In parts, since a child's peak memory counts what its parent held when it started."""
+    """Yields the name and the text of each input that is over a limit.
+
+    The text comes in parts, because a child's peak memory includes what its parent held at the
+    fork.
+    """
     for name, branch in [("one line", " :mod 1234"), ("many lines", "\n :mod 123")]:
         parts = itertools.repeat(branch * 1_000, 10_000)
         yield f"a 100 MB record on {name}", itertools.chain(["(a / a"], parts, [")"])
@@ -59,6 +69,7 @@ def oversized() -> Iterator[tuple[str, Iterator[str]]]:
 
 
 def main(corpus: str, model: str) -> None:
+    """Runs every measurement."""
     records = [text for text in Path(corpus).read_text("utf-8").split("\n\n") if "\n(" in text]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input.amr")

@@ -1,9 +1,9 @@
-"""Waiting for input, and peak memory, in a real run: with tf.data, evaluation and checkpoints.
+"""Measures input stalls and peak memory in a real run, with tf.data, evaluation and checkpoints.
 
     python benchmarks/whole_run.py --config NAME [--config.KEY=VALUE ...]
 
-The flags are those of `amrjax train`. A batch is fetched while the step before it runs, so a fetch
-counts as waiting, and then whole, if that step has ended by the time that the batch comes.
+The flags are those of `amrjax train`. A batch is fetched while the previous step runs. If that step
+has ended by the time the batch arrives, the whole fetch counts as waiting.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ from amrjax.runtime.huge_pages import restart_with_huge_pages
 
 
 def main(flags: list[str]) -> None:
+    """Trains with a timed input pipeline, and prints the step time, waiting and peak memory."""
     from amrjax.cli.main import main as command
     from amrjax.datasets import pipeline
     from amrjax.training.reporter import Reporter
@@ -27,22 +28,22 @@ def main(flags: list[str]) -> None:
     batches, add, fetches, waits, steps = pipeline.batches, Reporter.add, [], [], []
     losses: list[Any] = []
 
-    def noted(reporter: Reporter, step: int, sums: Any) -> None:
+    def record_loss(reporter: Reporter, step: int, sums: Any) -> None:
         losses[:] = [sums.total]
         add(reporter, step, sums)
 
-    def timed(*arguments: Any, **keywords: Any) -> Iterator[Any]:
-        asked = time.perf_counter()
+    def timed_batches(*arguments: Any, **keywords: Any) -> Iterator[Any]:
+        requested = time.perf_counter()
         for batch in batches(*arguments, **keywords):
-            fetches.append((given := time.perf_counter()) - asked)
+            fetches.append((received := time.perf_counter()) - requested)
             waits.append(fetches[-1] * all(loss.is_ready() for loss in losses))
             yield batch
-            steps.append((asked := time.perf_counter()) - given)
+            steps.append((requested := time.perf_counter()) - received)
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(pipeline, "batches", timed),
-        mock.patch.object(Reporter, "add", noted),
+        mock.patch.object(pipeline, "batches", timed_batches),
+        mock.patch.object(Reporter, "add", record_loss),
         contextlib.suppress(SystemExit),
     ):
         command(["train", "--workdir", folder, *flags])

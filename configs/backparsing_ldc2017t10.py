@@ -27,6 +27,7 @@ VARIANTS: dict[str, dict] = {
 
 
 def get_config(variant: str = "both_integrated") -> ConfigDict:
+    """Returns the config of one of `VARIANTS`, which are the rows of the paper's tables."""
     if variant not in VARIANTS:
         raise amrjax.AmrjaxError(f"no variant {variant}: the variants are {', '.join(VARIANTS)}")
     config = amrjax.default_config()

@@ -6,7 +6,7 @@ import amrjax
 
 
 def get_config(variant: str = "both_integrated") -> ConfigDict:
-    """The variants are those of `backparsing_ldc2017t10`."""
+    """Returns the config of a variant. The variants are those of `backparsing_ldc2017t10`."""
     config = amrjax.preset(f"backparsing_ldc2017t10:{variant}")
     config.data.dataset = "little_prince"
     config.features.update(pieces=1_200, paths=200, rare_paths="back_off", arc_labels=30)

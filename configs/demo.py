@@ -6,6 +6,7 @@ import amrjax
 
 
 def get_config() -> ConfigDict:
+    """Returns `backparsing_small`, made smaller and without dropout."""
     config = amrjax.preset("backparsing_small")
     config.data.dataset = "synthetic"
     config.features.update(pieces=600, paths=100)

@@ -6,4 +6,5 @@ import amrjax
 
 
 def get_config() -> ConfigDict:
+    """Returns the `baseline` variant of `backparsing_ldc2017t10`."""
     return amrjax.preset("backparsing_ldc2017t10:baseline")

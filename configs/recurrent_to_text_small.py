@@ -6,7 +6,7 @@ import amrjax
 
 
 def get_config(variant: str = "grn") -> ConfigDict:
-    """`grn` reads the graph, and `lstm` its linearisation."""
+    """Returns the config of a variant: `grn` reads the graph, and `lstm` its linearisation."""
     if variant not in ("grn", "lstm"):
         raise amrjax.AmrjaxError(f"no variant {variant}: the variants are grn, lstm")
     config = amrjax.preset("backparsing_small:baseline")

@@ -6,4 +6,5 @@ import amrjax
 
 
 def get_config() -> ConfigDict:
+    """Returns the `seq2seq` variant of `translation_small`."""
     return amrjax.preset("translation_small:seq2seq")

@@ -6,7 +6,7 @@ import amrjax
 
 
 def get_config(variant: str = "both_integrated") -> ConfigDict:
-    """The variants are those of `t5_small`."""
+    """Returns the config of a variant. The variants are those of `t5_small`."""
     config = amrjax.preset(f"t5_small:{variant}")
     config.data.dataset = "ldc2017t10"
     config.features.update(paths=5_000, arc_labels=62)

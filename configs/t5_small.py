@@ -6,7 +6,11 @@ import amrjax
 
 
 def get_config(variant: str = "both_integrated") -> ConfigDict:
-    """`plain` is T5 alone. The others, those of `backparsing_ldc2017t10`, have the relations."""
+    """Returns the config of a variant.
+
+    `plain` is T5 alone. The other variants are those of `backparsing_ldc2017t10`, and they add the
+    graph's relations to T5.
+    """
     plain = variant == "plain"
     config = amrjax.preset(f"backparsing_ldc2017t10:{'baseline' if plain else variant}")
     config.data.dataset = "little_prince"

@@ -27,6 +27,7 @@ VARIANTS: dict[str, dict] = {
 
 
 def get_config(variant: str = "dual2seq") -> ConfigDict:
+    """Returns the config of one of `VARIANTS`."""
     if variant not in VARIANTS:
         raise amrjax.AmrjaxError(f"no variant {variant}: the variants are {', '.join(VARIANTS)}")
     config = amrjax.default_config()

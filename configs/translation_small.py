@@ -1,4 +1,4 @@
-"""Every system of Song et al. 2019 at a size for a laptop, on text as it is written."""
+"""Every system of Song et al. 2019 at a size for a laptop, on untokenised text."""
 
 from ml_collections import ConfigDict
 
@@ -6,7 +6,10 @@ import amrjax
 
 
 def get_config(variant: str = "dual2seq") -> ConfigDict:
-    """The variants are those of `translation_nc11`. Those that read graphs need `data.train`."""
+    """Returns the config of a variant.
+
+    The variants are those of `translation_nc11`. Those that read graphs need `data.train`.
+    """
     config = amrjax.preset(f"translation_nc11:{variant}")
     if config.model.graph_encoder == "none" or config.data.graphs == "self":
         config.data.dataset = "multi30k"

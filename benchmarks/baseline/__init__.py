@@ -1,1 +1,1 @@
-"""Back-parsing and Dual2seq in eager PyTorch, built from amrjax's weights: the rival to beat."""
+"""The speed baselines: amrjax's models in eager PyTorch, built from amrjax's weights."""

@@ -16,6 +16,8 @@ from benchmarks.baseline.transformer import DecoderLayer, EncoderLayer, States, 
 
 
 class Biaffine(nn.Module):
+    """A biaffine scorer of arcs or labels between a position and the earlier positions."""
+
     def __init__(self, weights: Weights) -> None:
         super().__init__()
         self.later, self.earlier = linear(**weights["later"]), linear(**weights["earlier"])
@@ -23,14 +25,16 @@ class Biaffine(nn.Module):
         self.linear = linear(**weights["of_later"])
 
     def forward(
-        self, states: Float[Tensor, "*shape width"], offered: Float[Tensor, "*#shape earlier size"]
+        self, states: Float[Tensor, "*shape width"], keys: Float[Tensor, "*#shape earlier size"]
     ) -> Float[Tensor, "*shape earlier outputs"]:
         x = self.later(states)
-        probes = self.bilinear(x).unflatten(-1, (-1, x.shape[-1]))
-        return torch.einsum("...os,...es->...eo", probes, offered) + self.linear(x)[..., None, :]
+        queries = self.bilinear(x).unflatten(-1, (-1, x.shape[-1]))
+        return torch.einsum("...os,...es->...eo", queries, keys) + self.linear(x)[..., None, :]
 
 
 class BackParsing(nn.Module):
+    """The graph Transformer with node and edge prediction, and feedback from both."""
+
     def __init__(self, weights: Weights, settings: Settings) -> None:
         super().__init__()
         self.settings, s = settings, settings.model
@@ -57,6 +61,7 @@ class BackParsing(nn.Module):
         self.dropout, self.feedback_dropout = nn.Dropout(s.dropout), nn.Dropout(s.feedback_dropout)
 
     def encode(self, batch: Tensors) -> tuple[States, Tensor]:
+        """Returns the graph encoder's states, and the mask of the nodes that are not padding."""
         s, nodes, rows = self.settings.model, batch["nodes"], batch["relations"]
         relations = (self.relations(rows) * (rows > 0)[..., None]).sum(-2)
         relations = functional.layer_norm(relations, relations.shape[-1:], eps=1e-6)
@@ -67,29 +72,30 @@ class BackParsing(nn.Module):
         return self.encoder_norm(x), mask
 
     def feedback(self, node: States, labels: Tensor, ends: States) -> States:
+        """Returns the node and edge feedback that is added to the decoder's next input."""
         table = self.relations(SELF + torch.arange(labels.shape[-1], device=labels.device))
         edge = self.edge(torch.cat([labels @ table, ends], -1))
         return self.feedback_dropout(self.node(node)) + self.feedback_dropout(edge)
 
     def forward(self, batch: Tensors) -> Float[Tensor, ""]:
-        """The loss a target token."""
+        """Returns the training loss per target token."""
         s, target, alignment = self.settings, batch["target"], batch["alignment"]
         (graph, mask), real, length = self.encode(batch), target != PAD, target.shape[1]
         row, place = batch["arcs"][..., 2].nonzero(as_tuple=True)
         later, earlier, label = batch["arcs"][row, place].T
         ends = alignment.new_zeros(*target.shape, length)
-        names = alignment.new_zeros(*target.shape, self.label.linear.out_features + 1)
+        label_counts = alignment.new_zeros(*target.shape, self.label.linear.out_features + 1)
         ends.index_put_((row, later, earlier), ends.new_ones(()), accumulate=True)
-        names.index_put_((row, later, label), ends.new_ones(()), accumulate=True)
-        names[..., 0] = ends.sum(-1) == 0
-        ends, count = ends + names[..., 0].diag_embed(), names.sum(-1, keepdim=True)
+        label_counts.index_put_((row, later, label), ends.new_ones(()), accumulate=True)
+        label_counts[..., 0] = ends.sum(-1) == 0
+        ends, count = ends + label_counts[..., 0].diag_embed(), label_counts.sum(-1, keepdim=True)
 
         words = self.pieces(target, s.model.word_dropout)
-        x = words + self.feedback(alignment @ graph, names / count, ends / count @ words)
+        x = words + self.feedback(alignment @ graph, label_counts / count, ends / count @ words)
         x = torch.cat([self.pieces(torch.full_like(target[:, :1], START)), x[:, :-1]], 1)
         x = self.dropout(x + sinusoids(length, s.model.width, x.device))
         for layer in self.decoder:
-            x, attention, _ = layer(x, layer.cross.offer(graph), mask)
+            x, attention, _ = layer(x, layer.cross.project_keys_values(graph), mask)
         x = self.norm(x)
 
         future = real.new_ones(length, length).triu(1)
@@ -106,32 +112,35 @@ class BackParsing(nn.Module):
     ) -> Generator[
         Float[Tensor, "hypotheses pieces"], tuple[Int[Tensor, " hypotheses"], ...], None
     ]:
-        """Yields logits, and is sent each hypothesis's parent and its chosen piece."""
+        """Decodes step by step: yields logits, and is sent each hypothesis's parent and subword."""
         s, (graph, mask) = self.settings.model, self.encode(batch)
-        offered, rows = [layer.cross.offer(graph) for layer in self.decoder], len(graph) * beam
-        nothing = graph.new_zeros(rows, s.heads, 0, s.width // s.heads)
-        past, positions = [(nothing, nothing)] * s.layers, sinusoids(length, s.width, graph.device)
-        words, for_arcs, for_labels = (
+        keys_values, rows = (
+            [layer.cross.project_keys_values(graph) for layer in self.decoder],
+            len(graph) * beam,
+        )
+        empty = graph.new_zeros(rows, s.heads, 0, s.width // s.heads)
+        past, positions = [(empty, empty)] * s.layers, sinusoids(length, s.width, graph.device)
+        words, arc_keys, label_keys = (
             graph.new_zeros(rows, 0, n) for n in (s.width, s.biaffine_width, s.biaffine_width)
         )
         x = self.pieces(torch.full((rows, 1), START, device=graph.device))
         for position in positions:
             x = x + position
             for index, layer in enumerate(self.decoder):
-                x, attention, past[index] = layer(x, offered[index], mask, past[index])
+                x, attention, past[index] = layer(x, keys_values[index], mask, past[index])
             x = self.norm(x)
-            for_arcs = torch.cat([for_arcs, self.arc.earlier(x)], 1)
-            arcs = self.arc(x[:, 0], for_arcs).softmax(1).mT
-            labels = arcs[..., :-1] @ self.label(x[:, 0], for_labels).softmax(-1)
+            arc_keys = torch.cat([arc_keys, self.arc.earlier(x)], 1)
+            arcs = self.arc(x[:, 0], arc_keys).softmax(1).mT
+            labels = arcs[..., :-1] @ self.label(x[:, 0], label_keys).softmax(-1)
             labels = torch.cat([arcs[..., -1:], labels], -1)
-            for_labels = torch.cat([for_labels, self.label.earlier(x)], 1)
+            label_keys = torch.cat([label_keys, self.label.earlier(x)], 1)
             node = (attention @ graph).reshape(x.shape)
 
             parents, chosen = yield functional.linear(x[:, 0], self.pieces.table)
             past = [(keys[parents], values[parents]) for keys, values in past]
-            for_arcs, for_labels, x = (
-                for_arcs[parents],
-                for_labels[parents],
+            arc_keys, label_keys, x = (
+                arc_keys[parents],
+                label_keys[parents],
                 self.pieces(chosen[:, None]),
             )
             words = torch.cat([words[parents], x], 1)

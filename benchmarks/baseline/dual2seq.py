@@ -17,13 +17,15 @@ from benchmarks.baseline.parts import Embedding, Tensors, Weights, linear, shift
 
 
 class Memory(NamedTuple):
+    """An encoder's states, with their attention keys and their padding mask."""
+
     states: Float[Tensor, "batch positions width"]
     keys: Float[Tensor, "batch positions key"]
     padding: Tensor
 
 
 def _lstm_weights(inputs: Any, recurrent: Any, bias: Any, suffix: str = "") -> Tensors:
-    """PyTorch orders the gates i, f, u, o, where amrjax has i, o, f, u."""
+    """Converts LSTM weights to PyTorch's gate order (i, f, u, o) from amrjax's (i, o, f, u)."""
     named = {"weight_ih": inputs.T, "weight_hh": recurrent.T, "bias_ih": bias, "bias_hh": 0 * bias}
     return {
         name + suffix: torch.tensor(np.concatenate([np.split(x, 4)[n] for n in (0, 2, 3, 1)]))
@@ -32,6 +34,8 @@ def _lstm_weights(inputs: Any, recurrent: Any, bias: Any, suffix: str = "") -> T
 
 
 class Grn(nn.Module):
+    """The graph recurrent network that encodes the graph."""
+
     def __init__(self, weights: Weights, settings: ModelSettings) -> None:
         super().__init__()
         self.transitions, self.roles = settings.transitions, Embedding(**weights["roles"])
@@ -41,25 +45,30 @@ class Grn(nn.Module):
     def forward(
         self, x: Float[Tensor, "batch nodes width"], edges: Int[Tensor, "batch edges 5"]
     ) -> Float[Tensor, "batch nodes width"]:
+        """Returns each node's hidden state after all the state transitions."""
         size = x.shape[1]
         parents, children = (functional.one_hot(edges[..., n], size).float() for n in (0, 1))
-        hearers = torch.stack([children * edges[..., 3:4], parents * edges[..., 4:5]], -1)
-        neighbours = torch.einsum("bejd,bekd->bjdk", hearers, torch.stack([parents, children], -1))
+        receivers = torch.stack([children * edges[..., 3:4], parents * edges[..., 4:5]], -1)
+        neighbours = torch.einsum(
+            "bejd,bekd->bjdk", receivers, torch.stack([parents, children], -1)
+        )
         neighbours = (neighbours + torch.eye(size, device=x.device)[:, None]).flatten(1, 2)
-        labels = torch.einsum("bejd,ber->bjdr", hearers, self.roles(edges[..., 2])).flatten(1, 2)
+        labels = torch.einsum("bejd,ber->bjdr", receivers, self.roles(edges[..., 2])).flatten(1, 2)
         sums = torch.cat([neighbours @ x, labels + self.roles(edges.new_zeros(()))], -1)
         gates = constant = self.input(self.edge(sums).tanh().reshape(len(x), size, -1))
         cell = torch.zeros_like(x)
-        for left in reversed(range(self.transitions)):
+        for remaining in reversed(range(self.transitions)):
             i, o, f, u = gates.chunk(4, -1)
             cell = f.sigmoid() * cell + i.sigmoid() * u.tanh()
             hidden = o.sigmoid() * cell.tanh()
-            if left:
+            if remaining:
                 gates = constant + self.recurrent((neighbours @ hidden).reshape(len(x), size, -1))
         return hidden
 
 
 class Dual2seq(nn.Module):
+    """An LSTM decoder that attends to both a BiLSTM sentence encoder and a graph encoder."""
+
     def __init__(self, weights: Weights, settings: Settings) -> None:
         super().__init__()
         self.settings, width, d = settings, settings.model.width, weights["decoder"]
@@ -67,9 +76,12 @@ class Dual2seq(nn.Module):
         self.lstm = nn.LSTM(width, width, batch_first=True, bidirectional=True)
         state: Tensors = {}
         for name, suffix in [("forward", "_l0"), ("backward", "_l0_reverse")]:
-            own = weights["source_encoder"][name]
+            direction = weights["source_encoder"][name]
             state |= _lstm_weights(
-                own["input"]["kernel"], own["recurrent"], own["input"]["bias"], suffix
+                direction["input"]["kernel"],
+                direction["recurrent"],
+                direction["input"]["bias"],
+                suffix,
             )
         self.lstm.load_state_dict(state)
         self.grn, self.cell = (
@@ -87,7 +99,7 @@ class Dual2seq(nn.Module):
         self.dropout = nn.Dropout(settings.model.dropout)
 
     def encode(self, batch: Tensors, beam: int) -> tuple[list[Memory], tuple[Tensor, ...]]:
-        """The memories, and the decoder's first hidden state, cell and contexts."""
+        """Returns the memories, and the decoder's first hidden state, cell and contexts."""
         source, nodes, rate = batch["source"], batch["nodes"], self.settings.model.word_dropout
         lengths = (source != PAD).sum(1).cpu()
         x = self.dropout(self.pieces(source, rate))
@@ -106,6 +118,7 @@ class Dual2seq(nn.Module):
     def advance(
         self, memories: list[Memory], state: tuple[Tensor, ...], word: Tensor
     ) -> tuple[Tensor, ...]:
+        """Runs one decoder step, and returns the new hidden state, cell and context."""
         hidden, cell = self.cell(word + self.context_input(state[2]), state[:2])
         contexts = []
         for memory, query, score in zip(memories, self.queries, self.scores, strict=True):
@@ -119,7 +132,7 @@ class Dual2seq(nn.Module):
         return functional.linear(x, self.pieces.table) if self.settings.model.tied_output else x
 
     def forward(self, batch: Tensors) -> Float[Tensor, ""]:
-        """The loss a target token."""
+        """Returns the training loss per target token."""
         s, target, (memories, state), outputs = (
             self.settings,
             batch["target"],
@@ -138,7 +151,7 @@ class Dual2seq(nn.Module):
     ) -> Generator[
         Float[Tensor, "hypotheses pieces"], tuple[Int[Tensor, " hypotheses"], ...], None
     ]:
-        """Yields logits, and is sent each hypothesis's parent and its chosen piece."""
+        """Decodes step by step: yields logits, and is sent each hypothesis's parent and subword."""
         memories, state = self.encode(batch, beam)
         chosen = torch.full((len(state[0]),), START, device=state[0].device)
         for _ in range(length):

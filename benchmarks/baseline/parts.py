@@ -1,4 +1,4 @@
-"""PyTorch layers that start from Flax weights, and a batch as tensors."""
+"""PyTorch layers that are built from Flax weights, and the conversion of a batch to tensors."""
 
 from typing import Any
 
@@ -20,6 +20,7 @@ def parameter(array: Any) -> nn.Parameter:
 
 
 def linear(kernel: Any, bias: Any = None) -> nn.Linear:
+    """Returns a linear layer with a Flax layer's kernel and bias."""
     layer = nn.Linear(kernel.shape[0], kernel.shape[1], bias is not None, device="meta")
     layer.weight = parameter(kernel.T)
     if bias is not None:
@@ -28,12 +29,15 @@ def linear(kernel: Any, bias: Any = None) -> nn.Linear:
 
 
 def layer_norm(scale: Any, bias: Any) -> nn.LayerNorm:
+    """Returns a layer norm with a Flax layer's scale and bias."""
     layer = nn.LayerNorm(len(scale), eps=1e-6)
     layer.weight, layer.bias = parameter(scale), parameter(bias)
     return layer
 
 
 class Embedding(nn.Module):
+    """An embedding table, scaled by the square root of its width, with word dropout."""
+
     def __init__(self, table: Any) -> None:
         super().__init__()
         self.table = parameter(table)
@@ -47,6 +51,7 @@ class Embedding(nn.Module):
 
 
 def tensors(batch: Batch, device: str) -> Tensors:
+    """Returns a batch's arrays as tensors on the device, by name."""
     arrays = {name: np.asarray(x) for name, x in batch._asdict().items() if x is not None}
     return {
         name: torch.tensor(x if x.dtype.kind == "f" else x.astype(np.int64), device=device)
@@ -55,6 +60,7 @@ def tensors(batch: Batch, device: str) -> Tensors:
 
 
 def shifted(target: Int[Tensor, "batch target"]) -> Int[Tensor, "batch target"]:
+    """Returns the decoder's inputs: the target shifted right, after the start token."""
     return functional.pad(target[:, :-1], (1, 0), value=START)
 
 
@@ -63,6 +69,7 @@ def word_loss(
     target: Int[Tensor, "batch target"],
     smoothing: float,
 ) -> Float[Tensor, ""]:
+    """Returns the label-smoothed cross-entropy, summed over the tokens that are not padding."""
     return functional.cross_entropy(
         logits.flatten(0, 1),
         target.flatten(),

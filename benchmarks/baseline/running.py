@@ -16,7 +16,7 @@ from benchmarks.baseline.backparsing import BackParsing
 from benchmarks.baseline.dual2seq import Dual2seq
 from benchmarks.baseline.parts import Tensors, tensors
 
-Rival = BackParsing | Dual2seq
+Baseline = BackParsing | Dual2seq
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _ROWS = 32
 
@@ -27,26 +27,28 @@ if DEVICE == "cuda":
 
 
 def product(size: int, dtype: str) -> Callable[[], object]:
-    """A large matmul, waited for."""
+    """Returns a function that runs a large matmul and waits for its result."""
     x = torch.randn(size, size, dtype=getattr(torch, dtype), device=DEVICE)
     return lambda: (x @ x)[0, 0].item()
 
 
 def peak_bytes() -> int | None:
+    """Returns PyTorch's peak GPU memory, or None on a CPU."""
     return torch.cuda.max_memory_allocated() if DEVICE == "cuda" else None
 
 
-def build(params: Params, settings: Settings) -> Rival:
+def build(params: Params, settings: Settings) -> Baseline:
+    """Returns the PyTorch model for these settings, with amrjax's weights."""
     kind = Dual2seq if "source" in settings.model.encoders else BackParsing
     return kind(jax.device_get(params), settings).to(DEVICE)
 
 
-def _precision(model: Rival) -> torch.autocast:
+def _precision(model: Baseline) -> torch.autocast:
     return torch.autocast(DEVICE, torch.bfloat16, model.settings.model.dtype == "bfloat16")
 
 
-def trainer(model: Rival) -> Callable[[Tensors], Float[Tensor, ""]]:
-    """A step with dropout, clipping and fused AdamW."""
+def trainer(model: Baseline) -> Callable[[Tensors], Float[Tensor, ""]]:
+    """Returns a training step with dropout, gradient clipping and fused AdamW."""
     s = model.train().settings.optimiser
     adam = torch.optim.AdamW(
         model.parameters(), 1e-5, (s.beta1, s.beta2), 1e-9, s.weight_decay, fused=True
@@ -67,23 +69,27 @@ def trainer(model: Rival) -> Callable[[Tensors], Float[Tensor, ""]]:
 
 @torch.inference_mode()
 def search(
-    model: Rival, inputs: Sequence[Features], limit: LengthLimit = length_limit
+    model: Baseline, inputs: Sequence[Features], limit: LengthLimit = length_limit
 ) -> list[list[int]]:
-    """The best pieces for each input, at the full length of its limit. Batches go by length."""
+    """Returns the subwords of each input's best hypothesis, decoded to its full length limit.
+
+    Inputs are batched in order of that limit.
+    """
     limits = [limit(Lengths.of(x), model.eval().settings.search) for x in inputs]
     order = sorted(range(len(inputs)), key=limits.__getitem__)
-    found: dict[int, list[int]] = {}
+    hypotheses: dict[int, list[int]] = {}
     for start in range(0, len(order), _ROWS):
         members = order[start : start + _ROWS]
         batch = tensors(collate([inputs[index] for index in members]), DEVICE)
         with _precision(model):
-            found.update(
+            hypotheses.update(
                 zip(members, _beam(model, batch, [limits[n] for n in members]), strict=True)
             )
-    return [found[index] for index in range(len(inputs))]
+    return [hypotheses[index] for index in range(len(inputs))]
 
 
-def _beam(model: Rival, batch: Tensors, limits: list[int]) -> list[list[int]]:
+def _beam(model: Baseline, batch: Tensors, limits: list[int]) -> list[list[int]]:
+    """Runs beam search on one batch, and returns each row's best hypothesis at its limit."""
     rows, beam, best = len(limits), model.settings.search.beam, {}
     scores = torch.full((rows, beam), -torch.inf, device=DEVICE)
     scores[:, 0] = 0

@@ -1,4 +1,4 @@
-"""T5 as `transformers` fine-tunes and searches it, and as CTranslate2 searches it."""
+"""The T5 baselines: fine-tuning and search in `transformers`, and search in CTranslate2."""
 
 import shutil
 import tempfile
@@ -24,8 +24,11 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-class Rival:
-    """`rows` maps our ids to T5's. Searches take inputs by length, and write `length` pieces."""
+class T5Baseline:
+    """A pretrained T5 in other libraries. `rows` maps amrjax's subword ids to T5's.
+
+    Its searches expect inputs sorted by length, and write exactly `length` subwords.
+    """
 
     def __init__(self, settings: Settings, rows: list[int]) -> None:
         self._settings, self._rows = settings, np.array(rows)
@@ -35,6 +38,7 @@ class Rival:
         self._model.to(DEVICE)
 
     def trainer(self) -> Callable[[Batch], Float[Tensor, ""]]:
+        """Returns a training step with gradient clipping and fused AdamW."""
         model, s = self._model.train(), self._settings.optimiser
         adam = torch.optim.AdamW(model.parameters(), 1e-5, (s.beta1, s.beta2), fused=True)
 
@@ -51,22 +55,24 @@ class Rival:
         return update
 
     def search(self, length: int) -> Search:
+        """Returns a beam search that uses `transformers`."""
         options = {"num_beams": self._settings.search.beam}
         options |= {"min_new_tokens": length, "max_new_tokens": length}
 
         @torch.inference_mode()
         def run(inputs: Sequence[Features]) -> list[list[int]]:
-            found = []
+            hypotheses = []
             for start in range(0, len(inputs), _ROWS):
                 ids, mask = self._ids(collate(inputs[start : start + _ROWS]).nodes)
                 with self._precision():
-                    written = self._model.eval().generate(ids, attention_mask=mask, **options)
-                found += written[:, 1:].tolist()
-            return found
+                    generated = self._model.eval().generate(ids, attention_mask=mask, **options)
+                hypotheses += generated[:, 1:].tolist()
+            return hypotheses
 
         return run
 
     def ctranslate2(self, length: int) -> Search:
+        """Returns a beam search that uses CTranslate2."""
         import ctranslate2
 
         name, folder = self._settings.model.pretrained, Path(tempfile.mkdtemp())
@@ -81,19 +87,20 @@ class Rival:
         pieces: Any = transformers.AutoTokenizer.from_pretrained(name)
 
         def run(inputs: Sequence[Features]) -> list[list[int]]:
-            found = translator.translate_batch(
+            hypotheses = translator.translate_batch(
                 [pieces.convert_ids_to_tokens(self._rows[x["nodes"]].tolist()) for x in inputs],
                 max_batch_size=_ROWS,
                 beam_size=self._settings.search.beam,
                 min_decoding_length=length,
                 max_decoding_length=length,
             )
-            return [pieces.convert_tokens_to_ids(x.hypotheses[0]) for x in found]
+            return [pieces.convert_tokens_to_ids(x.hypotheses[0]) for x in hypotheses]
 
         return run
 
-    def _ids(self, ours: Int[ArrayLike, "batch length"] | None) -> tuple[Tensor, Tensor]:
-        real = (ids := np.asarray(ours)) != PAD
+    def _ids(self, amrjax_ids: Int[ArrayLike, "batch length"] | None) -> tuple[Tensor, Tensor]:
+        """Returns T5's ids for a batch of amrjax's, and the mask of those that are not padding."""
+        real = (ids := np.asarray(amrjax_ids)) != PAD
         return torch.tensor(self._rows[ids] * real).to(DEVICE), torch.tensor(real).to(DEVICE)
 
     def _precision(self) -> torch.autocast:

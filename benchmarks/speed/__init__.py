@@ -1,1 +1,1 @@
-"""Training and search speed, beside PyTorch and the device's limit. Run it with `make bench`."""
+"""Training and search speed, against PyTorch and the device's peak. Run it with `make bench`."""

@@ -48,27 +48,32 @@ COLUMNS = {
 }
 
 
-def alone(function: Callable[..., Figures], *arguments: Any) -> Figures:
+def in_subprocess(function: Callable[..., Figures], *arguments: Any) -> Figures:
+    """Calls a function in a fresh process, and returns its result."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
 
-def measure(row: Figures, rival: bool, options: argparse.Namespace, flags: list[str]) -> Figures:
+def measure(
+    row: Figures, with_baseline: bool, options: argparse.Namespace, flags: list[str]
+) -> Figures:
+    """Returns a row of the table: amrjax's figures, and those of any baselines."""
     flags = [*flags, f"--config.model.dtype={row['dtype']}"]
     work = make_workload(row["model"], row["size"], options.corpus, flags)
-    figures = alone(getattr(tasks, row["task"]), work, options.repeats)
-    if rival and row["model"] in ("backparsing", "dual2seq", "t5"):
-        theirs = alone(getattr(tasks, f"{row['task']}_baseline"), work, options.repeats)
+    figures = in_subprocess(getattr(tasks, row["task"]), work, options.repeats)
+    if with_baseline and row["model"] in ("backparsing", "dual2seq", "t5"):
+        theirs = in_subprocess(getattr(tasks, f"{row['task']}_baseline"), work, options.repeats)
         figures |= {f"baseline_{name}": value for name, value in theirs.items()}
         figures["ratio"] = figures["rate"] / theirs["rate"]
-    if rival and (row["model"], row["task"]) == ("t5", "search"):
-        theirs = alone(tasks.search_ctranslate2, work, options.repeats)
+    if with_baseline and (row["model"], row["task"]) == ("t5", "search"):
+        theirs = in_subprocess(tasks.search_ctranslate2, work, options.repeats)
         figures |= {f"ctranslate2_{name}": value for name, value in theirs.items()}
         figures["ctranslate2_ratio"] = figures["rate"] / theirs["rate"]
     return row | {"baseline_rate": None} | figures
 
 
 def main() -> None:
+    """Measures every combination of dtype, size, task and model that was asked for."""
     parser = argparse.ArgumentParser(
         description=__doc__, epilog="It also takes --config.KEY=VALUE."
     )
@@ -85,18 +90,21 @@ def main() -> None:
     for name, choices in [("models", MODELS), ("sizes", SIZES), ("tasks", TASKS)]:
         parser.add_argument(f"--{name}", nargs="+", choices=choices, default=choices)
     options, flags = parser.parse_known_args()
-    rival = not options.no_baseline
-    for peer in ["torch", *["transformers", "ctranslate2"] * ("t5" in options.models)] * rival:
+    with_baseline = not options.no_baseline
+    for peer in [
+        "torch",
+        *["transformers", "ctranslate2"] * ("t5" in options.models),
+    ] * with_baseline:
         if not importlib.util.find_spec(peer):
             parser.error(f"the baseline needs {peer}: install it, or give --no-baseline")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # PyTorch shares the GPU.
     os.environ.update(HUGE_PAGES | os.environ)  # As training does. The baseline gets them too.
 
-    limits = {x: alone(tasks.limit, x, options.repeats) for x in ("float32", "bfloat16")}
+    limits = {x: in_subprocess(tasks.limit, x, options.repeats) for x in ("float32", "bfloat16")}
     native = limits["bfloat16"]["rate"] > 1.2 * limits["float32"]["rate"]
     dtypes, rows = options.dtypes or ["float32", *["bfloat16"] * native], []
-    for dtype in dtypes if rival else ():  # The limit is the faster library's.
-        theirs = alone(tasks.limit_baseline, dtype, options.repeats)["rate"]
+    for dtype in dtypes if with_baseline else ():  # The faster library sets the limit.
+        theirs = in_subprocess(tasks.limit_baseline, dtype, options.repeats)["rate"]
         ours = limits[dtype]["rate"]
         limits[dtype] |= {"rate": max(ours, theirs), "jax_rate": ours, "baseline_rate": theirs}
     for dtype, size, task, model in itertools.product(
@@ -107,7 +115,10 @@ def main() -> None:
         if (model, size) not in PRESETS:
             continue
         row = measure(
-            {"model": model, "size": size, "task": task, "dtype": dtype}, rival, options, flags
+            {"model": model, "size": size, "task": task, "dtype": dtype},
+            with_baseline,
+            options,
+            flags,
         )
         if task == "train":
             row["utilisation"] = row["flops"] / limits[dtype]["rate"]
@@ -120,6 +131,7 @@ def main() -> None:
 
 
 def show(limits: dict[str, Figures], rows: list[Figures]) -> None:
+    """Prints the device's peak rates, the table, and what back-parsing adds to a step."""
     table = Table(*(name.replace("_", "\n") for name in COLUMNS), box=box.SIMPLE_HEAD, padding=0)
     for row in rows:
         table.add_row(

@@ -24,12 +24,12 @@ from benchmarks.speed.workload import Workload
 
 Figures = dict[str, Any]
 _BATCHES, _SENTENCES = 3, 128
-_T5_LENGTH = 24  # Of every output, since its peers take one length for a whole batch.
-_LEAST_SECONDS = 2.0  # Of one repeat.
+_T5_LENGTH = 24  # Every T5 output has this length, since the baselines take one for a batch.
+_MIN_SECONDS = 2.0  # Each repeat runs for at least this long.
 
 
 def limit(dtype: str, repeats: int) -> Figures:
-    """The best rate of a large matmul, in FLOP/s."""
+    """Returns the device's peak rate in FLOP/s, measured with a large matmul in JAX."""
     x = jax.random.normal(jax.random.key(0), (size := _matrix_size(), size), dtype)
     product = jax.jit(functools.partial(jnp.matmul, preferred_element_type=jnp.float32))
     seconds = _time(lambda: product(x, x).block_until_ready(), repeats)[1]
@@ -37,6 +37,7 @@ def limit(dtype: str, repeats: int) -> Figures:
 
 
 def limit_baseline(dtype: str, repeats: int) -> Figures:
+    """Returns the device's peak rate in FLOP/s, measured with a large matmul in PyTorch."""
     from benchmarks.baseline import running
 
     size = _matrix_size()
@@ -48,6 +49,7 @@ def _matrix_size() -> int:
 
 
 def train(work: Workload, repeats: int) -> Figures:
+    """Measures amrjax's training step: tokens a second, FLOP/s, compile time and memory."""
     trainer, steps = Trainer(work.network, work.settings), work.typical_steps(_BATCHES)
     batches, state = [work.batch(step) for step in steps], trainer.initial_state()
 
@@ -72,6 +74,7 @@ def train(work: Workload, repeats: int) -> Figures:
 
 
 def train_baseline(work: Workload, repeats: int) -> Figures:
+    """Measures the PyTorch baseline's training step on the same batches."""
     from benchmarks.baseline import parts, running
 
     batches: list[Any] = [work.batch(step) for step in work.typical_steps(_BATCHES)]
@@ -85,49 +88,60 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
 
 
 def search(work: Workload, repeats: int) -> Figures:
+    """Measures amrjax's beam search, with outputs of a fixed length."""
     params, pieces = _params(work), _Undecoded(work.vocabulary.pieces.proto)
-    length = (lambda *_: _T5_LENGTH) if work.settings.model.pretrained else _length
+    length = (lambda *_: _T5_LENGTH) if work.settings.model.pretrained else _output_length
 
     def run(inputs: list[Features]) -> None:
-        found = beam_search(work.network, params, pieces, inputs, work.settings.search, (), length)
-        assert all(sentences[0].truncated for sentences in found), "a sentence ended early"
+        hypotheses = beam_search(
+            work.network, params, pieces, inputs, work.settings.search, (), length
+        )
+        assert all(sentences[0].truncated for sentences in hypotheses), "a sentence ended early"
 
     return _search_figures(run, work, repeats)
 
 
 def search_baseline(work: Workload, repeats: int) -> Figures:
+    """Measures the PyTorch baseline's beam search."""
     from benchmarks.baseline import running
 
     if work.settings.model.pretrained:
         return _search_figures(_t5(work).search(_T5_LENGTH), work, repeats)
     model = running.build(_params(work), work.settings)
-    return _search_figures(functools.partial(running.search, model, limit=_length), work, repeats)
+    return _search_figures(
+        functools.partial(running.search, model, limit=_output_length), work, repeats
+    )
 
 
 def search_ctranslate2(work: Workload, repeats: int) -> Figures:
+    """Measures CTranslate2's beam search with T5."""
     return _search_figures(_t5(work).ctranslate2(_T5_LENGTH), work, repeats)
 
 
 def _t5(work: Workload) -> Any:
-    from benchmarks.baseline.t5 import Rival
+    from benchmarks.baseline.t5 import T5Baseline
 
     assert isinstance(work.vocabulary.pieces, T5Pieces)
-    return Rival(work.settings, work.vocabulary.pieces.embedding_rows)
+    return T5Baseline(work.settings, work.vocabulary.pieces.embedding_rows)
 
 
-def _length(lengths: Lengths, _: SearchSettings) -> int:
-    """Of each output, so that an untrained model can be timed. Caches keep their usual size."""
+def _output_length(lengths: Lengths, _: SearchSettings) -> int:
+    """Returns a fixed output length, so that an untrained model can be timed.
+
+    Caches keep their usual size.
+    """
     return (lengths.source or lengths.nodes) + 2
 
 
 class _Undecoded(Pieces):
-    """The network writes ids beyond those that the corpus gave pieces for."""
+    """A vocabulary that skips decoding, because the network has more ids than it has subwords."""
 
     def decode(self, ids: Sequence[int]) -> str:
         return ""
 
 
 def _search_figures(run: Callable[[list[Features]], Any], work: Workload, repeats: int) -> Figures:
+    """Returns a search's sentences a second in bulk, and its latency on one median input."""
     chosen = np.random.default_rng(0).permutation(len(work.features))[:_SENTENCES]
     inputs = sorted((work.features[index] for index in chosen), key=lambda x: len(x["nodes"]))
     bulk = _time(lambda: run(inputs), repeats)[1]
@@ -136,7 +150,10 @@ def _search_figures(run: Callable[[list[Features]], Any], work: Workload, repeat
 
 
 def _params(work: Workload) -> Params:
-    """Untrained, with the end token's logit at zero: far below the best, so never chosen freely."""
+    """Returns untrained weights with which search never ends a sentence early.
+
+    The end token's logit is fixed at zero, which is far below the best logit.
+    """
     params = work.network.initial_params(jax.random.key(0))
     if work.settings.model.tied_output:
         params["pieces"]["table"] = params["pieces"]["table"].at[END].set(0)
@@ -147,29 +164,32 @@ def _params(work: Workload) -> Params:
 
 
 def _tokens(work: Workload) -> int:
+    """Returns the number of target tokens in the timed batches, without padding."""
     members = np.concatenate([work.plan[step][1] for step in work.typical_steps(_BATCHES)])
     return sum(len(work.features[index]["target"]) for index in members)
 
 
 def _time(run: Callable[[], Any], repeats: int) -> tuple[float, list[float]]:
-    """The seconds of a first call, and of a later call in each repeat."""
+    """Returns the seconds of a first call, and the mean seconds of a call in each repeat."""
 
-    def mean(least: float) -> float:
+    def mean(min_seconds: float) -> float:
         started, calls = time.perf_counter(), 0
-        while not calls or time.perf_counter() - started < least:
+        while not calls or time.perf_counter() - started < min_seconds:
             run()
             calls += 1
         return (time.perf_counter() - started) / calls
 
-    return mean(0), [mean(_LEAST_SECONDS) for _ in range(repeats)]
+    return mean(0), [mean(_MIN_SECONDS) for _ in range(repeats)]
 
 
 def _rate(amount: int, seconds: list[float]) -> Figures:
+    """Returns the median rate, and the range of the times as a share of their median."""
     median = statistics.median(seconds)
     return {"rate": amount / median, "spread": (max(seconds) - min(seconds)) / median}
 
 
 def _peak_bytes() -> int:
+    """Returns the device's peak memory, or the process's if the device reports none."""
     if stats := jax.devices()[0].memory_stats():
         return stats["peak_bytes_in_use"]
     return _resident_bytes()

@@ -1,4 +1,4 @@
-"""The matmul work that training needs. `docs/speed.md` explains the count."""
+"""Counts the matmul FLOPs that training needs. `docs/speed.md` explains the count."""
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -9,7 +9,10 @@ Column = Float[np.ndarray, " examples"]
 
 
 def training_flops(network: Network, lengths: Int[np.ndarray, "examples lengths"]) -> float:
-    """Two operations a multiply-add, and a backward pass of twice the forward."""
+    """Returns the FLOPs of a training step on examples of these lengths.
+
+    A multiply-add counts as two operations, and the backward pass as twice the forward pass.
+    """
     source, nodes, target, _, arcs, _ = lengths.astype(np.float64).T
     if "source" in network.settings.encoders:
         return 6 * _dual2seq(network, source, nodes, target).sum()
@@ -17,6 +20,7 @@ def training_flops(network: Network, lengths: Int[np.ndarray, "examples lengths"
 
 
 def _graph_transformer(network: Network, n: Column, t: Column, arcs: Column) -> Column:
+    """Returns each example's forward multiply-adds, for `n` nodes and `t` target subwords."""
     s, sizes = network.settings, network.sizes
     d, r, b, causal = s.width, s.relation_width, s.biaffine_width, t * (t + 1) / 2
     block = 4 * d * d + 2 * d * s.feed_forward
@@ -30,6 +34,7 @@ def _graph_transformer(network: Network, n: Column, t: Column, arcs: Column) -> 
 
 
 def _dual2seq(network: Network, m: Column, n: Column, t: Column) -> Column:
+    """Returns each example's forward multiply-adds, given its source, graph and target lengths."""
     s, pieces = network.settings, network.sizes.pieces
     w = s.width
     bilstm = m * 16 * w * w

@@ -1,4 +1,4 @@
-"""What is timed: a preset's network, and a corpus or seeded graphs as its batches."""
+"""The workload that is timed: a preset's network, and batches from a corpus or random graphs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -34,7 +34,7 @@ PRESETS = {
     ("t5", "small"): "t5_small:plain",
     ("t5_backparsing", "small"): "t5_small",
 }
-_AS_THE_PEERS = [
+_MATCH_BASELINES = [
     f"--config.{x}"
     for x in ("data.train=unused", "model.copy=False", "optimiser.freeze_pieces=False")
 ]
@@ -42,6 +42,8 @@ _GRAPHS, _WORDS, _ROLES = 3_000, 3_000, 60
 
 
 class Workload(NamedTuple):
+    """A network and the bucketed examples that it is timed on."""
+
     settings: Settings
     vocabulary: Vocabulary
     network: Network
@@ -53,14 +55,16 @@ class Workload(NamedTuple):
         return BatchPlan(self.buckets, 0)
 
     def batch(self, step: int) -> Batch:
+        """Returns the padded batch of a training step."""
         bucket, members = self.plan[step]
         return collate([self.features[index] for index in members], bucket.rows, bucket.lengths)
 
     def lengths(self, members: np.ndarray) -> np.ndarray:
+        """Returns the `Lengths` of these examples, one row for each."""
         return np.array([Lengths.of(self.features[index]) for index in members])
 
     def padding(self) -> float:
-        """The share of an epoch's matmul work that padding takes."""
+        """Returns the share of an epoch's matmul work that is spent on padding."""
         real = padded = 0.0
         for members, _, capacity in self.buckets:
             real += training_flops(self.network, self.lengths(members))
@@ -68,16 +72,19 @@ class Workload(NamedTuple):
         return 1 - real / padded
 
     def typical_steps(self, count: int) -> list[int]:
-        """Steps of the first epochs, at even quantiles of their sentences' length."""
+        """Returns `count` of the first 200 steps, at evenly spaced quantiles of target length."""
         plan = self.plan
         steps = sorted(range(200), key=lambda step: plan[step][0].lengths.target)
         return [steps[int((n + 0.5) / count * len(steps))] for n in range(count)]
 
 
 def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -> Workload:
-    """The network's tables have their preset's full size, however little the corpus fills them."""
-    settings = resolve(PRESETS[model, size], [*_AS_THE_PEERS, *flags]).settings
-    examples = list(_read(corpus) if corpus else _draw())
+    """Returns the workload of a preset, on a PENMAN corpus or on random graphs.
+
+    The network's embedding tables have the preset's full size, even if the corpus cannot fill them.
+    """
+    settings = resolve(PRESETS[model, size], [*_MATCH_BASELINES, *flags]).settings
+    examples = list(_read(corpus) if corpus else _random_examples())
     if "source" in settings.model.encoders:  # A sentence stands in for its own translation.
         examples = [Example(x.id, x.graph, x.target, x.target) for x in examples]
     examples = list(map(task_of(settings).preprocessor, examples))
@@ -92,6 +99,7 @@ def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -
 
 
 def _read(corpus: str) -> Iterator[Example]:
+    """Reads a PENMAN corpus, and aligns the examples that have no alignments."""
     examples = [
         entry.example
         for entry in raise_first_error(map(require_sentence, read_aligned_penman(corpus)))
@@ -100,19 +108,22 @@ def _read(corpus: str) -> Iterator[Example]:
     return (aligner.align(x) if x.links is None else x for x in examples)
 
 
-def _draw() -> Iterator[Example]:
-    """About 17 words and 10 nodes, with a long tail, Zipfian labels and some re-entrancies."""
-    chance = np.random.default_rng(0)
-    lexicon = ["".join(chance.choice(list("abcdefghiklmnoprstu"), 5)) for _ in range(_WORDS)]
+def _random_examples() -> Iterator[Example]:
+    """Yields seeded random examples, with Zipfian labels and some re-entrancies.
+
+    They have about 17 words and 10 nodes, with a long tail.
+    """
+    rng = np.random.default_rng(0)
+    lexicon = ["".join(rng.choice(list("abcdefghiklmnoprstu"), 5)) for _ in range(_WORDS)]
     for number in range(_GRAPHS):
-        length = int(np.clip(chance.gamma(3, 5.5), 2, 50))
-        words = [lexicon[rank % _WORDS] for rank in chance.zipf(1.3, length)]
-        places = chance.permutation(length)[: max(chance.binomial(length, 0.6), 1)].tolist()
+        length = int(np.clip(rng.gamma(3, 5.5), 2, 50))
+        words = [lexicon[rank % _WORDS] for rank in rng.zipf(1.3, length)]
+        places = rng.permutation(length)[: max(rng.binomial(length, 0.6), 1)].tolist()
         children = [*range(1, len(places)), *range(7, len(places), 7)]
         edges = tuple(
-            Edge(int(chance.integers(child)), f":role{chance.zipf(1.5) % _ROLES}", child)
+            Edge(int(rng.integers(child)), f":role{rng.zipf(1.5) % _ROLES}", child)
             for child in children
         )
         graph, text = Graph(tuple(words[place] for place in places), edges), " ".join(words)
-        links = tuple((place, node) for node, place in enumerate(places) if chance.random() < 0.85)
+        links = tuple((place, node) for node, place in enumerate(places) if rng.random() < 0.85)
         yield Example(str(number), graph, None, text, tokens.split(text), links)
