@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import filelock
+
 from amrjax.config.data import DataSettings, GraphKind
 from amrjax.config.extensions import find_extension
 from amrjax.config.settings import Settings
@@ -117,7 +119,8 @@ def _registered_paths(settings: Settings) -> dict[str, str]:
     function, keys = find_extension("dataset", name), settings.extensions.get(name, {})
     folder = cache_dir("registered") / name / content_key(keys)
     folder.mkdir(parents=True, exist_ok=True)
-    paths = function(folder, **keys)
+    with filelock.FileLock(folder.with_suffix(".lock")):
+        paths = function(folder, **keys)
     if not isinstance(paths, Mapping) or not {"train"} <= set(paths) <= {"train", "dev", "test"}:
         raise AmrjaxError(
             f"the dataset {name!r} must return a dict with a path under 'train', and optionally "
