@@ -1,5 +1,6 @@
 """Training in real processes, on the test corpus."""
 
+import contextlib
 import json
 import os
 import socket
@@ -8,10 +9,31 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 from tests import corpus
 
 LAUNCHER = Path(__file__).parents[1] / "launch" / "train.py"
-PATIENCE = 240  # Seconds after which a process counts as hung.
+
+# A slow or busy machine may take any time, so processes count as hung only when they do no work.
+IDLE_SECONDS = 240  # This is well over the minute in which a host notices that another is dead.
+WORK_CPU_SECONDS = 2  # Heartbeat threads use less than this in IDLE_SECONDS.
+MOST_CPU_SECONDS = 1_800  # This ends a wait for a process that spins, or trains on for ever.
+
+# Runs a script, and signals it when a message or a file operation first matches a pattern.
+_TRAP = """
+import os, re, runpy, sys
+_, number, pattern, _, *sys.argv = sys.argv
+numbers, matches, write = [int(number)], re.compile(pattern).search, sys.stderr.write
+
+def see(text):
+    if numbers and matches(text):
+        os.kill(os.getpid(), numbers.pop())
+
+sys.stderr.write = lambda text: see(text) or write(text)
+sys.addaudithook(lambda event, given: event in ("open", "os.rename") and see(f"{event} {given[0]}"))
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
 
 # Less to compile, for tests that start many processes.
 QUICK = corpus.flags(
@@ -37,7 +59,8 @@ class Jobs:
                 stderr=file,
                 env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices), "JAX_PLATFORMS": "cpu"},
             )
-        process.log = log.read_text
+        process.log = lambda: log.read_text("utf-8", "replace")
+        process.peers = self.started
         self.started.append(process)
         return process
 
@@ -62,13 +85,46 @@ class Jobs:
             process.wait()
 
 
+def signal_at(pattern, number):
+    """A `prefix` for `Jobs.start` that signals the job at an exact point of its run.
+
+    The pattern is sought in each message, and in `open PATH` or `os.rename PATH` for each file.
+    """
+    return [sys.executable, "-c", _TRAP, str(int(number)), pattern]
+
+
 def finish(*processes, status=0):
     for process in processes:
-        assert process.wait(PATIENCE) == status, process.log()
+        assert wait(process) == status, process.log()
+
+
+def wait(process):
+    """Returns the exit status of a process, once it has ended."""
+    until(lambda: process.poll() is not None, process)
+    return process.returncode
 
 
 def until(condition, process):
-    deadline = time.monotonic() + PATIENCE
+    """Waits for a condition for as long as the process lives and it or its peers do some work."""
+    cpu, written = _cpu_seconds(process.peers), 0
+    start, worked, since = dict(cpu), 0, time.monotonic()
     while not condition():
-        assert process.poll() is None and time.monotonic() < deadline, process.log()
-        time.sleep(0.002)
+        assert process.poll() is None or condition(), process.log()
+        time.sleep(0.05)
+        cpu |= _cpu_seconds(process.peers)
+        used = sum(seconds - start.get(pid, 0) for pid, seconds in cpu.items())
+        size = sum(len(peer.log()) for peer in process.peers)
+        if used > worked + WORK_CPU_SECONDS or size > written:
+            worked, written, since = used, size, time.monotonic()
+        assert time.monotonic() - since < IDLE_SECONDS, f"It has hung:\n{process.log()}"
+        assert used < MOST_CPU_SECONDS, f"It works without end:\n{process.log()}"
+
+
+def _cpu_seconds(processes):
+    seconds = {}
+    for process in processes:
+        if process.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                times = psutil.Process(process.pid).cpu_times()
+                seconds[process.pid] = times.user + times.system
+    return seconds

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests import corpus
-from tests.jobs import PATIENCE, QUICK, finish, until
+from tests.jobs import QUICK, finish, until, wait
 
 STEPS = corpus.flags(train={"steps": 12, "eval_every": 6, "checkpoint_every": 6})
 FLAGS = [*corpus.NO_DROPOUT, *STEPS, "--config.search.length_margin=2"]
@@ -45,7 +45,7 @@ def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs):
     first, second = jobs.start_two("lost", *flags)
     until(lambda: jobs.checkpoints("lost"), first)
     second.kill()
-    assert first.wait(PATIENCE) != 0
+    assert wait(first) != 0
 
     reached, (first, second) = len(jobs.metrics("lost")), jobs.start_two("lost", *flags)
     until(lambda: len(jobs.metrics("lost")) > reached + 1, first)

@@ -3,12 +3,11 @@
 import os
 import random
 import signal
-import time
 
 from safetensors.numpy import load_file
 
 from tests import corpus
-from tests.jobs import QUICK, finish, until
+from tests.jobs import QUICK, finish, signal_at
 
 KILLS = int(os.environ.get("AMRJAX_KILLS", "2"))
 STEPS = 60 * (KILLS + 2)
@@ -28,8 +27,7 @@ def test_a_run_ends_as_if_unbroken_whatever_stops_it(jobs):
 
 def stop_by_signals(jobs):
     for number in (signal.SIGTERM, signal.SIGINT):
-        job = start_and_go_on(jobs, 3)
-        job.send_signal(number)
+        job = jobs.start("broken", *FLAGS, prefix=signal_at(steps_later(jobs, 3), number))
         finish(job, status=128 + number)
         assert jobs.checkpoints("broken")[-1] == len(jobs.metrics("broken")) < STEPS
 
@@ -44,28 +42,21 @@ def fill_the_disk(jobs):
 
 
 def kill_at_random_and_during_saves(jobs):
-    chance, folder, torn = random.Random(0), jobs.folder / "broken" / "checkpoints", 0
+    chance, folder = random.Random(0), jobs.folder / "broken" / "checkpoints"
     for kill in range(KILLS):
+        point = steps_later(jobs, chance.randrange(1, 30))
         if kill % 5 == 4:
-            job = jobs.start("broken", *FLAGS)
-            time.sleep(chance.uniform(1, 8))  # As it starts, or restores.
-        else:
-            job = start_and_go_on(jobs, chance.randrange(1, 30))
-            if kill % 2 == 0:
-                until(lambda: any(folder.glob("*tmp*")), job)
-            else:
-                time.sleep(chance.uniform(0, 0.1))
-        job.kill()
+            point = "parameters, on"  # It is about to restore.
+        elif kill % 2 == 0:  # It is about to commit a save, or to write one.
+            point = f"^{'open' if kill % 4 else 'os.rename'} .*checkpoint-tmp"
+        job = jobs.start("broken", *FLAGS, prefix=signal_at(point, signal.SIGKILL))
         finish(job, status=-signal.SIGKILL)
-        torn += any(folder.glob("*tmp*"))
-    print(f"{torn} of {KILLS} kills fell in a save")
-    assert torn
+        assert "tmp" not in point or any(folder.glob("*tmp*"))
 
 
-def start_and_go_on(jobs, steps):
-    goal, job = len(jobs.metrics("broken")) + steps, jobs.start("broken", *FLAGS)
-    until(lambda: len(jobs.metrics("broken")) >= goal, job)
-    return job
+def steps_later(jobs, steps):
+    """The message that the run prints when it is that many steps past its log."""
+    return f"^step {len(jobs.metrics('broken')) + steps} of"
 
 
 def results(jobs, name):
