@@ -10,8 +10,8 @@ from typing import NamedTuple
 import pytest
 
 from amrjax.cli.main import main
-from tests import corpus
 from tests.jobs import Jobs
+from tests.released import runs
 
 # Tiny models spend their time compiling, not running.
 # XLA aborts on a flag that it does not know, so the second is kept to the pinned release.
@@ -71,26 +71,25 @@ def jobs(tmp_path_factory):
         yield jobs
 
 
-def _train(folder, config, data, *flags):
-    paths = [f"--config.data.{split}={data}" for split in ("train", "dev", "test")]
-    with pytest.raises(SystemExit) as stop:
-        main(["train", "--config", config, "--workdir", str(folder), *paths, *corpus.TINY, *flags])
-    assert not stop.value.code
-    return folder
-
-
 @pytest.fixture(scope="session")
 def generator(tmp_path_factory):
-    """The work folder of a back-parsing model that knows `corpus.GRAPHS` by heart."""
-    folder = tmp_path_factory.mktemp("generator")
-    (folder / "data.amr").write_text(corpus.PENMAN, "utf-8")
-    # With one layer, attention for the first word could not depend on the graph as a whole.
-    flags = [*corpus.BY_HEART, "--config.model.layers=2", "--config.search.require_names=True"]
-    return _train(folder / "run", "backparsing_small", folder / "data.amr", *flags)
+    """The work folder of a stored back-parsing model that knows `corpus.GRAPHS` by heart."""
+    return runs.install("format2/backparsing_small", tmp_path_factory.mktemp("generator"))
 
 
 @pytest.fixture(scope="session")
 def translator(tmp_path_factory):
-    """The work folder of a Dual2seq that knows `corpus.GERMAN` by heart."""
-    folder = tmp_path_factory.mktemp("translator")
-    return _train(folder / "run", "dual2seq_small", corpus.write_parallel(folder), *corpus.BY_HEART)
+    """The work folder of a stored Dual2seq that knows `corpus.GERMAN` by heart."""
+    return runs.install("format2/dual2seq_small", tmp_path_factory.mktemp("translator"))
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory):
+    """The generator's run after its last few steps, with checkpoints 1980 and 2000."""
+    work = runs.install("format2/backparsing_small", tmp_path_factory.mktemp("finished"))
+    sections = "data features model loss batch optimiser train search score".split()
+    flags = runs.stored_flags(work, *sections)
+    with pytest.raises(SystemExit) as stop:
+        main(["train", "--config=backparsing_small", "--workdir", str(work), *flags])
+    assert not stop.value.code
+    return work

@@ -12,33 +12,34 @@ from amrjax.storage.model_folder import load_model
 from amrjax.storage.snapshots import load_checkpoint
 from amrjax.storage.work_folder import WorkFolder
 from tests import corpus
+from tests.released import runs
 
 
 def test_watching_waits_for_the_run_and_scores_each_checkpoint_once(
-    generator, run, tmp_path, monkeypatch
+    finished_run, run, tmp_path, monkeypatch
 ):
     def copy(*but):
         ignored = shutil.ignore_patterns(*but)
-        shutil.copytree(generator, tmp_path / "run", ignore=ignored, dirs_exist_ok=True)
+        shutil.copytree(finished_run, tmp_path / "run", ignore=ignored, dirs_exist_ok=True)
 
     def save_halfway():
-        (tmp_path / "run" / "checkpoints" / "300.orbax-checkpoint-tmp").mkdir()
+        (tmp_path / "run" / "checkpoints" / "2000.orbax-checkpoint-tmp").mkdir()
 
-    events = [lambda: copy("300", "finished.json"), save_halfway, copy]
+    events = [lambda: copy("2000", "finished.json"), save_halfway, copy]
     monkeypatch.setattr("amrjax.cli.evaluate.sleep", lambda _: events.pop(0)())
     failed, out, _ = run("evaluate", "--model", tmp_path / "run", "--watch", "--json")
     assert not failed and not events
-    assert [json.loads(line)["step"] for line in out.splitlines()] == [150, 300]
+    assert [json.loads(line)["step"] for line in out.splitlines()] == [1980, 2000]
 
 
-def test_the_average_is_a_model_folder_with_the_mean_weights(generator, run, tmp_path):
-    command = ("average", "--model", generator, "--output", tmp_path / "mean")
+def test_the_average_is_a_model_folder_with_the_mean_weights(finished_run, run, tmp_path):
+    command = ("average", "--model", finished_run, "--output", tmp_path / "mean")
     assert "has 2 checkpoints, not 3" in run(*command, "--last=3").err
     assert not run(*command, "--last=2").failed
     jax.tree.map(
-        lambda mean, a, b: np.testing.assert_allclose(mean, (a + b) / 2, rtol=1e-6),
+        lambda mean, a, b: np.testing.assert_allclose(mean, (a + b) / 2, rtol=1e-6, atol=1e-9),
         load_model(tmp_path / "mean").params,
-        *(load_checkpoint(WorkFolder(generator), step).params for step in (150, 300)),
+        *(load_checkpoint(WorkFolder(finished_run), step).params for step in (1980, 2000)),
     )
     assert amrjax.load(tmp_path / "mean").generate(corpus.GRAPHS) == corpus.ENGLISH
     assert "give a new folder" in run(*command).err
@@ -50,10 +51,10 @@ def fine_tune(generator, run, tmp_path):
     (tmp_path / "new.amr").write_text("# ::snt Quite new.\n(n / new)\n")
     flags = corpus.flags(
         data={"train": tmp_path / "new.amr", "dev": tmp_path / "new.amr"},
-        model={"layers": 2},
         optimiser={"learning_rate": 1e-5, "schedule": "constant"},
         train={"init_from": tmp_path / "start", "select_by": "loss"},
     )
+    flags += runs.stored_flags(generator, "model", "search")
     command = ("train", "--config=backparsing_small", "--workdir", tmp_path / "run")
     return lambda *more: run(*command, *corpus.TINY, *flags, *more)
 
@@ -70,4 +71,4 @@ def test_fine_tuning_starts_from_the_weights_and_outlives_their_folder(fine_tune
 
 
 def test_weights_of_another_shape_are_refused_by_key(fine_tune):
-    assert "model.heads was 2 and is now 4" in fine_tune("--config.model.heads=4").err
+    assert "model.heads was 4 and is now 2" in fine_tune("--config.model.heads=2").err

@@ -6,16 +6,16 @@ import sacrebleu
 from tests import corpus
 
 
-def test_the_best_model_and_each_checkpoint(generator, run, tmp_path):
-    command = ("evaluate", "--model", generator, "--json")
+def test_the_best_model_and_each_checkpoint(finished_run, run, tmp_path):
+    command = ("evaluate", "--model", finished_run, "--json")
     best = json.loads(run(*command, "--output", tmp_path / "out").out)
     assert [best[name] for name in ("bleu", "chrf", "ter")] == pytest.approx([100, 100, 0])
     assert "nw:2" in best["signatures"]["chrf"]
     assert (tmp_path / "out").read_text("utf-8") == corpus.lines(corpus.ENGLISH)
     every = run(*command, "--checkpoint=all").out.splitlines()
-    assert [json.loads(line)["step"] for line in every] == [150, 300]
-    assert run(*command, "--checkpoint=150").out.splitlines() == every[:1]
-    assert "best, all, 150, 300" in run(*command, "--checkpoint=7").err
+    assert [json.loads(line)["step"] for line in every] == [1980, 2000]
+    assert run(*command, "--checkpoint=1980").out.splitlines() == every[:1]
+    assert "best, all, 1980, 2000" in run(*command, "--checkpoint=7").err
 
 
 def test_other_data_can_be_scored_but_the_model_cannot_be_changed(generator, run, tmp_path):

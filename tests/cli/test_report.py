@@ -77,11 +77,8 @@ def test_a_translator_has_sources_and_heat_maps_but_no_marks(translator, generat
 
 
 def test_a_translator_takes_other_graphs_for_the_same_sentences(translator, run, tmp_path):
+    """`test_learning.py` has a model whose translations must change with its graphs."""
     command = ("evaluate", "--model", translator, "--output", tmp_path / "out", "--graphs=-")
-
-    def translations(graphs):
-        assert not run(*command, stdin=corpus.lines(graphs)).failed
-        return (tmp_path / "out").read_text("utf-8").splitlines()
-
-    assert translations(corpus.GRAPHS) == corpus.GERMAN != translations(corpus.GRAPHS[::-1])
+    assert not run(*command, stdin=corpus.lines(corpus.GRAPHS)).failed
+    assert (tmp_path / "out").read_text("utf-8").splitlines() == corpus.GERMAN
     assert "has 6 sentences, <stdin> has 1 graphs" in run(*command, stdin=corpus.GRAPHS[0]).err

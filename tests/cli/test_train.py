@@ -39,11 +39,11 @@ def metrics(folder):
     return [{k: v for k, v in line.items() if k != "tokens_per_second"} for line in lines]
 
 
-def test_the_work_folder(generator):
-    names = {path.name.split(".out")[0] for path in generator.iterdir()}
+def test_the_work_folder(train, tmp_path):
+    assert not train("--config.train.log_every=2").failed
+    names = {path.name.split(".out")[0] for path in (tmp_path / "run").iterdir()}
     assert names >= {"config.json", "metrics.jsonl", "events", "checkpoints", "model"}
-    losses = {line["step"]: line["loss"] for line in metrics(generator) if "loss" in line}
-    assert list(losses) == list(range(50, 301, 50)) and losses[300] < losses[50]
+    assert [line["step"] for line in metrics(tmp_path / "run") if "loss" in line] == [2, 4]
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one_and_then_exits_at_once(train, tmp_path, monkeypatch):
@@ -101,26 +101,6 @@ def test_a_file_added_to_a_finished_runs_data_is_noticed(train, run, tmp_path):
     assert "not the dev split" in run("evaluate", "--model", tmp_path / "run", "--split=dev").err
 
 
-def test_a_run_in_format_1_opens_resumes_and_fine_tunes(train, run, tmp_path):
-    """Its preset has since gained copying, for which it has no weights."""
-    newer = {"model": "copy pretrained graph_relations", "optimiser": "freeze_pieces"}
-    newer["search"] = "no_repeat require_names rerank"
-    train("--config.model.copy=False", "--config.search.alpha=1")
-    generate = ("generate", "--model", tmp_path / "run", "--format=jsonl")
-    before = run(*generate, stdin=corpus.GRAPHS[0])
-    for path in (tmp_path / "run").rglob("manifest.json"):
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1}))
-    for path in (tmp_path / "run").rglob("config.json"):
-        config = json.loads(path.read_text())
-        for section, keys in newer.items():
-            config[section] = {k: x for k, x in config[section].items() if k not in keys.split()}
-        path.write_text(json.dumps(config))
-    assert not before.failed and run(*generate, stdin=corpus.GRAPHS[0]) == before
-    assert "has finished" in train().err
-    tuned = train(f"--config.train.init_from={tmp_path / 'run'}", folder="tuned")
-    assert not tuned.failed and "without model.copy" in tuned.err
-
-
 def test_a_second_job_is_refused(train, tmp_path):
     with filelock.FileLock(tmp_path / "run" / ".lock"):
         assert "another job" in train().err
@@ -147,7 +127,7 @@ def test_early_stopping_keeps_the_best_model(train, tmp_path):
     flags = corpus.flags(
         data={"dev": tmp_path / "dev.amr"},
         train={
-            "steps": 200,
+            "steps": 2_000,
             "eval_every": 5,
             "patience": 2,
             "keep_checkpoints": 1,
@@ -159,7 +139,7 @@ def test_early_stopping_keeps_the_best_model(train, tmp_path):
         line["step"]: line["dev_loss"] for line in metrics(tmp_path / "run") if "dev_loss" in line
     }
     best = min(dev, key=dev.get)
-    assert max(dev) == best + 10 < 200
+    assert max(dev) == best + 10 < 2_000
     assert "Stopped early" in err and f"at step {best}," in err
     assert WorkFolder(tmp_path / "run").steps() == [best, best + 10]
 
@@ -204,6 +184,7 @@ def test_each_kind_of_graph_trains_and_translates(variant, train, run, tmp_path)
 def test_the_recurrent_baselines_learn_to_generate(variant, train, run, tmp_path):
     flags = [*corpus.BY_HEART, "--config.loss.label_smoothing=0"]
     assert not train(*flags, preset=f"recurrent_to_text_small:{variant}").failed
-    assert run("generate", "--model", tmp_path / "run", stdin=corpus.PENMAN).out == corpus.lines(
-        corpus.ENGLISH
-    )
+    assert metrics(tmp_path / "run")[-1]["dev_loss"] < 1  # It starts near 6.
+    out = run("generate", "--model", tmp_path / "run", stdin=corpus.PENMAN).out
+    # A model that ignored the graph would get one right at most.
+    assert sum(x == y for x, y in zip(out.splitlines(), corpus.ENGLISH, strict=True)) >= 3

@@ -51,8 +51,8 @@ def test_everything_but_checkpoints_goes_through_epath(bucket, generator):
     assert amrjax.load(RUN).generate(corpus.GRAPHS) == corpus.ENGLISH
 
 
-def test_a_checkpoint_counts_once_orbax_has_marked_it(bucket, generator):
-    shutil.copytree(generator, bucket)
-    (bucket / "checkpoints" / "150" / "commit_success.txt").touch()
-    (bucket / "checkpoints" / "300" / "commit_success.txt").unlink(missing_ok=True)
-    assert WorkFolder(RUN).steps() == [150]
+def test_a_checkpoint_counts_once_orbax_has_marked_it(bucket, finished_run):
+    shutil.copytree(finished_run, bucket)
+    (bucket / "checkpoints" / "1980" / "commit_success.txt").touch()
+    (bucket / "checkpoints" / "2000" / "commit_success.txt").unlink(missing_ok=True)
+    assert WorkFolder(RUN).steps() == [1980]

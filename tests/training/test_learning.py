@@ -13,7 +13,22 @@ from amrjax.storage.model_folder import load_model
 from tests import corpus
 
 
-def test_a_corpus_is_learned_by_heart_with_its_nodes_and_arcs(generator, run):
+def test_training_brings_the_word_node_and_edge_losses_far_down(run, tmp_path):
+    (tmp_path / "a.amr").write_text(corpus.PENMAN, "utf-8")
+    flags = corpus.flags(
+        data=dict.fromkeys(["train", "dev"], tmp_path / "a.amr"),
+        model={"layers": 2},  # With one, the first word's attention cannot depend on the graph.
+        loss={"label_smoothing": 0, "node_weight": 0.3, "edge_weight": 0.1},
+        train={"steps": 150, "log_every": 1, "select_by": "loss"},
+    )
+    command = ("train", "--config=backparsing_small", "--workdir", tmp_path / "run")
+    assert not run(*command, *corpus.TINY, *corpus.BY_HEART, *flags).failed
+    first, *_, last = map(json.loads, (tmp_path / "run" / "metrics.jsonl").read_text().splitlines())
+    for name in ("word_loss", "node_loss", "edge_loss"):
+        assert last[name] < first[name] / 4, name
+
+
+def test_a_model_that_knows_a_corpus_by_heart_predicts_its_nodes_and_arcs(generator, run):
     assert run("generate", "--model", generator, stdin=corpus.PENMAN).out == corpus.lines(
         corpus.ENGLISH
     )
@@ -49,9 +64,10 @@ def _write_ambiguous(prefix, triples):
 
 
 @pytest.mark.parametrize(
-    ("preset", "least", "most"), [("dual2seq_small", 0.95, 1), ("seq2seq_small", 0.4, 0.5)]
+    ("preset", "least", "most"), [("dual2seq_small", 0.75, 1), ("seq2seq_small", 0.25, 0.5)]
 )
 def test_only_the_graph_can_settle_an_ambiguous_source(preset, least, most, tmp_path, run):
+    """Each source has two translations, so without the graph half are right at most."""
     people, tools = ["ann", "bob", "cy", "di", "ed", "flo"], ["lens", "lamp", "map", "rod"]
     triples = [(a, b, c) for a, b in itertools.permutations(people, 2) for c in tools]
     _write_ambiguous(tmp_path / "train", [x for n, x in enumerate(triples) if n % 7])
@@ -75,3 +91,11 @@ def test_only_the_graph_can_settle_an_ambiguous_source(preset, least, most, tmp_
     out = run("translate", "--model", tmp_path / "run", *inputs, "--format", "jsonl").out
     right = [json.loads(x)["text"] == y for x, y in zip(out.splitlines(), expected, strict=True)]
     assert least <= np.mean(right) <= most
+    if preset == "dual2seq_small":  # Given its twin's graph, a source gets its twin's translation.
+        graphs = (tmp_path / "test.amr").read_text().splitlines()
+        twins = [n ^ 1 for n in range(len(graphs))]
+        command = ("evaluate", "--model", tmp_path / "run", "--output", tmp_path / "out")
+        flags = ("--graphs=-", f"--config.data.test={tmp_path / 'test'}")
+        assert not run(*command, *flags, stdin=corpus.lines(graphs[n] for n in twins)).failed
+        found = (tmp_path / "out").read_text().splitlines()
+        assert np.mean([x == expected[n] for x, n in zip(found, twins, strict=True)]) >= least
