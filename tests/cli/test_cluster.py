@@ -6,37 +6,47 @@ import pytest
 
 from tests import corpus
 from tests.jobs import QUICK, finish, until, wait
+from tests.released import runs
 
 STEPS = corpus.flags(train={"steps": 12, "eval_every": 6, "checkpoint_every": 6})
-FLAGS = [*corpus.NO_DROPOUT, *STEPS, "--config.search.length_margin=2"]
 SHARDED = "--config.train.shard_weights=True"
 
 
 @pytest.fixture(scope="module")
-def assert_like_one_device(jobs):
-    finish(jobs.start("one", *FLAGS))
+def tuning(generator):
+    """Flags to fine-tune a model gently, so that no rounding can change its best sentences."""
+    own = corpus.flags(
+        optimiser={"learning_rate": 0.001}, train={"init_from": generator, "select_by": "bleu"}
+    )
+    stored = runs.stored_flags(generator, "features", "model", "loss", "search")
+    return [*stored, *corpus.NO_DROPOUT, *STEPS, *own, "--config.search.require_names=False"]
+
+
+@pytest.fixture(scope="module")
+def assert_like_one_device(jobs, tuning):
+    finish(jobs.start("one", *tuning))
 
     def check(name):
         for ours, theirs in zip(jobs.metrics(name), jobs.metrics("one"), strict=True):
             del ours["tokens_per_second"], theirs["tokens_per_second"]
             assert ours == pytest.approx(theirs, rel=1e-3)
-        assert "dev_chrf" in ours
+        assert ours["dev_chrf"] == pytest.approx(100)
 
     return check
 
 
 @pytest.mark.parametrize("flags", [[], [SHARDED]], ids=["whole", "sharded"])
-def test_four_devices(jobs, assert_like_one_device, flags):
-    finish(job := jobs.start(name := f"four{len(flags)}", *FLAGS, *flags, devices=4))
+def test_four_devices(jobs, tuning, assert_like_one_device, flags):
+    finish(job := jobs.start(name := f"four{len(flags)}", *tuning, *flags, devices=4))
     assert "on 4 x cpu" in job.log()
     assert_like_one_device(name)
 
 
-def test_two_processes(jobs, assert_like_one_device):
-    finish(*(both := jobs.start_two("two", *FLAGS, SHARDED)))
+def test_two_processes(jobs, tuning, assert_like_one_device):
+    finish(*(both := jobs.start_two("two", *tuning, SHARDED)))
     assert "on 2 x cpu" in both[0].log() and "step" not in both[1].log()
     assert_like_one_device("two")
-    finish(*(both := jobs.start_two("two", *FLAGS, "--config.seed=1")), status=1)
+    finish(*(both := jobs.start_two("two", *tuning, "--config.seed=1")), status=1)
     assert "seed was 0 and is now 1" in both[0].log() + both[1].log()
 
 
