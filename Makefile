@@ -31,7 +31,7 @@ test: lint browser
 
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet torch==2.13.0 transformers==5.27.1 ctranslate2==4.9.4
-	$(BIN)/pytest --quiet tests/benchmarks tests/models/test_t5.py
+	$(BIN)/pytest --quiet tests/benchmarks tests/backbones/test_t5.py
 	$(BIN)/python -m benchmarks.speed $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 lock:

@@ -1,7 +1,10 @@
 """A few graphs written for the tests, and flags that make any preset tiny."""
 
-from amrjax.graphs.lines import string_lines
-from amrjax.graphs.reading import parse_penman, strictly
+from amrjax.alignment.dialects import add_alignments
+from amrjax.config.overrides import resolve
+from amrjax.formats.entries import raise_first_error
+from amrjax.formats.lines import string_lines
+from amrjax.formats.penman_file import parse_penman
 
 ROWS = [
     (
@@ -60,8 +63,13 @@ BY_HEART = NO_DROPOUT + flags(
 )
 
 
+def settings_of(config, flags=()):
+    return resolve(config, flags).settings
+
+
 def examples(text=PENMAN):
-    return [entry.example for entry in strictly(parse_penman(string_lines(text, "text"), "text"))]
+    entries = parse_penman(string_lines(text, "text"), "text", annotate=add_alignments)
+    return [entry.example for entry in raise_first_error(entries)]
 
 
 def lines(items):

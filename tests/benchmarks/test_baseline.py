@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from amrjax.decoding.generator import length_limit, search
+from amrjax.decoding.search import length_limit, search_batch
 from amrjax.features.batch import Lengths
 from amrjax.features.pieces import END
 from amrjax.training.step import Trainer
@@ -24,7 +24,7 @@ def test_the_same_weights_give_the_same_loss(name):
     sums = Trainer(model.network, model.settings).measure(model.params, model.batch)
     rival = running.build(model.params, model.settings).eval()
     loss = rival(parts.tensors(model.batch, running.DEVICE)).item()
-    assert loss == pytest.approx(float(sums.loss / sums.tokens), rel=1e-4)
+    assert loss == pytest.approx(float(sums.total / sums.tokens), rel=1e-4)
 
 
 @pytest.mark.parametrize("name", SYSTEMS[:2], ids=" ".join)
@@ -32,7 +32,9 @@ def test_the_same_weights_give_the_same_sentences(name):
     model = system(*name)
     options = dataclasses.replace(model.settings.search, length_ratio=0.3, length_margin=4)
     limits = np.array([length_limit(Lengths.of(x), options) for x in model.features], np.int32)
-    found = search(model.network, model.params, model.batch, limits, int(limits.max()), options)
+    found = search_batch(
+        model.network, model.params, model.batch, limits, int(limits.max()), options
+    )
     rival = running.build(model.params, dataclasses.replace(model.settings, search=options))
     expected = [pieces[: pieces.index(END)] for pieces in found.pieces[:, 0].tolist()]
     assert running.search(rival, model.features) == expected

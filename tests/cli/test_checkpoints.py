@@ -26,7 +26,7 @@ def test_watching_waits_for_the_run_and_scores_each_checkpoint_once(
         (tmp_path / "run" / "checkpoints" / "2000.orbax-checkpoint-tmp").mkdir()
 
     events = [lambda: copy("2000", "finished.json"), save_halfway, copy]
-    monkeypatch.setattr("amrjax.cli.evaluate.sleep", lambda _: events.pop(0)())
+    monkeypatch.setattr("amrjax.workflows.evaluate.sleep", lambda _: events.pop(0)())
     failed, out, _ = run("evaluate", "--model", tmp_path / "run", "--watch", "--json")
     assert not failed and not events
     assert [json.loads(line)["step"] for line in out.splitlines()] == [1980, 2000]

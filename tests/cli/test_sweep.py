@@ -6,7 +6,7 @@ import shutil
 import filelock
 import pytest
 
-from amrjax.experiments import SWEEPS, read_experiment
+from amrjax.config.sweeps import SWEEPS, read_sweep
 from tests import corpus
 
 SWEEP = """title = "Mine"
@@ -33,8 +33,12 @@ def command(tmp_path):
 def test_each_run_of_a_built_in_sweep_is_different_and_the_manual_names_it(name):
     small = ["backparsing_small", "t5_small"] if name.startswith("bai") else ["translation_small"]
     for config in (None, *small):
-        jobs = read_experiment(name).jobs(config, ["--config.data.train=x"])
-        assert len({job.name for job in jobs}) == len({job.settings for job in jobs}) == len(jobs)
+        jobs = read_sweep(name).runs(config, ["--config.data.train=x"])
+        assert (
+            len({job.name for job in jobs})
+            == len({job.config.settings for job in jobs})
+            == len(jobs)
+        )
     assert f"`{name}`" in (SWEEPS.parents[1] / "docs" / "evaluation.md").read_text("utf-8")
 
 

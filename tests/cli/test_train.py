@@ -159,7 +159,7 @@ def test_running_out_of_memory_names_the_settings(train, monkeypatch):
     def beyond_any_memory(*_):
         return jax.jit(lambda: jax.numpy.ones((2**24, 2**24)))().block_until_ready()
 
-    monkeypatch.setattr("amrjax.training.loop.from_hosts", beyond_any_memory)
+    monkeypatch.setattr("amrjax.training.loop.global_batch", beyond_any_memory)
     failed, _, err = train()
     assert failed and "out of memory" in err and "train.accumulation" in err
 

@@ -7,17 +7,18 @@ import pytest
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
-from amrjax.config import resolve
 from amrjax.datasets.amr_corpora import PenmanFiles
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.grammar import synthetic_corpus
 from amrjax.datasets.splits import open_split
-from amrjax.errors import AmrjaxError
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.tasks.registry import task_of
 from tests import corpus
+from tests.corpus import settings_of
 
 
 def split(name, preset="backparsing_small", **data):
-    return open_split(resolve(preset, corpus.flags(data=data)), name)
+    return open_split(task_of(settings_of(preset, corpus.flags(data=data))), name)
 
 
 def targets(*arguments, **data):

@@ -4,18 +4,21 @@ import jax
 import numpy as np
 import pytest
 
-from amrjax.config import resolve
 from amrjax.datasets.pipeline import batches
-from amrjax.datasets.prepare import prepare
 from amrjax.datasets.splits import open_split
-from amrjax.features.batch import Share
+from amrjax.features.batch import HostShard
 from amrjax.features.buckets import make_buckets
-from amrjax.features.plan import Plan
+from amrjax.features.plan import BatchPlan
+from amrjax.tasks.registry import task_of
+from amrjax.workflows.prepare import prepare
 from tests import corpus
+from tests.corpus import settings_of
 
 
 def settings_for(prefix, *flags):
-    return resolve("dual2seq_small", [*corpus.flags(data={"train": prefix, "dev": prefix}), *flags])
+    return settings_of(
+        "dual2seq_small", [*corpus.flags(data={"train": prefix, "dev": prefix}), *flags]
+    )
 
 
 def test_training_leaves_out_and_counts_what_dev_keeps(tmp_path, caplog):
@@ -28,30 +31,30 @@ def test_training_leaves_out_and_counts_what_dev_keeps(tmp_path, caplog):
     )
     for _ in ("made", "reused"):
         caplog.clear()
-        assert len(prepare(open_split(settings, "train"), settings)[1]) == 3
+        assert len(prepare(settings).store) == 3
         for count in ("empty sentence: 1", "data.max_words=6: 2", "max_neighbours=1: 3"):
             assert count in caplog.text
-    assert len(list(open_split(settings, "dev"))) == 6
+    assert len(list(open_split(task_of(settings), "dev"))) == 6
 
 
 def test_batches_from_a_later_step_are_those_of_an_unbroken_run(tmp_path):
     settings = settings_for(corpus.write_parallel(tmp_path))
-    _, store = prepare(open_split(settings, "train"), settings)
-    plan = Plan(make_buckets(store.lengths(), settings.batch), 0)
-    unbroken = list(itertools.islice(batches(store, plan, 0, Share()), 20))
+    store = prepare(settings).store
+    plan = BatchPlan(make_buckets(store.lengths(), settings.batch), 0)
+    unbroken = list(itertools.islice(batches(store, plan, 0, HostShard()), 20))
     jax.tree.map(
         np.testing.assert_array_equal,
-        list(itertools.islice(batches(store, plan, 13, Share()), 7)),
+        list(itertools.islice(batches(store, plan, 13, HostShard()), 7)),
         unbroken[13:],
     )
 
 
 def test_hosts_shares_make_up_the_batch_and_read_nothing_else(tmp_path):
     settings = settings_for(corpus.write_parallel(tmp_path))
-    _, store = prepare(open_split(settings, "train"), settings)
-    plan = Plan(make_buckets(store.lengths(), settings.batch), 0)
-    whole = next(batches(store, plan, 400_000, Share())).target
-    shares = [next(batches(store, plan, 400_000, Share(n, 3, 2))).target for n in range(3)]
+    store = prepare(settings).store
+    plan = BatchPlan(make_buckets(store.lengths(), settings.batch), 0)
+    whole = next(batches(store, plan, 400_000, HostShard())).target
+    shares = [next(batches(store, plan, 400_000, HostShard(n, 3, 2))).target for n in range(3)]
     assert len(whole) == 8 and [len(x) for x in shares] == [4, 4, 4]
     np.testing.assert_array_equal(np.concatenate(shares[:2]), whole)
     assert not shares[2].any()
@@ -59,18 +62,18 @@ def test_hosts_shares_make_up_the_batch_and_read_nothing_else(tmp_path):
 
 def test_shards_on_all_cores_give_the_same_arrays_after_an_interruption(tmp_path, monkeypatch):
     (tmp_path / "data.amr").write_text(corpus.PENMAN, "utf-8")
-    settings = resolve(
+    settings = settings_of(
         "backparsing_small",
         corpus.flags(data=dict.fromkeys(["train", "dev"], tmp_path / "data.amr")),
     )
-    _, whole = prepare(open_split(settings, "train"), settings)
+    whole = prepare(settings).store
     monkeypatch.setenv("AMRJAX_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("amrjax.datasets.prepare._LEAST_SHARD", 2)
+    monkeypatch.setattr("amrjax.datasets.prepare._MIN_SHARD_SIZE", 2)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("amrjax.datasets.prepare.learn_vocabulary", lambda *_: 1 / 0)
-        prepare(open_split(settings, "train"), settings)
+        prepare(settings)
     monkeypatch.delattr("amrjax.datasets.splits.Split.records")  # What is done is not redone.
-    _, sharded = prepare(open_split(settings, "train"), settings)
+    sharded = prepare(settings).store
     assert len(list(tmp_path.glob("cache/prepared/*/*.values"))) == 3
     assert not list(tmp_path.glob("cache/prepared/*/*.raw"))
     np.testing.assert_equal([sharded[n] for n in range(6)], [whole[n] for n in range(6)])
@@ -88,4 +91,4 @@ def test_the_command_prepares_what_training_then_reuses(tmp_path, run):
     failed, _, err = run("prepare", *flags, "--config.model.width=8")
     assert not failed and "Preparing" not in err and "Training examples: 5" in err
     settings = settings_for(prefix)
-    assert "relations" not in prepare(open_split(settings, "train"), settings)[1][0]
+    assert "relations" not in prepare(settings).store[0]

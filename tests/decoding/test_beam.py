@@ -8,25 +8,24 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
+from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search, best_continuations, length_penalty
-from amrjax.decoding.steering import Demands
+from amrjax.decoding.constraints import NoRepeat, RequiredLabels
 from amrjax.features.pieces import END, START
 from amrjax.models.interface import Cache, Step
-from amrjax.models.spelling import Spellings
-from amrjax.settings import SearchSettings
 
 SIZE, STATES, WORDS, ROWS = 8, 101, (5, 6, 7), 20
 TABLES = log_softmax(np.random.default_rng(0).normal(0, 1.5, (ROWS, STATES, SIZE)), -1)
 
 
-def search(limits, settings, demands=None):
+def search(limits, settings, constraints=()):
     def step(cache, previous, position):
         states = (cache.beams * SIZE + previous) % STATES
         return Step(jnp.asarray(TABLES)[jnp.arange(ROWS)[:, None], states]), Cache(None, states)
 
     cache = Cache(None, jnp.zeros((ROWS, settings.beam), int))
     limits = jnp.broadcast_to(jnp.array(limits), ROWS)
-    return jax.device_get(beam_search(step, cache, limits, 8, settings, demands=demands))
+    return jax.device_get(beam_search(step, cache, limits, 8, settings, constraints))
 
 
 def next_log_probs(row, prefix):
@@ -91,19 +90,21 @@ def test_the_best_continuations_are_those_of_a_full_sort(size):
 
 @pytest.mark.parametrize("run", [1, 2])
 def test_no_run_of_pieces_is_written_twice(run):
-    def repeats(settings):
-        for pieces in map(trimmed, search(8, settings).pieces[:, 0]):
+    def repeats(*constraints):
+        for pieces in map(
+            trimmed, search(8, SearchSettings(beam=3, alpha=5), constraints).pieces[:, 0]
+        ):
             runs = [pieces[start : start + run] for start in range(len(pieces) - run + 1)]
             yield len(set(runs)) < len(runs)
 
-    assert any(repeats(SearchSettings(beam=3, alpha=5)))
-    assert not any(repeats(SearchSettings(beam=3, alpha=5, no_repeat=run)))
+    assert any(repeats())
+    assert not any(repeats(NoRepeat(run)))
 
 
-def test_a_demanded_label_is_written_and_scored_as_any_other():
+def test_a_required_label_is_written_and_scored_as_any_other():
     table = np.broadcast_to([[7, 3, 1, 100], [7, 0, 0, 0], [5, 0, 0, 0]], (ROWS, 3, 4))
-    demands = Demands(Spellings.of(table), jnp.zeros(SIZE, bool))
-    found = search(8, SearchSettings(beam=3, alpha=0), demands)
+    required = RequiredLabels(table, jnp.zeros(SIZE, bool))
+    found = search(8, SearchSettings(beam=3, alpha=0), [required])
     for row, pieces in enumerate(map(trimmed, found.pieces[:, 0])):
         assert "775" in "".join(map(str, pieces))
         assert found.scores[row, 0] == pytest.approx(log_prob(row, pieces), abs=1e-3)

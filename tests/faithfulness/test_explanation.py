@@ -5,7 +5,7 @@ import json
 import pytest
 
 import amrjax
-from amrjax.decoding.generator import Sentence
+from amrjax.decoding.search import Hypothesis
 from tests import corpus
 
 
@@ -37,8 +37,8 @@ def test_given_sentences_are_checked(generator):
 
 def test_reranking_charges_for_each_fault(generator, run, monkeypatch):
     texts = ["The cat does see.", "The cat does see the dog.", corpus.ENGLISH[1]]
-    beam = [Sentence(text, -n, False) for n, text in enumerate(texts)]
-    monkeypatch.setattr("amrjax.writing.generate", lambda *_: [beam])
+    beam = [Hypothesis(text, -n, False) for n, text in enumerate(texts)]
+    monkeypatch.setattr("amrjax.decoding.search.search", lambda *_: [beam])
     command = ("generate", "--model", generator, "--format=jsonl", "--nbest=3")
     for flag, order, scores in [("--no-rerank", 1, [0, -1, -2]), ("--rerank", -1, [-2, -3, -4])]:
         found = json.loads(run(*command, flag, stdin=corpus.GRAPHS[1]).out)["nbest"]

@@ -2,9 +2,9 @@
 
 from types import SimpleNamespace
 
+from amrjax.alignment.aligner import Aligner
 from amrjax.faithfulness import flags
 from amrjax.faithfulness.strings import match_strings
-from amrjax.graphs.aligner.aligner import Aligner
 from tests import corpus
 
 

@@ -1,10 +1,10 @@
 import pytest
 
+from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.t5.tokeniser import T5Pieces
 from amrjax.faithfulness import names
-from amrjax.faithfulness.explanation import with_text
+from amrjax.faithfulness.explanation import example_with_text
 from amrjax.faithfulness.strings import match_strings
-from amrjax.features.t5 import T5Pieces
-from amrjax.graphs.aligner.aligner import Aligner
 from tests import corpus, tiny_t5
 from tests.models.systems import FULL, system
 
@@ -46,7 +46,7 @@ def named(*parts):
     ],
 )
 def test_what_has_no_word(amr, text, missing):
-    found = match_strings(graph(amr), with_text(graph(amr), text).words(), Aligner())
+    found = match_strings(graph(amr), example_with_text(graph(amr), text).words(), Aligner())
     assert [item[:2] for item in found.missing] == missing
 
 
@@ -64,15 +64,18 @@ def test_what_has_no_word(amr, text, missing):
     ],
 )
 def test_an_unseen_name_or_number_must_stand_as_written(amr, text, lacking):
-    assert names.lacking(graph(amr), text, system(FULL).vocabulary) == lacking
+    assert names.missing_names(graph(amr), text, system(FULL).vocabulary) == lacking
 
 
 def test_respelled_labels_are_put_back_unless_that_is_ambiguous(tmp_path):
     pieces = T5Pieces((tiny_t5.write(tmp_path / "t5") / "spiece.model").read_bytes())
     one = graph(named("Zoë", "Tø"))
-    assert names.restore(one, "Zoe To saw Zoes Top.", pieces) == "Zoë Tø saw Zoes Top."
-    assert names.restore(greek := graph(named("α")), "a binds a cell", pieces) == "a binds a cell"
-    assert names.misspelled(greek, "a binds a cell", pieces) == ["α"]
+    assert names.restore_spelling(one, "Zoe To saw Zoes Top.", pieces) == "Zoë Tø saw Zoes Top."
+    assert (
+        names.restore_spelling(greek := graph(named("α")), "a binds a cell", pieces)
+        == "a binds a cell"
+    )
+    assert names.misspelled_names(greek, "a binds a cell", pieces) == ["α"]
     both = graph('(a / and :op1 "Zoë" :op2 "Zoé")')
-    assert names.restore(both, "Zoe and Zoe", pieces) == "Zoe and Zoe"
-    assert names.misspelled(both, "Zoe and Zoe", pieces) == ["Zoë", "Zoé"]
+    assert names.restore_spelling(both, "Zoe and Zoe", pieces) == "Zoe and Zoe"
+    assert names.misspelled_names(both, "Zoe and Zoe", pieces) == ["Zoë", "Zoé"]

@@ -3,25 +3,33 @@ import dataclasses
 import numpy as np
 import pytest
 
-from amrjax.config import resolve
+from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.registry import open_backbone
+from amrjax.backbones.scratch import FromScratch
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.pieces import NULL
-from amrjax.features.protocol import apply_protocol
 from amrjax.features.relations import FIRST_PATH, OTHER, SELF
-from amrjax.features.store import Store, write_shard
+from amrjax.features.spec import FeatureSpec
+from amrjax.features.store import FeatureStore, write_shard
 from amrjax.features.vocabulary import Vocabulary, learn_vocabulary
-from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
+from amrjax.tasks.registry import task_of
 from tests import corpus
+from tests.corpus import settings_of
 
 EXAMPLES = [Aligner().align(example) for example in corpus.examples()]
 
 
 def featuriser(preset="backparsing_small", **features):
-    settings = resolve(preset, ["--config.data.train=unused", *corpus.flags(features=features)])
-    return Featuriser(settings, learn_vocabulary(EXAMPLES, Aligner(), settings))
+    settings = settings_of(preset, ["--config.data.train=unused", *corpus.flags(features=features)])
+    return Featuriser(
+        FeatureSpec.of(settings),
+        learn_vocabulary(
+            EXAMPLES, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
+        ),
+    )
 
 
 @pytest.mark.parametrize("text", ["Ёлка 🌲 ﬁne", "two  spaces", "10\u00a0000", "<null> <s> <0x41>"])
@@ -33,7 +41,10 @@ def test_pieces_give_text_back_as_written(text):
 def test_a_token_covers_its_own_pieces():
     pieces = featuriser(pieces=320).vocabulary.pieces
     (example,) = corpus.examples("# ::snt Zoë's 🌲, the baker.\n(a / b)")
-    ids, cover = pieces.encode(example.target), pieces.cover(example.target, example.tokens)
+    ids, cover = (
+        pieces.encode(example.target),
+        pieces.token_positions(example.target, example.tokens),
+    )
     assert [pieces.decode(ids[span.start : span.stop]) for span in cover] == example.words()
 
 
@@ -69,15 +80,15 @@ def test_the_cap_keeps_the_first_neighbours_in_each_direction():
 
 def test_the_vocabulary_and_the_features_survive_storage(tmp_path):
     made = featuriser()
-    again = Featuriser(made.settings, Vocabulary.from_files(made.vocabulary.to_files()))
+    again = Featuriser(made.spec, Vocabulary.from_files(made.vocabulary.to_files(), FromScratch))
     assert write_shard(tmp_path / "0", map(again.supervised, EXAMPLES)) == len(EXAMPLES)
     for index, example in enumerate(EXAMPLES):
-        np.testing.assert_equal(Store(tmp_path)[index], made.supervised(example))
+        np.testing.assert_equal(FeatureStore(tmp_path)[index], made.supervised(example))
 
 
 def test_bais_protocol_keeps_the_aligned_tokens():
     (example,) = corpus.examples('# ::snt İzmir isn\'t Big.\n(n / name :op1 "İzmir")')
-    example = apply_protocol(example, resolve("backparsing_ldc2017t10"))
+    example = task_of(settings_of("backparsing_ldc2017t10")).preprocessor(example)
     assert example.target == "İzmir is n't Big .".lower()
     assert example.words() == example.target.split()
     assert example.graph.nodes[1] == example.words()[0]
@@ -85,7 +96,7 @@ def test_bais_protocol_keeps_the_aligned_tokens():
 
 def test_songs_protocol_is_cased_moses():
     example = Example("1", source="It's (new).", target='Am 3. Mai: "Ja".')
-    example = apply_protocol(example, resolve("translation_wmt16:dual2seq_self"))
+    example = task_of(settings_of("translation_wmt16:dual2seq_self")).preprocessor(example)
     assert (example.source, example.target) == ("It 's ( new ) .", 'Am 3. Mai : " Ja " .')
     assert example.graph.nodes == tuple(example.source.split())
 
@@ -93,5 +104,5 @@ def test_songs_protocol_is_cased_moses():
 def test_inputs_that_look_alike_are_read_alike_and_the_target_is_left_alone():
     typed = " A\xa0cafe\u0301  opens "
     example = Example("1", Graph(("cafe\u0301",), ()), typed, typed)
-    read = apply_protocol(example, resolve("seq2seq_small"))
+    read = task_of(settings_of("seq2seq_small")).preprocessor(example)
     assert (read.source, read.graph.nodes, read.target) == ("A café opens", ("café",), typed)

@@ -2,9 +2,9 @@ from collections import Counter
 
 import numpy as np
 
+from amrjax.config.training import BatchSettings
 from amrjax.features.buckets import make_buckets
-from amrjax.features.plan import Plan
-from amrjax.settings import BatchSettings
+from amrjax.features.plan import BatchPlan
 
 LENGTHS = np.random.default_rng(0).integers(1, 60, (500, 6))
 BUCKETS = make_buckets(LENGTHS, BatchSettings(tokens=512, rows_multiple=4, buckets=5, max_rows=12))
@@ -19,7 +19,7 @@ def test_each_example_fits_its_one_bucket():
 
 
 def test_batches_are_full_and_every_example_is_seen_about_as_often():
-    plan, seen = Plan(BUCKETS, 0), Counter()
+    plan, seen = BatchPlan(BUCKETS, 0), Counter()
     for step in range(round(10 * plan.steps_per_epoch)):
         bucket, members = plan[step]
         assert len(members) == bucket.rows and set(members) <= set(bucket.members)
@@ -28,8 +28,8 @@ def test_batches_are_full_and_every_example_is_seen_about_as_often():
 
 
 def test_a_step_depends_on_the_seed_and_not_on_the_steps_before_it():
-    walked = Plan(BUCKETS, 0)
+    walked = BatchPlan(BUCKETS, 0)
     for step in range(399_900, 400_000):
         walked[step]
-    assert walked[400_000][1].tolist() == Plan(BUCKETS, 0)[400_000][1].tolist()
-    assert walked[400_000][1].tolist() != Plan(BUCKETS, 1)[400_000][1].tolist()
+    assert walked[400_000][1].tolist() == BatchPlan(BUCKETS, 0)[400_000][1].tolist()
+    assert walked[400_000][1].tolist() != BatchPlan(BUCKETS, 1)[400_000][1].tolist()

@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from amrjax.config import resolve
+from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.registry import open_backbone
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
-from amrjax.features.protocol import apply_protocol
+from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import learn_vocabulary
-from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.models.network import Network
+from amrjax.tasks.registry import task_of
 from tests import corpus
+from tests.corpus import settings_of
 
 FULL = "backparsing_small"
 BACK_PARSING = [
@@ -54,24 +56,28 @@ _predict = jax.jit(Network.predict, static_argnums=0)
 
 @functools.cache
 def system(preset, *flags):
-    settings = resolve(preset, ["--config.data.train=unused", *corpus.TINY, *_SIZES, *flags])
+    settings = settings_of(preset, ["--config.data.train=unused", *corpus.TINY, *_SIZES, *flags])
     examples = [Aligner().align(example) for example in corpus.examples()]
-    if settings.model.translates:
+    if settings.task == "translation":
         examples = [
             dataclasses.replace(
                 example, source=example.target, target=german, tokens=(), links=None
             )
             for example, german in zip(examples, corpus.GERMAN, strict=True)
         ]
-    examples = [apply_protocol(example, settings) for example in examples]
-    vocabulary = learn_vocabulary(examples, Aligner(), settings)
-    network, chance = Network.of(settings.model, vocabulary), np.random.default_rng(0)
+    examples = [task_of(settings).preprocessor(example) for example in examples]
+    vocabulary = learn_vocabulary(
+        examples, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
+    )
+    network, chance = Network.of(settings, vocabulary), np.random.default_rng(0)
     # Drawn afresh, since weights that start at zero or one would hide the terms they are in.
     params = jax.tree.map(
         lambda x: chance.normal(0, 0.4, x.shape).astype(np.float32),
         jax.eval_shape(network.initial_params, jax.random.key(0)),
     )
-    features = [Featuriser(settings, vocabulary).supervised(example) for example in examples]
+    features = [
+        Featuriser(FeatureSpec.of(settings), vocabulary).supervised(example) for example in examples
+    ]
     return System(settings, vocabulary, network, jax.device_put(params), features)
 
 

@@ -3,17 +3,20 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from amrjax.models.architecture import Architecture
 from amrjax.models.grn import GraphRecurrentNetwork
-from amrjax.settings import ModelSettings
+from amrjax.models.interface import EncoderInput, Sizes
 from tests.models.systems import assert_close
 
 
 def states(embedded, edges, transitions):
-    settings = ModelSettings(width=8, transitions=transitions, dtype="float32")
-    grn = GraphRecurrentNetwork(settings, roles=5)
+    settings = Architecture(width=8, transitions=transitions, dtype="float32")
+    grn = GraphRecurrentNetwork(settings, Sizes(pieces=0, roles=5))
     rows = jnp.array([[(*edge, 1, 1) for edge in edges]])
-    inputs = (jnp.asarray(embedded)[None], jnp.ones((1, len(embedded)), bool), rows)
-    return np.asarray(jax.jit(grn.init_with_output)(jax.random.key(0), *inputs)[0].states[0])
+    inputs = EncoderInput(
+        jnp.asarray(embedded)[None], jnp.ones((1, len(embedded)), bool), edges=rows
+    )
+    return np.asarray(jax.jit(grn.init_with_output)(jax.random.key(0), inputs)[0].states[0])
 
 
 EMBEDDED = np.random.default_rng(0).normal(size=(7, 8)).astype(np.float32)

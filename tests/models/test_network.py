@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from amrjax.config import resolve
+from amrjax.backbones.scratch import FromScratch
 from amrjax.features.batch import Lengths, collate
 from amrjax.features.pieces import PAD, START
 from amrjax.models.backparsing import gold_parse
 from amrjax.models.interface import Sizes
 from amrjax.models.network import Network
+from tests.corpus import settings_of
 from tests.models import twins
 from tests.models.systems import BACK_PARSING, FULL, RECURRENT, TRANSFORMERS, assert_close, system
 
@@ -49,7 +50,7 @@ def test_steps_given_the_gold_feedback_equal_the_whole_sequence_pass(name):
 
     @jax.jit
     def stepwise(params):
-        step, cache = model.network.decoding(params, batch, 1, length)
+        step, cache = model.network.start_decoding(params, batch, 1, length)
         arrays = jax.tree.map(jnp.asarray, batch)
         gold = gold_parse(arrays.alignment, arrays.arcs, length, model.network.sizes.labels)
         previous = jnp.roll(arrays.target, 1, 1).at[:, 0].set(START)
@@ -109,13 +110,15 @@ def test_bfloat16_stays_near_float32(name):
 
 
 def _parameters(settings, sizes):
-    shapes = jax.eval_shape(Network(settings, sizes).initial_params, jax.random.key(0))
+    shapes = jax.eval_shape(
+        Network(FromScratch().architecture(settings), sizes).initial_params, jax.random.key(0)
+    )
     return sum(x.size for x in jax.tree.leaves(shapes))
 
 
 def test_the_paper_size_is_within_3_percent_of_the_authors():
     sizes = Sizes(pieces=10_004, relations=5_003, labels=63)
-    count = _parameters(resolve("backparsing_ldc2017t10").model, sizes)
+    count = _parameters(settings_of("backparsing_ldc2017t10").model, sizes)
     assert count == pytest.approx(67_923_922, rel=0.03)
 
 
@@ -128,7 +131,7 @@ def test_dual2seq_and_self_differ_in_size_only_by_their_vocabularies():
 
 
 def test_shared_blocks_have_the_size_of_one():
-    settings, sizes = resolve("translation_wmt16:transformer").model, Sizes(1_000)
+    settings, sizes = settings_of("translation_wmt16:transformer").model, Sizes(1_000)
     one = dataclasses.replace(settings, layers=1, share_layers=False)
     assert settings.layers == 6
     assert _parameters(settings, sizes) == _parameters(one, sizes)

@@ -118,7 +118,7 @@ def grn(p, s, x, edges, cap):
 def encode(p, settings, features):
     """(states, summary) of each memory."""
     s, memories = settings.model, []
-    if s.translates:
+    if "source" in s.encoders:
         x, own = embed(p["pieces"], features["source"]), p["source_encoder"]
         memories.append(
             bilstm(own, x) if s.source_encoder == "lstm" else transformer_encoder(own, s, x)

@@ -68,7 +68,7 @@ def test_a_model_in_format_1_fine_tunes_under_todays_preset(run, tmp_path):
     flags = corpus.flags(
         optimiser={"learning_rate": 1e-5}, train={"init_from": work / "model", "steps": 2}
     )
-    assert "without model.copy" in train(run, name, tuned, runs.data(work), *flags)
+    assert "keeps model.copy=False" in train(run, name, tuned, runs.data(work), *flags)
     learned = runs.record(name)["resumed"][-1]["dev_loss"]
     assert metrics(tuned)[-1]["dev_loss"] == pytest.approx(learned, rel=0.05)
     found = outputs(run, tuned, runs.data(work))

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import amrjax
-from amrjax.features.vocabulary import FILES
+from amrjax.features.vocabulary import VOCABULARY_FILES
 from amrjax.storage.model_folder import WEIGHTS
 
 
@@ -13,7 +13,7 @@ def copy(generator, tmp_path):
     return shutil.copytree(generator / "model", tmp_path / "copy")
 
 
-@pytest.mark.parametrize("name", [*FILES, WEIGHTS, "config.json", "manifest.json"])
+@pytest.mark.parametrize("name", [*VOCABULARY_FILES, WEIGHTS, "config.json", "manifest.json"])
 @pytest.mark.parametrize("damage", ["missing", "cut"])
 def test_a_missing_or_damaged_file_is_named(copy, name, damage):
     content = (copy / name).read_bytes()

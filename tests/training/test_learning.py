@@ -7,7 +7,7 @@ import jax
 import numpy as np
 import pytest
 
-from amrjax.decoding.forced import force
+from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import collate
 from amrjax.storage.model_folder import load_model
 from tests import corpus
@@ -36,7 +36,9 @@ def test_a_model_that_knows_a_corpus_by_heart_predicts_its_nodes_and_arcs(genera
     features = [model.featuriser.supervised(example) for example in corpus.examples()]
     batch = collate(features)
     # With predicted feedback, as in search.
-    steps = jax.device_get(jax.jit(force, static_argnums=0)(model.network, model.params, batch))
+    steps = jax.device_get(
+        jax.jit(force_decode, static_argnums=0)(model.network, model.params, batch)
+    )
     assert sum(len(x["arcs"]) for x in features) > 10
     for row, example in enumerate(features):
         for t in range(len(example["target"])):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from amrjax.features.batch import Lengths, collate
-from amrjax.training.losses import losses, node_loss
+from amrjax.training.losses import node_loss
+from amrjax.training.objective import compute_losses
 from amrjax.training.step import Trainer
 from tests.models import twins
 from tests.models.systems import FULL, assert_close, system
@@ -32,7 +33,8 @@ def test_the_sums_equal_the_equations_whatever_the_padding(criterion):
     expected = (smoothed + s.node_weight * node + s.edge_weight * edge, word, node, edge, tokens)
     # `measure` is what validation calls, so this also shows that it has training's feedback.
     batch = collate(model.features, 8, Lengths(0, 30, 31, 0, 9))
-    assert_close(Trainer(model.network, model.settings).measure(model.params, batch), expected)
+    total, terms, count = Trainer(model.network, model.settings).measure(model.params, batch)
+    assert_close((total, terms["word"], terms["node"], terms["edge"], count), expected)
 
 
 @pytest.mark.parametrize("criterion", ["cross_entropy", "squared_error"])
@@ -47,7 +49,7 @@ def test_every_weight_gets_a_gradient():
 
     def loss(params):
         predictions = model.network.predict(params, model.batch)
-        return losses(predictions, model.batch, model.settings.loss).loss
+        return compute_losses(predictions, model.batch, model.settings).total
 
     for path, gradient in jax.tree.leaves_with_path(jax.jit(jax.grad(loss))(model.params)):
         assert np.isfinite(gradient).all()

@@ -8,9 +8,10 @@ import jax
 import numpy as np
 import pytest
 
-from amrjax.decoding.generator import search
+from amrjax.decoding.search import search_batch
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
+from amrjax.features.spec import FeatureSpec
 from amrjax.training.step import Trainer
 from tests import corpus
 from tests.models.systems import FULL, assert_close, system
@@ -25,7 +26,7 @@ def test_the_step_and_search_lower_for_accelerators_with_no_call_to_the_host(nam
     searching = (model.network, model.params, model.batch, limits, 9, model.settings.search)
     for function, arguments in [
         (trainer.update, (trainer.layout, model.batch, 1)),
-        (search, searching),
+        (search_batch, searching),
     ]:
         for platform in ("tpu", "cuda"):
             text = jax.export.export(function, platforms=[platform])(*arguments).mlir_module()
@@ -61,7 +62,7 @@ def test_500_nodes_train_with_no_array_of_nodes_by_nodes_by_width():
     model = system(FULL, *corpus.flags(model={"width": 64, "layers": 1}))
     branches = "".join(f" :mod (x{n} / a :mod (y{n} / a))" for n in range(250))
     (example,) = corpus.examples(f"# ::snt The boy sings.\n(a / a{branches})")
-    features = Featuriser(model.settings, model.vocabulary).supervised(
+    features = Featuriser(FeatureSpec.of(model.settings), model.vocabulary).supervised(
         dataclasses.replace(example, links=((0, 0), (1, 1)))
     )
     batch, nodes = collate([features]), len(features["nodes"])
@@ -71,4 +72,4 @@ def test_500_nodes_train_with_no_array_of_nodes_by_nodes_by_width():
     largest = max(math.prod(map(int, shape.split("x"))) for shape in shapes)
     assert nodes > 500 and largest == nodes * nodes * model.settings.model.relation_width
     state, before = trainer.update(trainer.initial_state(), batch, 1)
-    assert trainer.update(state, batch, 1)[1].loss < before.loss
+    assert trainer.update(state, batch, 1)[1].total < before.total

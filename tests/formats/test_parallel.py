@@ -1,16 +1,23 @@
 import pytest
 
-from amrjax.errors import InputError
-from amrjax.graphs.lines import string_lines
-from amrjax.graphs.parallel import Side, counts_first, match, parse_sentences
-from amrjax.graphs.reading import parse_penman
+from amrjax.formats.lines import string_lines
+from amrjax.formats.parallel import (
+    ParallelFile,
+    parse_sentences,
+    raise_count_error_first,
+    zip_parallel,
+)
+from amrjax.formats.penman_file import parse_penman
+from amrjax.runtime.errors import InputError
 
 
 def read(source, target, graphs):
     texts = {"en": source, "de": target}
-    sides = [Side(x, "lines", parse_sentences(string_lines(t, x), x)) for x, t in texts.items()]
-    sides.append(Side("amr", "graphs", parse_penman(string_lines(graphs, "amr"), "amr")))
-    return [entry.example for entry in counts_first(match(*sides))]
+    sides = [
+        ParallelFile(x, "lines", parse_sentences(string_lines(t, x), x)) for x, t in texts.items()
+    ]
+    sides.append(ParallelFile("amr", "graphs", parse_penman(string_lines(graphs, "amr"), "amr")))
+    return [entry.example for entry in raise_count_error_first(zip_parallel(*sides))]
 
 
 def test_subwords_are_joined_and_tokenising_is_no_mismatch():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from amrjax.graphs.reading import read_penman
+from amrjax.alignment.dialects import read_aligned_penman
 from tests.conftest import SHARED
 
 _EXPECTED = SHARED / "inputs" / "expected.json"
@@ -62,12 +62,12 @@ def _check_accepted(expected, graphs, path):
         named = [[graph["nodes"][a], role, graph["nodes"][b]] for a, role, b in graph["edges"]]
         assert all(edge in named for edge in edges)
     for constants, entry in zip(
-        expected.get("constants", ()), read_penman(str(path)), strict=False
+        expected.get("constants", ()), read_aligned_penman(str(path)), strict=False
     ):
         graph = entry.example.graph
         assert sorted(graph.nodes[node] for node in graph.literals) == sorted(constants)
     for roles, entry in zip(
-        expected.get("role_alignments", ()), read_penman(str(path)), strict=False
+        expected.get("role_alignments", ()), read_aligned_penman(str(path)), strict=False
     ):
         assert sorted(map(list, entry.role_links)) == sorted(roles)
 
@@ -105,8 +105,8 @@ def test_parallel_corpus(split, count, suffix, shared, run):
 
 @pytest.mark.parametrize(("year", "count"), [(2013, 3_000), (2016, 2_999)])
 def test_newstest(year, count, shared):
-    from amrjax.graphs.parallel import counts_first, match, read_sentences
+    from amrjax.formats.parallel import raise_count_error_first, read_sentences, zip_parallel
 
     prefix = shared / "data" / "newstest" / f"newstest{year}"
-    pairs = match(read_sentences(f"{prefix}.eng"), read_sentences(f"{prefix}.deu"))
-    assert sum(1 for _ in counts_first(pairs)) == count
+    pairs = zip_parallel(read_sentences(f"{prefix}.eng"), read_sentences(f"{prefix}.deu"))
+    assert sum(1 for _ in raise_count_error_first(pairs)) == count

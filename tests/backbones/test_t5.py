@@ -8,16 +8,17 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from amrjax.config import resolve
-from amrjax.decoding.forced import force
-from amrjax.errors import InputError
+from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.registry import open_backbone
+from amrjax.config.model import ModelSettings
+from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import Batch
+from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import learn_vocabulary
-from amrjax.graphs.aligner.aligner import Aligner
 from amrjax.models.network import Network
-from amrjax.storage.pretrained import read_backbone
-from amrjax.storage.t5_weights import pretrained_params
+from amrjax.runtime.errors import InputError
 from tests import corpus, tiny_t5
+from tests.corpus import settings_of
 
 # In T5's ids. Both are longer than its relative positions reach.
 SOURCE, TARGET, COLUMNS = [*range(3, 19), 1], [*range(30, 16, -1), 1], [1, 3, 17, 30]
@@ -40,13 +41,15 @@ def test_the_recorded_logits_are_those_of_transformers(kind, tmp_path):
 @pytest.mark.parametrize("kind", RECORDED)
 def test_untrained_graph_switches_leave_the_logits_of_t5(kind, tmp_path):
     folder = tiny_t5.write(tmp_path / "t5", kind == "flan")
-    settings = resolve("t5_small", [f"--config.model.pretrained={folder}"])
+    settings = settings_of("t5_small", [f"--config.model.pretrained={folder}"])
     examples = [Aligner().align(example) for example in corpus.examples()]
-    vocabulary = learn_vocabulary(examples, Aligner(), settings, read_backbone(str(folder)))
-    network, chance = Network.of(settings.model, vocabulary), np.random.default_rng(0)
-    params = pretrained_params(network, vocabulary, jax.random.key(0))
+    vocabulary = learn_vocabulary(
+        examples, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
+    )
+    network, chance = Network.of(settings, vocabulary), np.random.default_rng(0)
+    params = vocabulary.backbone.pretrained_params(network, 0)
     nodes, target, columns = (
-        np.array([vocabulary.pieces.rows.index(x) for x in ids])
+        np.array([vocabulary.pieces.embedding_rows.index(x) for x in ids])
         for ids in (SOURCE, TARGET, COLUMNS)
     )
     batch = Batch(
@@ -58,7 +61,7 @@ def test_untrained_graph_switches_leave_the_logits_of_t5(kind, tmp_path):
     )
     logits = jax.jit(network.predict)(params, batch).logits[0]
     np.testing.assert_allclose(logits[:, columns], RECORDED[kind], atol=1e-4)
-    stepwise = force(network, params, batch).log_probs[0]
+    stepwise = force_decode(network, params, batch).log_probs[0]
     np.testing.assert_allclose(stepwise, log_softmax(logits, -1)[range(15), target], atol=1e-4)
 
 
@@ -75,4 +78,4 @@ def test_a_faulty_checkpoint_is_named(file, content, cause, tmp_path):
     path = tiny_t5.write(tmp_path / "t5", flan=True) / file
     path.write_text(content) if content else path.unlink()
     with pytest.raises(InputError, match=cause):
-        read_backbone(str(path.parent))
+        open_backbone(ModelSettings(pretrained=str(path.parent)))

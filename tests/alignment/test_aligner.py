@@ -1,6 +1,6 @@
 import pytest
 
-from amrjax.graphs.aligner.aligner import Aligner
+from amrjax.alignment.aligner import Aligner
 from tests import corpus
 
 

@@ -2,20 +2,23 @@ import itertools
 
 import pytest
 
-from amrjax.errors import InputError
-from amrjax.graphs import limits
-from amrjax.graphs.formats import parse_graphs
+from amrjax.alignment.dialects import add_alignments
+from amrjax.formats import limits
+from amrjax.formats.entries import raise_first_error
+from amrjax.formats.kinds import parse_graphs
+from amrjax.formats.lines import Line, read_lines, string_lines
+from amrjax.formats.listing import list_files
+from amrjax.formats.penman_file import parse_penman
 from amrjax.graphs.graph import Edge
 from amrjax.graphs.linearise import linearise
-from amrjax.graphs.lines import Line, read_lines, string_lines
 from amrjax.graphs.paths import shortest_paths
-from amrjax.graphs.reading import expand, parse_penman, strictly
+from amrjax.runtime.errors import InputError
 from tests import corpus
 
 
 def read(text, kind="amr"):
-    items = parse_graphs(string_lines(text, "f"), "f", kind, aligned=True)
-    return [entry.example for entry in strictly(items)]
+    items = parse_graphs(string_lines(text, "f"), "f", kind, annotate=add_alignments)
+    return [entry.example for entry in raise_first_error(items)]
 
 
 def test_inverted_roles_turn_round_and_wiki_is_dropped():
@@ -152,8 +155,8 @@ def test_a_folder_or_glob_gives_its_visible_files_in_order(tmp_path):
     for name in ("b.amr", "a[1].amr", ".DS_Store"):
         (tmp_path / name).touch()
     both = [str(tmp_path / "a[1].amr"), str(tmp_path / "b.amr")]
-    assert expand(str(tmp_path)) == expand(f"{tmp_path}/*.amr") == both
-    assert expand(both[0]) == both[:1]
+    assert list_files(str(tmp_path)) == list_files(f"{tmp_path}/*.amr") == both
+    assert list_files(both[0]) == both[:1]
 
 
 def test_linearising_repeats_a_reentrant_node():
@@ -170,7 +173,7 @@ def test_paths_are_shortest_and_ties_do_not_depend_on_the_order_of_edges():
 
 
 def test_parsing_on_all_cores_keeps_the_order_and_the_lines_of_errors(monkeypatch):
-    monkeypatch.setattr("amrjax.graphs.reading._PARSED_HERE", 3)
+    monkeypatch.setattr("amrjax.formats.entries._PARSED_SERIALLY", 3)
     text = (corpus.PENMAN + "(a / b :mod (a / c))\n\n") * 200
     plain, bulk = (
         [getattr(x, "example", str(x)) for x in parse_penman(string_lines(text, "f"), "f", bulk=b)]

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from amrjax.models.dropout import dropout, keep_mask
+from amrjax.models.ops.dropout import dropout, keep_mask
 
 
 class Dropping(nn.Module):

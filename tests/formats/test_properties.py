@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from penman.models.amr import model as amr_model
 
-from amrjax.errors import InputError
-from amrjax.graphs.formats import parse_graphs
-from amrjax.graphs.lines import read_lines
-from amrjax.graphs.reading import read_penman
+from amrjax.alignment.dialects import add_alignments, read_aligned_penman
+from amrjax.formats.kinds import parse_graphs
+from amrjax.formats.lines import read_lines
+from amrjax.runtime.errors import InputError
 from tests import corpus
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -53,7 +53,7 @@ def write(graph, letter="v", indent=None):
 def test_a_graph_survives_writing_and_reading(tmp_path_factory, graph):
     path = tmp_path_factory.getbasetemp() / "one.amr"
     path.write_bytes(write(graph).encode())
-    (entry,) = read_penman(str(path))
+    (entry,) = read_aligned_penman(str(path))
     read, original = entry.example.graph, {n: int(v[1:]) for v, n in entry.amr.variables.items()}
     assert [read.nodes[n] for n in sorted(original, key=original.get)] == graph[0]
     assert (
@@ -81,7 +81,7 @@ def test_layout_names_and_line_ends_change_nothing(
     other = gap.join(f"#  ::snt\tA b. \n{write(graph, 'zz', indent)}" for graph in many)
     path = tmp_path_factory.getbasetemp() / "other.amr.gz"
     path.write_bytes(gzip.compress(other.replace("\n", end).encode(encoding)))
-    read = [entry.example for entry in read_penman(str(path))]
+    read = [entry.example for entry in read_aligned_penman(str(path))]
     assert len(read) == len(many)
     assert read == corpus.examples(plain)
 
@@ -112,7 +112,7 @@ def test_damage_gives_a_located_error_or_every_record_and_spares_the_others(kind
 
     def read(second):
         path.write_bytes(records[0].encode() + second + "".join(records[2:]).encode())
-        return list(parse_graphs(read_lines(str(path)), str(path), kind, aligned=True))
+        return list(parse_graphs(read_lines(str(path)), str(path), kind, annotate=add_alignments))
 
     clean = [entry.example.graph for entry in read(records[1].encode())]
     for _ in range(600):

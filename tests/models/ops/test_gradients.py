@@ -8,8 +8,8 @@ import numpy as np
 import optax
 import pytest
 
-from amrjax.models.products import matmul, project_first
-from amrjax.models.recurrence import recur
+from amrjax.models.ops.matmul import matmul, project_leading_rows
+from amrjax.models.ops.recurrence import recurrent_scan
 from amrjax.training.losses import word_loss
 from tests.models.systems import assert_close
 
@@ -65,7 +65,7 @@ def test_compiling_widens_no_bfloat16_product(transposed):
 @pytest.mark.parametrize("count", [0, 5, 6, 11, 15, 20])
 def test_the_first_rows_are_all_projected(count):
     assert_same(
-        lambda x, kernel: project_first(x, kernel, "float32", jnp.array(count))[:count],
+        lambda x, kernel: project_leading_rows(x, kernel, "float32", jnp.array(count))[:count],
         lambda x, kernel: x[:count] @ kernel,
         *drawn((20, 3), (3, 4)),
     )
@@ -84,7 +84,7 @@ def test_recur_with_a_shared_matrix_and_one_for_each_row():
 
     shared, own, *rest = drawn((4, 5), (3, 5, 4), (4,), (3, 2, 4), (6, 3, 2, 5))
     matrices = {"shared": shared, "own": own}
-    assert_same(lambda *xs: recur(advance, "float32", *xs), plain, matrices, *rest)
+    assert_same(lambda *xs: recurrent_scan(advance, "float32", *xs), plain, matrices, *rest)
 
 
 @pytest.mark.parametrize("smoothing", [0.0, 0.2])

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from amrjax.config import PRESETS, resolve
-from amrjax.errors import AmrjaxError
-from amrjax.storage.config_file import flatten, read_config, write_config
+from amrjax.config.presets import PRESETS
+from amrjax.config.values import flatten
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.storage.config_file import read_config, write_config
+from tests.corpus import settings_of
 
 NAMES = sorted(path.stem for path in PRESETS.glob("*.py"))
 OWN_DATA = ["--config.data.train=data"]
@@ -29,7 +31,7 @@ def variants(name):
     ],
 )
 def test_every_preset_resolves_and_survives_config_json(name, tmp_path):
-    settings = resolve(name, OWN_DATA)
+    settings = settings_of(name, OWN_DATA)
     write_config(tmp_path, settings)
     assert read_config(tmp_path) == settings
     assert (settings.data.dataset, settings.data.train) == ("", str(Path("data").absolute()))
@@ -52,7 +54,7 @@ def test_every_preset_resolves_and_survives_config_json(name, tmp_path):
 )
 def test_a_mistake_is_named(flag, message):
     with pytest.raises(AmrjaxError, match=message):
-        resolve("demo", [f"--config.{flag}"])
+        settings_of("demo", [f"--config.{flag}"])
 
 
 def test_a_fault_in_a_config_file_has_its_line(tmp_path):
@@ -64,11 +66,11 @@ def test_a_fault_in_a_config_file_has_its_line(tmp_path):
     ]
     (tmp_path / "mine.py").write_text("\n".join(lines))
     with pytest.raises(AmrjaxError, match=r"mine\.py:4: .*widht"):
-        resolve(str(tmp_path / "mine.py"))
+        settings_of(str(tmp_path / "mine.py"))
 
 
 def test_the_manual_has_every_key_preset_and_variant():
     manual = (PRESETS.parent / "docs" / "configs.md").read_text("utf-8")
-    names = [*flatten(dataclasses.asdict(resolve("demo"))), *NAMES]
+    names = [*flatten(dataclasses.asdict(settings_of("demo"))), *NAMES]
     names += [*variants("backparsing_ldc2017t10"), *variants("translation_nc11")]
     assert [name for name in names if f"`{name}`" not in manual] == []

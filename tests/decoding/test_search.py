@@ -4,11 +4,11 @@ import jax
 import numpy as np
 import pytest
 
+from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
-from amrjax.decoding.forced import force
-from amrjax.decoding.generator import generate, search
+from amrjax.decoding.forced import force_decode
+from amrjax.decoding.search import search, search_batch
 from amrjax.features.pieces import END
-from amrjax.settings import SearchSettings
 from tests.models import twins
 from tests.models.systems import FULL, assert_close, system
 
@@ -16,7 +16,7 @@ from tests.models.systems import FULL, assert_close, system
 @pytest.mark.parametrize("name", [FULL, f"{FULL}:edge_independent"])
 def test_predicted_feedback_equals_the_equations(name):
     model = system(name)
-    got = jax.device_get(force(model.network, model.params, model.batch))
+    got = jax.device_get(force_decode(model.network, model.params, model.batch))
     for row, features in enumerate(model.features):
         twin, length = twins.read(model, features, features["target"]), len(features["target"])
         assert not np.allclose(twin.log_probs, twins.read(model, features).log_probs, atol=0.01)
@@ -29,7 +29,9 @@ def test_predicted_feedback_equals_the_equations(name):
 @pytest.mark.parametrize("name", [FULL, "translation_small:dual_transformer", "dual2seq_small"])
 def test_every_hypothesis_scores_as_if_it_were_alone_though_the_beam_was_reordered(name):
     model, settings, limits = system(name), SearchSettings(beam=4, alpha=0), np.full(6, 7, np.int32)
-    found = jax.device_get(search(model.network, model.params, model.batch, limits, 7, settings))
+    found = jax.device_get(
+        search_batch(model.network, model.params, model.batch, limits, 7, settings)
+    )
     # Two hypotheses with one first piece show that a slot took another's past.
     assert any(len(set(pieces[:, 0])) < 4 for pieces in found.pieces)
     for features, hypotheses, scores in zip(model.features, *found, strict=True):
@@ -45,10 +47,10 @@ def test_a_cache_that_grows_gives_the_sentences_of_one_that_starts_whole():
         SearchSettings(beam=3, alpha=9),
         jax.numpy.full(6, 32),
     )
-    grown = search(model.network, model.params, model.batch, limits, 32, settings)
+    grown = search_batch(model.network, model.params, model.batch, limits, 32, settings)
     whole = jax.jit(
         lambda params: beam_search(
-            *model.network.decoding(params, model.batch, 3, 32), limits, 32, settings
+            *model.network.start_decoding(params, model.batch, 3, 32), limits, 32, settings
         )
     )(model.params)
     assert whole.pieces[:, 0, 24].any()
@@ -60,7 +62,7 @@ def test_order_and_company_change_no_sentence():
     model, settings = system(FULL), SearchSettings(beam=2, length_ratio=0.5, length_margin=2)
 
     def texts(features):
-        found = generate(model.network, model.params, model.vocabulary.pieces, features, settings)
+        found = search(model.network, model.params, model.vocabulary.pieces, features, settings)
         return [sentences[0].text for sentences in found]
 
     together = texts(model.features)
