@@ -41,7 +41,7 @@ class Architecture(ModelSettings):
     @property
     def output_scale(self) -> float:
         """The factor by which the decoder's states are multiplied before the output layer."""
-        return 1
+        return 1.0
 
     @property
     def final_dropout(self) -> float:

@@ -39,15 +39,15 @@ class T5Architecture(Architecture):
 
     @property
     def embedding_scale(self) -> float:
-        return 1
+        return 1.0
 
     @property
     def query_scale(self) -> float:
-        return 1  # T5's weights include the scale.
+        return 1.0  # T5's weights include the scale.
 
     @property
     def output_scale(self) -> float:
-        return self.width**-0.5 if self.shape.scaled_output else 1
+        return self.width**-0.5 if self.shape.scaled_output else 1.0
 
     @property
     def final_dropout(self) -> float:
