@@ -34,5 +34,7 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.data.dataset = "ldc2017t10"
     config.features.update(lowercase=True, tokenise=True)
     config.score.update(lowercase=True, tokeniser="none")
+    # These two are from the authors' script for this corpus.
+    config.loss.node_weight, config.model.feedback_dropout = 0.1, 0.5
     config.update_from_flattened_dict(VARIANTS[variant])
     return config

@@ -15,6 +15,7 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.model.update(relation_width=32, biaffine_width=32)
     config.model.update(dropout=0.2, attention_dropout=0.1, word_dropout=0.15, feedback_dropout=0.3)
     config.model.copy = True
+    config.model.update(feedback="word_aware", coverage=True, decoder_relations=True)
     config.loss.node_weight = 0.3
     config.batch.update(tokens=768, buckets=6)
     config.optimiser.update(schedule="linear", learning_rate=0.003, warmup_steps=300)

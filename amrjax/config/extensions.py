@@ -18,7 +18,16 @@ ExtensionKind = Literal["encoder", "loss", "dataset"]
 ExtensionKeys = dict[str, bool | int | float | str]
 
 # The losses' names are taken because each is a column of the log.
-_TAKEN = {*GRAPH_ENCODERS, *AMR_DATASETS, *PARALLEL_DATASETS, "word", "node", "edge", "dev"}
+_TAKEN = {
+    *GRAPH_ENCODERS,
+    *AMR_DATASETS,
+    *PARALLEL_DATASETS,
+    "word",
+    "node",
+    "edge",
+    "alignment",
+    "dev",
+}
 
 
 class Extension(NamedTuple):

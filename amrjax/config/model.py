@@ -34,6 +34,9 @@ class ModelSettings:
     node_feedback: bool = False
     edge_prediction: bool = False
     edge_feedback: bool = False
+    feedback: Literal["paper", "word_aware"] = "paper"
+    coverage: bool = False
+    decoder_relations: bool = False
     label_embeddings: Literal["shared", "independent"] = "shared"
     biaffine_width: Positive = 512
     feedback_dropout: Fraction = 0.3
@@ -73,6 +76,26 @@ class ModelSettings:
     def back_parses(self) -> bool:
         """Whether the decoder predicts nodes or edges as well as words."""
         return self.node_prediction or self.edge_prediction
+
+    @property
+    def has_feedback(self) -> bool:
+        """Whether each word's parse is fed back into the next step."""
+        return self.node_feedback or self.edge_feedback
+
+    @property
+    def aligns_words(self) -> bool:
+        """Whether that feedback comes from aligning each word after it has been chosen."""
+        return self.has_feedback and self.feedback == "word_aware"
+
+    @property
+    def uses_coverage(self) -> bool:
+        """Whether the decoder is told which nodes it has said, which is part of node feedback."""
+        return self.coverage and self.aligns_words and self.node_feedback
+
+    @property
+    def uses_decoder_relations(self) -> bool:
+        """Whether the decoder is told the path to each node, which is part of edge feedback."""
+        return self.decoder_relations and self.aligns_words and self.edge_feedback
 
     @property
     def copies(self) -> bool:

@@ -19,6 +19,7 @@ class SearchSettings:
     beam: Annotated[int, Gt(0), Le(MAX_BEAM)] = 5
     penalty: Literal["gnmt", "mean"] = "gnmt"
     alpha: Weight = 1.0
+    stopping: Literal["heuristic", "bound"] = "heuristic"
     length_ratio: Weight = 3.0
     length_margin: Annotated[int, Gt(1)] = 16
     no_repeat: Annotated[int, Ge(0), Le(MAX_NO_REPEAT)] = 0

@@ -16,6 +16,7 @@ class LossSettings:
     node_criterion: Literal["cross_entropy", "squared_error"] = "cross_entropy"
     node_weight: Weight = 0.01
     edge_weight: Weight = 0.1
+    alignment_weight: Weight = 0.3
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class TrainSettings:
     """The length of training, and how often it logs, evaluates and saves."""
 
     steps: Positive = 500_000
+    epochs: Weight = 0.0
     log_every: Positive = 100
     eval_every: Positive = 5_000
     checkpoint_every: Positive = 5_000

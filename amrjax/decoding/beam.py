@@ -50,8 +50,8 @@ def beam_search(
 ) -> Beam:
     """Runs beam search on one batch, and returns the finished hypotheses.
 
-    An input is done when none of its live hypotheses, scored at its present length, would be among
-    the finished ones.
+    An input is done when none of its live hypotheses could still be among the finished ones. The
+    `heuristic` judges each at its present length, and so may stop before a longer one would win.
 
     Args:
         step: The decoder's step function.
@@ -88,9 +88,13 @@ def beam_search(
         finished, refunds = _best_of(
             (state.finished, state.refunds), (ended, penalty(states) / divisor)
         )
-        can_improve = jnp.any(
-            ~ends & (scores / divisor > finished.scores[:, -1:]), 1, keepdims=True
-        )
+        best_case = scores / divisor
+        if settings.stopping == "bound":
+            # A log-probability can only fall, and the length penalty is largest at the limit.
+            best_case = (scores + penalty(states)) / length_penalty(
+                jnp.maximum(limits, 1)[:, None], settings
+            )
+        can_improve = jnp.any(~ends & (best_case > finished.scores[:, -1:]), 1, keepdims=True)
         live = Beam(pieces, jnp.where(can_improve & ~ends, scores, -jnp.inf))
         return _State(
             position + 1, chosen, live, finished, refunds, Cache(cache.shared, beams), states

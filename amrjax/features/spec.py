@@ -54,10 +54,10 @@ class FeatureSpec:
             limits=settings.features,
             source="source" in model.encoders,
             graph=graph,
-            relations=graph == "subwords" and model.graph_relations,
+            relations=graph == "subwords" and (model.graph_relations or model.aligns_words),
             edges=graph == "nodes" or model.graph_encoder not in GRAPH_ENCODERS,
             copyable_labels=model.copies,
-            gold_nodes=model.node_prediction,
+            gold_nodes=model.node_prediction or model.aligns_words,
             gold_arcs=model.edge_prediction,
         )
 

@@ -7,6 +7,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from amrjax.features.pieces import END, NULL
+
 
 class Sizes(NamedTuple):
     """The number of rows in each embedding table. `labels` leaves out the self-loop's label."""
@@ -27,12 +29,34 @@ class EncoderInput(NamedTuple):
     edges: Int[Array, "batch edges 5"] | None = None
 
 
+class GraphStructure(NamedTuple):
+    """What word-aware feedback reads of a graph besides the encoder's states.
+
+    Attributes:
+        ids: The subword at each position.
+        embedded: Its embedding.
+        path_rows: For each pair of positions, its path's row in the table of relations.
+        relations: The normalised embedding of that path, if the decoder's attention uses it.
+    """
+
+    ids: Int[Array, "batch nodes"]
+    embedded: Float[Array, "batch nodes width"]
+    path_rows: Int[Array, "batch nodes nodes"]
+    relations: Float[Array, "batch nodes nodes relation"] | None
+
+    @property
+    def is_null(self) -> Bool[Array, "batch nodes"]:
+        """Whether each position is the NULL node, for which a backbone may use the end token."""
+        return (self.ids == NULL) | (self.ids == END)
+
+
 class Memory(NamedTuple):
     """An encoder's output. `summary` is one vector that initialises a recurrent decoder."""
 
     states: Float[Array, "batch positions width"]
     mask: Bool[Array, "batch positions"]
     summary: Float[Array, "batch width"]
+    structure: GraphStructure | None = None
 
     @classmethod
     def with_mean(
@@ -53,6 +77,8 @@ class Predictions(NamedTuple):
         labels: The log-probabilities of the labels on the gold arcs. Column n is label n + 1,
             because a self-loop's label is never predicted.
         states: The decoder's final states.
+        input_alignment: The word aligner's distribution over nodes for each of the decoder's
+            inputs. The input at position t is the target's subword t - 1.
     """
 
     logits: Float[Array, "batch target pieces"]
@@ -60,6 +86,7 @@ class Predictions(NamedTuple):
     arcs: Float[Array, "batch target target"] | None = None
     labels: Float[Array, "batch arcs labels"] | None = None
     states: Float[Array, "batch target state"] | None = None
+    input_alignment: Float[Array, "batch target positions"] | None = None
 
 
 class Step(NamedTuple):

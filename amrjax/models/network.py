@@ -22,6 +22,7 @@ from amrjax.models.encoders import UserEncoder, build_encoder, user_encoder
 from amrjax.models.interface import (
     Cache,
     EncoderInput,
+    GraphStructure,
     Memory,
     Predictions,
     Sizes,
@@ -97,7 +98,7 @@ class Network(nn.Module):
             inputs = EncoderInput(self.pieces(source, s.word_dropout), source != PAD)
             memories.append(self.source_encoder(inputs))
         if "graph" in s.encoders:
-            memories.append(self.graph_encoder(self._embed_graph(batch)))
+            memories.append(self._encode_graph(batch))
         return tuple(memories)
 
     def init_cache(self, batch: Batch, beam: int, length: int) -> Cache:
@@ -122,17 +123,24 @@ class Network(nn.Module):
         step = step._replace(logits=self.pointer(step.logits, step.states, keys, labels, written))
         return step, Cache((shared, keys, labels), (beams, written))
 
-    def _embed_graph(self, batch: Batch) -> EncoderInput:
+    def _encode_graph(self, batch: Batch) -> Memory:
         s, nodes, relations = self.settings, jnp.asarray(batch.nodes), None
         reads_subwords = graph_form(s) == "subwords"
-        if reads_subwords and s.graph_relations:
+        if reads_subwords and (s.graph_relations or s.uses_decoder_relations):
             parts = jnp.unstack(jnp.asarray(batch.relations, jnp.int32), axis=-1)
             relations = jnp.asarray(
                 sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts)
             )
         embedded = (self.pieces if reads_subwords else self.nodes)(nodes, s.word_dropout)
         edges = None if batch.edges is None else jnp.asarray(batch.edges)
-        return EncoderInput(embedded, nodes != PAD, relations, edges)
+        memory = self.graph_encoder(
+            EncoderInput(embedded, nodes != PAD, relations if s.graph_relations else None, edges)
+        )
+        if not s.aligns_words:
+            return memory
+        paths = None if relations is None else jax.nn.standardize(relations, epsilon=1e-6)
+        rows = jnp.asarray(batch.relations, jnp.int32)[..., 0]
+        return memory._replace(structure=GraphStructure(nodes, self.pieces(nodes), rows, paths))
 
     def _copyable(
         self, memories: tuple[Memory, ...], batch: Batch

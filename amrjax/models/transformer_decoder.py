@@ -24,7 +24,9 @@ from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
 from amrjax.models.layers import Attention, FeedForward, KeysValues, stack
 from amrjax.models.ops.dropout import dropout
 from amrjax.models.positions import AttentionBias, States
+from amrjax.models.word_aware_feedback import AlignmentState, GraphConstants, WordAwareFeedback
 
+NodeRelations = Float[Array, "batch queries nodes relation"] | None
 Weights = Float[Array, "batch queries positions"]
 
 
@@ -38,17 +40,23 @@ class DecoderLayer(nn.Module):
         memories = s.encoders
         self.self_norm, self.self_attention = s.norm(), Attention(s)
         self.cross_norm = [s.norm() for _ in memories]
-        self.cross_attention = [Attention(s) for _ in memories]
+        self.cross_attention = [
+            Attention(s, s.uses_coverage or s.uses_decoder_relations) for _ in memories
+        ]
         self.feed_forward = FeedForward(s)
 
     def __call__(
-        self, states: States, memories: tuple[Memory, ...], bias: AttentionBias
+        self,
+        states: States,
+        memories: tuple[Memory, ...],
+        bias: AttentionBias,
+        relations: NodeRelations,
     ) -> tuple[States, Weights]:
         normed, causal = self.self_norm(states), jnp.tri(states.shape[1], dtype=bool)[None]
         keys_values = self.self_attention.project_keys_values(normed)
         attended, _ = self.self_attention(normed, keys_values, causal, bias=bias)
         return self._after_self_attention(
-            states, attended, memories, self.project_memories(memories)
+            states, attended, memories, self.project_memories(memories), relations
         )
 
     def project_memories(self, memories: tuple[Memory, ...]) -> list[KeysValues]:
@@ -67,6 +75,7 @@ class DecoderLayer(nn.Module):
         visible: Bool[Array, "batch queries slots"],
         slot: Int[Array, ""],
         bias: AttentionBias,
+        relations: NodeRelations,
     ) -> tuple[States, Weights, KeysValues]:
         """Runs one position of every hypothesis, writing their keys and values from `slot` on."""
         normed = self.self_norm(states)
@@ -76,7 +85,7 @@ class DecoderLayer(nn.Module):
             jax.lax.dynamic_update_slice_in_dim(past.values, values, slot, 2),
         )
         attended, _ = self.self_attention(normed, past, visible, bias=bias)
-        return *self._after_self_attention(states, attended, memories, cross), past
+        return *self._after_self_attention(states, attended, memories, cross, relations), past
 
     def _after_self_attention(
         self,
@@ -84,11 +93,12 @@ class DecoderLayer(nn.Module):
         attended: States,
         memories: tuple[Memory, ...],
         cross: list[KeysValues],
+        relations: NodeRelations,
     ) -> tuple[States, Weights]:
         states += dropout(self, attended, self.settings.dropout)
         for index, memory in enumerate(memories):
             normed, mask = self.cross_norm[index](states), memory.mask[:, None]
-            attended, weights = self.cross_attention[index](normed, cross[index], mask)
+            attended, weights = self.cross_attention[index](normed, cross[index], mask, relations)
             states += dropout(self, attended, self.settings.dropout)
         return self.feed_forward(states), weights.mean(1)
 
@@ -104,15 +114,25 @@ class _Shared(NamedTuple):
     weights: list[Any]
     cross: list[list[KeysValues]]
     past: list[KeysValues]
+    graph: GraphConstants | None
 
 
 class _Beams(NamedTuple):
-    """Each hypothesis's own part of the cache. `visible` marks the slots that its prefix wrote."""
+    """Each hypothesis's own part of the cache.
+
+    Attributes:
+        visible: The slots of `past` that its prefix wrote.
+        words: Its subwords. With word-aware feedback, the start token comes first.
+        parse: The parse predicted at the last step, which the paper's feedback reads.
+        arc_keys: The edge head's keys.
+        alignments: The state of word-aware feedback.
+    """
 
     visible: Bool[Array, "batch beam slots"]
     words: Int[Array, "batch beam target"]
-    parse: Parse
+    parse: Parse | None
     arc_keys: ArcKeys | None
+    alignments: AlignmentState | None
 
 
 class TransformerDecoder(nn.Module):
@@ -128,23 +148,31 @@ class TransformerDecoder(nn.Module):
         self.positions = s.positions(True)
         self.layers, self.norm = stack(DecoderLayer, s, "layers", s.decoder_layers), s.norm()
         self.edges, self.feedback = EdgeHead(s, sizes.labels), Feedback(s)
+        self.word_aware = WordAwareFeedback(s, sizes.labels)
         self.labels = Embedding(sizes.labels + 1, s.relation_width)
         self.output = s.dense(sizes.pieces)
 
     def __call__(self, memories: tuple[Memory, ...], batch: Batch) -> Predictions:
-        """Predicts all positions at once, with the gold parse as feedback."""
-        s, target = self.settings, jnp.asarray(batch.target)
+        """Predicts all positions at once. The paper's feedback is of the gold parse here."""
+        s, target, graph = self.settings, jnp.asarray(batch.target), memories[-1]
         length, arcs = target.shape[1], None if batch.arcs is None else jnp.asarray(batch.arcs)
-        alignment = None if batch.alignment is None else jnp.asarray(batch.alignment)
-        parse = gold_parse(alignment, arcs, length, self.sizes.labels)
-        words = self.pieces(target, s.word_dropout)
-        inputs = words + self._feedback(parse, memories[-1], words[:, None])
-        start = self.pieces(jnp.full_like(target[:, :1], START))
-        inputs, positions = jnp.concatenate([start, inputs[:, :-1]], 1), jnp.arange(length)
-        inputs, bias = self.positions(inputs, positions, positions)
-        states, attention = self.layers(dropout(self, inputs, s.dropout), memories, bias)
+        words, relations, aligned = self.pieces(target, s.word_dropout), None, None
+        start_ids = jnp.full_like(target[:, :1], START)
+        if s.aligns_words:
+            ids = jnp.concatenate([start_ids, target[:, :-1]], 1)
+            words = jnp.concatenate([self.pieces(start_ids), words[:, :-1]], 1)
+            prefix = self.word_aware(self.word_aware.constants(graph), ids, self.pieces(ids))
+            inputs = words + self._feedback(prefix.parse, graph, words[:, None], prefix.unsaid)
+            relations, aligned = prefix.relations, prefix.parse.nodes
+        else:
+            alignment = None if batch.alignment is None else jnp.asarray(batch.alignment)
+            parse = gold_parse(alignment, arcs, length, self.sizes.labels)
+            inputs = words + self._feedback(parse, graph, words[:, None])
+            inputs = jnp.concatenate([self.pieces(start_ids), inputs[:, :-1]], 1)
+        inputs, bias = self.positions(inputs, jnp.arange(length), jnp.arange(length))
+        states, attention = self.layers(dropout(self, inputs, s.dropout), memories, bias, relations)
         logits, states = self._read_out(states)
-        predictions = Predictions(logits, attention[-1], states=states)
+        predictions = Predictions(logits, attention[-1], states=states, input_alignment=aligned)
         if s.edge_prediction and arcs is not None:
             of_arcs, of_labels = self.edges(states, arcs)
             predictions = predictions._replace(arcs=of_arcs, labels=of_labels)
@@ -163,49 +191,94 @@ class TransformerDecoder(nn.Module):
         cross = [layer.apply(w, memories, method="project_memories") for w in weights]
         slots = jnp.zeros((rows, s.heads, length * beam, s.head_width), s.dtype)
         arc_keys = jnp.zeros((rows, beam, length, s.biaffine_width))
-        # Zero feedback at the start, as in the paper.
-        parse = Parse(*(jnp.zeros((rows, beam, n)) for n in (nodes, length, self.sizes.labels + 1)))
+        graph, parse, alignments = None, None, None
+        if s.aligns_words:
+            graph, empty = (
+                self.word_aware.constants(memories[-1]),
+                jnp.zeros((rows, beam, length, nodes)),
+            )
+            alignments = AlignmentState(empty, empty[:, :, 0])
+        else:  # The first step gets zero feedback, as in the paper.
+            sizes = (nodes, length, self.sizes.labels + 1)
+            parse = Parse(*(jnp.zeros((rows, beam, size)) for size in sizes))
+        past = [KeysValues(slots.mT, slots)] * s.decoder_layers
         return Cache(
-            _Shared(memories, weights, cross, [KeysValues(slots.mT, slots)] * s.decoder_layers),  # type: ignore[arg-type]
+            _Shared(memories, weights, cross, past, graph),  # type: ignore[arg-type]
             _Beams(
                 jnp.zeros((rows, beam, length * beam), bool),
                 jnp.zeros((rows, beam, length), jnp.int32),
                 parse,
                 ArcKeys(arc_keys, arc_keys) if s.edge_prediction else None,
+                alignments,
             ),
         )
 
     def step(
         self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
     ) -> tuple[Step, Cache]:
-        """Predicts one position, with the parse predicted at the previous one as feedback."""
-        s, (shared, (visible, words, parse, arc_keys)) = self.settings, cache
-        beam = previous.shape[1]
-        # Eq. 15 includes the parsed word's own embedding, and search has only now chosen that word.
-        words = words.at[:, :, jnp.maximum(position - 1, 0)].set(previous)
-        feedback = self._feedback(parse, shared.memories[-1], self.pieces(words))
-        slots, slot = jnp.arange(visible.shape[2]), position * beam
-        states, bias = self.positions(
-            self.pieces(previous) + feedback, position[None], slots // beam
-        )
-        visible |= slots == slot + jnp.arange(beam)[:, None]
+        """Predicts one position, with the predicted parse of the previous word as feedback."""
+        s, shared, beam = self.settings, cache.shared, previous.shape[1]
+        inputs, relations, beams = self._step_inputs(shared, cache.beams, previous, position)
+        slots, slot = jnp.arange(beams.visible.shape[2]), position * beam
+        states, bias = self.positions(inputs, position[None], slots // beam)
+        visible = beams.visible | (slots == slot + jnp.arange(beam)[:, None])
         layer, past = DecoderLayer(s, parent=None), []
         for weights, cross, old in zip(shared.weights, shared.cross, shared.past, strict=True):
-            states, attention, new = layer.apply(  # type: ignore[misc]
-                weights, states, shared.memories, cross, old, visible, slot, bias, method="step"
-            )
+            arguments = (states, shared.memories, cross, old, visible, slot, bias, relations)
+            states, attention, new = layer.apply(weights, *arguments, method="step")  # type: ignore[misc]
             past.append(new)
         logits, states = self._read_out(states)
-        step = Step(logits, attention, states=states)
-        parse = parse._replace(nodes=attention)
+        step, parse = (
+            Step(logits, attention, states=states),
+            beams.parse and beams.parse._replace(nodes=attention),
+        )
         if s.edge_prediction:
-            arcs, labels, arc_keys = self.edges.step(states, arc_keys, position)
-            step = step._replace(arcs=arcs, labels=labels)
-            parse = Parse(attention, arcs, expected_labels(arcs, labels, position))
-        return step, Cache(shared._replace(past=past), _Beams(visible, words, parse, arc_keys))
+            arcs, labels, arc_keys = self.edges.step(states, beams.arc_keys, position)
+            step, beams = step._replace(arcs=arcs, labels=labels), beams._replace(arc_keys=arc_keys)
+            parse = parse and Parse(attention, arcs, expected_labels(arcs, labels, position))
+        return step, Cache(shared._replace(past=past), beams._replace(visible=visible, parse=parse))
+
+    def _step_inputs(
+        self,
+        shared: _Shared,
+        beams: _Beams,
+        previous: Int[Array, "batch beam"],
+        position: Int[Array, ""],
+    ) -> tuple[States, NodeRelations, _Beams]:
+        """Returns the previous word's embedding with its feedback, and the relations to nodes."""
+        embedded, graph, last = (
+            self.pieces(previous),
+            shared.memories[-1],
+            jnp.maximum(position - 1, 0),
+        )
+        if beams.parse:
+            # Eq. 15 includes the parsed word's own embedding, and search has only now chosen it.
+            words = beams.words.at[:, :, last].set(previous)
+            feedback = self._feedback(beams.parse, graph, self.pieces(words))
+            return embedded + feedback, None, beams._replace(words=words)
+        assert shared.graph and beams.alignments
+        words = beams.words.at[:, :, position].set(previous)
+        prefix, alignments = self.word_aware.step(
+            shared.graph,
+            beams.alignments,
+            previous,
+            embedded,
+            self.pieces(words[:, :, last]),
+            position,
+        )
+        feedback = self._feedback(prefix.parse, graph, self.pieces(words), prefix.unsaid)
+        return (
+            embedded + feedback,
+            prefix.relations,
+            beams._replace(words=words, alignments=alignments),
+        )
 
     def _feedback(
-        self, parse: Parse, graph: Memory, words: Float[Array, "batch #queries target width"]
+        self,
+        parse: Parse,
+        graph: Memory,
+        words: Float[Array, "batch #queries target width"],
+        unsaid: States | None = None,
     ) -> States | int:
         s, terms = self.settings, []
         if s.node_feedback:
@@ -216,6 +289,8 @@ class TransformerDecoder(nn.Module):
             ids, is_shared = jnp.arange(self.sizes.labels + 1), s.label_embeddings == "shared"
             table = self.relations(ids + SELF) if is_shared else self.labels(ids)
             terms.append(self.feedback.edge_term(parse, table, words))
+        if unsaid is not None:
+            terms.append(unsaid)
         return sum(dropout(self, term, s.feedback_dropout) for term in terms)
 
     def _read_out(self, states: States) -> tuple[Float[Array, "batch queries pieces"], States]:

@@ -38,7 +38,7 @@ _COMMITTED = "commit_success.txt"
 # The keys that a resumed run may change. Data may move, because its content is compared.
 _MAY_CHANGE = {
     *PATH_KEYS,
-    *(f"train.{key}" for key in ("steps", "patience", "keep_checkpoints")),
+    *(f"train.{key}" for key in ("steps", "epochs", "patience", "keep_checkpoints")),
     *("train.accumulation", "train.shard_weights", "model.rematerialise"),
     *(f"train.{key}_every" for key in ("log", "eval", "checkpoint")),
 }
@@ -108,7 +108,12 @@ class WorkFolder:
             raise self._refusal(f"it needs the extension {name!r}, which is not registered")
         if clauses := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
             raise self._refusal(", ".join(clauses))
-        if "train.steps" in changes and settings.train.steps <= (at := max([0, *self.steps()])):
+        at, counts_steps = max([0, *self.steps()]), not settings.train.epochs
+        if (
+            counts_steps
+            and changes.keys() & {"train.steps", "train.epochs"}
+            and settings.train.steps <= at
+        ):
             raise self._error(f"the run here is at step {at}: train.steps must be more than that")
 
     def is_finished(self, settings: Settings, data_files: Iterable[str] = ()) -> bool:

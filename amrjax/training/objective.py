@@ -54,6 +54,8 @@ def auxiliary_terms(settings: Settings) -> dict[str, LossTerm]:
         )
     if settings.model.edge_prediction:
         terms["edge"] = LossTerm(loss.edge_weight, _edge_term)
+    if settings.model.aligns_words:
+        terms["alignment"] = LossTerm(loss.alignment_weight, _alignment_term)
     for name, keys in settings.extensions.items():
         if name not in (settings.model.graph_encoder, settings.data.dataset):
             arguments = {key: value for key, value in keys.items() if key != "weight"}
@@ -90,6 +92,12 @@ def _edge_term(predictions: Predictions, batch: Batch) -> Float[Array, ""]:
     return edge_loss(
         predictions.arcs, predictions.labels, jnp.asarray(batch.arcs), _is_token(batch)
     )
+
+
+def _alignment_term(predictions: Predictions, batch: Batch) -> Float[Array, ""]:
+    assert predictions.input_alignment is not None
+    predicted, gold = predictions.input_alignment[:, 1:], jnp.asarray(batch.alignment)[:, :-1]
+    return node_loss(predicted, gold, _is_token(batch)[:, 1:], "cross_entropy")
 
 
 def _user_term(

@@ -73,10 +73,9 @@ class Selector:
     def evaluate(self, params: Params, step: int) -> dict[str, float]:
         """Returns the dev scores, and saves the model if they are the best so far."""
         self.validate(params, step)
-        parts = jax.device_get([self._trainer.measure(params, x) for x in self._batches])
         model = TrainedModel(self._settings, self._vocabulary, copy_to_local_devices(params), step)
         name = self._settings.train.select_by
-        scores = {"loss": float(sum(x.terms["word"] for x in parts) / sum(x.tokens for x in parts))}
+        scores = self._losses(params)
         if name != "loss":
             scorer, hypotheses = task_of(self._settings).scorer(), self._dev.hypotheses(model)
             scores |= scorer.score(hypotheses, self._dev.references, ("bleu", "chrf"))
@@ -91,6 +90,17 @@ class Selector:
         else:
             self.progress.since_best += 1
         return {f"dev_{key}": value for key, value in scores.items()}
+
+    def _losses(self, params: Params) -> dict[str, float]:
+        """Returns the word loss with training's feedback, and with the feedback of search."""
+        sums = jax.device_get([self._trainer.measure(params, x) for x in self._batches])
+        words, tokens = [x.terms["word"] for x in sums], sum(x.tokens for x in sums)
+        stepwise = words
+        if self._settings.model.has_feedback:
+            stepwise = jax.device_get(
+                [self._trainer.measure_stepwise(params, x) for x in self._batches]
+            )
+        return {"loss": float(sum(words) / tokens), "loss_predicted": float(sum(stepwise) / tokens)}
 
 
 def _save_best(work: WorkFolder, model: TrainedModel) -> None:

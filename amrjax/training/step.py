@@ -10,6 +10,7 @@ from jax.sharding import Mesh, PartitionSpec
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from amrjax.config.settings import Settings
+from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import Batch, HostShard
 from amrjax.features.pieces import PAD
 from amrjax.models.network import Network, Params
@@ -32,6 +33,7 @@ class Trainer:
         initial_state: Makes a state from given weights, or from random ones.
         update: Takes a state, a batch and the step's number. Returns the next state and the losses.
         measure: Takes weights and a batch. Returns the losses without dropout.
+        measure_stepwise: Takes the same. Returns the word loss with feedback as in search.
         layout: The shape, dtype and sharding of each array of the state.
     """
 
@@ -56,6 +58,9 @@ class Trainer:
         )
         self.measure = jax.jit(
             self._accumulated(self._measure), in_shardings=(shardings.params, rows)
+        )
+        self.measure_stepwise = jax.jit(
+            self._accumulated(self._measure_stepwise), in_shardings=(shardings.params, rows)
         )
 
     def _initial_state(self, params: Params | None = None) -> TrainState:
@@ -107,6 +112,12 @@ class Trainer:
 
     def _measure(self, params: Params, batch: Batch, _: Int[Array, ""]) -> LossSums:
         return self._sums(params, batch, None)
+
+    def _measure_stepwise(
+        self, params: Params, batch: Batch, _: Int[Array, ""]
+    ) -> Float[Array, ""]:
+        log_probs = force_decode(self._network, params, batch).log_probs
+        return -log_probs.sum(where=jnp.asarray(batch.target) != PAD)
 
     def _sums(self, params: Params, batch: Batch, key: PRNGKeyArray | None) -> LossSums:
         return compute_losses(self._network.predict(params, batch, key), batch, self._settings)

@@ -97,7 +97,7 @@ class Sweep:
         for suffix, lines in texts.items():
             write_atomically(self._file(run, suffix), "".join(f"{x}\n" for x in lines).encode())
         result = task_of(model.settings).scorer().score(*texts.values())
-        result |= {"seconds": time.monotonic() - start, "config": to_values(model.settings)}
+        result |= {"seconds": time.monotonic() - start, "config": to_values(read_config(work.path))}
         result["files"] = scored.builder.hashes
         write_atomically(self._file(run, "json"), json.dumps(result).encode())
         log.info("Run %s: BLEU %.2f, chrF++ %.2f", run.name, result["bleu"], result["chrf"])

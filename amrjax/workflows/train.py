@@ -1,6 +1,7 @@
 """Trains a model in a work folder, or resumes the run that is there."""
 
 import contextlib
+import dataclasses
 import functools
 import logging
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from amrjax.features.buckets import make_buckets
 from amrjax.features.plan import BatchPlan
 from amrjax.runtime import hosts
 from amrjax.runtime.compilation import enable_compilation_cache
-from amrjax.runtime.errors import AmrjaxError, Interrupted
+from amrjax.runtime.errors import AmrjaxError, InputError, Interrupted
 from amrjax.storage.manifest import ModelInfo, fingerprint, read_vocabulary
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_of
@@ -54,17 +55,29 @@ def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> i
     enable_compilation_cache()
     data = _prepare_on_all_hosts(settings, work)
     dev = HeldOutSplit("dev", data.dev, ModelInfo(settings, data.vocabulary).featuriser.supervised)
-    hosts.on_leader(lambda: work.begin(settings, data.keys, data.vocabulary, preset))
     plan = BatchPlan(make_buckets(data.store.lengths(), settings.batch), settings.seed)
-    steps, shard = settings.train.steps, host_shard(settings)
+    steps, shard = _count_steps(settings, plan, work), host_shard(settings)
+    hosts.on_leader(lambda: work.begin(settings, data.keys, data.vocabulary, preset))
     log.info("%d steps make %.1f epochs", steps, steps / plan.steps_per_epoch)
     if any(bucket.rows % (parts := shard.hosts * shard.parts) for bucket in plan.buckets):
         log.info("Empty rows fill batches to a multiple of %d; see batch.rows_multiple", parts)
     batches_after = functools.partial(pipeline.batches, data.store, plan, shard=shard)
-    signal = run_loop(settings, data.vocabulary, batches_after, dev, work)
+    in_steps = dataclasses.replace(settings, train=dataclasses.replace(settings.train, steps=steps))
+    signal = run_loop(in_steps, data.vocabulary, batches_after, dev, work)
     if not signal:
         hosts.on_leader(lambda: work.finish(data.train.builder.hashes | data.dev.builder.hashes))
     return signal
+
+
+def _count_steps(settings: Settings, plan: BatchPlan, work: WorkFolder) -> int:
+    """Returns the run's last step, which `train.epochs` sets in place of `train.steps`."""
+    if not (epochs := settings.train.epochs):
+        return settings.train.steps
+    steps, at = max(round(epochs * plan.steps_per_epoch), 1), max([0, *work.steps()])
+    if steps < at:
+        cause = f"the run here is at epoch {at / plan.steps_per_epoch:.2f}"
+        raise InputError(str(work.path), None, f"{cause}: train.epochs must be more than that")
+    return steps
 
 
 def _prepare_on_all_hosts(settings: Settings, work: WorkFolder) -> "TrainingData":

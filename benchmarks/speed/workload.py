@@ -36,7 +36,12 @@ PRESETS = {
 }
 _MATCH_BASELINES = [
     f"--config.{x}"
-    for x in ("data.train=unused", "model.copy=False", "optimiser.freeze_pieces=False")
+    for x in (
+        "data.train=unused",
+        "model.copy=False",
+        "model.feedback=paper",
+        "optimiser.freeze_pieces=False",
+    )
 ]
 _GRAPHS, _WORDS, _ROLES = 3_000, 3_000, 60
 

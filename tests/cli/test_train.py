@@ -6,10 +6,12 @@ import filelock
 import jax
 import pytest
 
+import amrjax
 from amrjax.storage.model_folder import load_model, save_model
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.step import Trainer
 from tests import corpus
+from tests.jobs import QUICK
 
 
 @pytest.fixture
@@ -99,6 +101,26 @@ def test_a_file_added_to_a_finished_runs_data_is_noticed(train, run, tmp_path):
     shutil.copy(tmp_path / "data.amr", folder / "b.amr")
     assert "data has changed" in train(data=folder).err
     assert "not the dev split" in run("evaluate", "--model", tmp_path / "run", "--split=dev").err
+
+
+def test_epochs_replace_steps_and_can_be_raised_but_not_lowered(train, tmp_path):
+    flags = [*QUICK, "--config.batch.max_rows=2", "--config.batch.rows_multiple=2"]
+    assert "6 steps make 2.0 epochs" in train(*flags, "--config.train.epochs=2").err
+    assert "has finished" in train(*flags, "--config.train.epochs=2").err
+    assert "at epoch 2.00: train.epochs must be" in train(*flags, "--config.train.epochs=1").err
+    assert "Resuming after step 6" in train(*flags, "--config.train.epochs=3").err
+    assert metrics(tmp_path / "run")[-1]["step"] == 9
+
+
+def test_the_log_shows_the_gap_between_gold_and_predicted_feedback(finished_run, train, tmp_path):
+    (line,) = (x for x in metrics(finished_run) if x["step"] == 2000)
+    assert line["dev_loss_predicted"] != line["dev_loss"]
+    assert not train().failed
+    model, line = amrjax.load(tmp_path / "run"), metrics(tmp_path / "run")[-1]
+    featurise = load_model(tmp_path / "run").featuriser.with_target
+    tokens = sum(len(featurise(example)["target"]) for example in corpus.examples())
+    loss = -sum(model.score(corpus.GRAPHS, corpus.ENGLISH)) / tokens
+    assert [line["dev_loss"], line["dev_loss_predicted"]] == pytest.approx([loss, loss], rel=1e-3)
 
 
 def test_a_second_job_is_refused(train, tmp_path):

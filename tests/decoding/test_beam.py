@@ -1,5 +1,6 @@
 """Search on a toy model, whose next piece depends on the whole prefix through its cache."""
 
+import dataclasses
 import itertools
 
 import jax
@@ -44,8 +45,9 @@ def trimmed(pieces):
 
 
 @pytest.mark.parametrize("options", [{"alpha": 0}, {"alpha": 1}, {"alpha": 3}, {"penalty": "mean"}])
-def test_a_beam_that_holds_everything_ranks_everything(options):
-    settings = SearchSettings(beam=40, **options)
+@pytest.mark.parametrize("stopping", ["heuristic", "bound"])
+def test_a_beam_that_holds_everything_ranks_everything(options, stopping):
+    settings = SearchSettings(beam=40, stopping=stopping, **options)
     found = search(4, settings)
     everything = [(*x, END) for n in range(4) for x in itertools.product(WORDS, repeat=n)]
     for row in range(ROWS):
@@ -56,6 +58,32 @@ def test_a_beam_that_holds_everything_ranks_everything(options):
         }
         assert trimmed(found.pieces[row, 0]) == max(scores, key=scores.get)
         assert found.scores[row] == pytest.approx(sorted(scores.values(), reverse=True), abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [{"alpha": 1}, {"alpha": 4}, {"penalty": "mean"}])
+def test_the_bound_stops_no_search_that_could_still_improve(options):
+    """It is compared with a search that runs on until every hypothesis has ended."""
+    settings = SearchSettings(beam=3, stopping="bound", **options)
+    bounded, heuristic = (
+        search(8, settings),
+        search(8, dataclasses.replace(settings, stopping="heuristic")),
+    )
+    for row in range(ROWS):
+        assert bounded.scores[row] == pytest.approx(search_to_the_limit(row, settings), abs=1e-4)
+    assert (bounded.scores >= heuristic.scores - 1e-4).all()
+    assert options != {"alpha": 4} or (bounded.scores > heuristic.scores + 0.01).any()
+
+
+def search_to_the_limit(row, settings, limit=8):
+    live, finished = [()], []
+    for length in range(1, limit + 1):
+        choices = (END, *WORDS) if length < limit else (END,)
+        longer = [(*prefix, piece) for prefix in live for piece in choices]
+        best = sorted(longer, key=lambda x: -log_prob(row, x))[: settings.beam]
+        divisor = float(length_penalty(jnp.array(length), settings))
+        finished += [log_prob(row, x) / divisor for x in best if x[-1] == END]
+        live = [x for x in best if x[-1] != END]
+    return sorted(finished, reverse=True)[: settings.beam]
 
 
 def test_beam_1_is_greedy():

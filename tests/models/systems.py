@@ -33,7 +33,8 @@ RECURRENT = [
     *(f"recurrent_to_text_small:{x}" for x in ("grn", "lstm")),
 ]
 _SIZES = corpus.flags(model={"width": 12, "layers": 2, "feed_forward": 20, "transitions": 3})
-_SIZES += ["--config.model.copy=False"]  # The twins are of the papers, which do not copy.
+_SIZES += corpus.flags(model={"copy": False, "feedback": "paper"})  # The twins are of the papers.
+WORD_AWARE = "--config.model.feedback=word_aware"
 
 
 class System(NamedTuple):

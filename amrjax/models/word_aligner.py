@@ -1,0 +1,61 @@
+"""Aligns each word with a node of the graph after the word has been chosen.
+
+The paper feeds back attention, which comes before its word and so is blurred, while training
+feeds back the sharp gold alignment. This aligner needs only the words already written. So training
+can run it at all positions at once, and gets exactly the feedback that search will get.
+"""
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from amrjax.features.pieces import START
+from amrjax.models.architecture import Architecture
+from amrjax.models.interface import Memory
+from amrjax.models.layers import masked_softmax
+from amrjax.models.ops.dropout import dropout
+from amrjax.models.ops.matmul import Linear, matmul
+
+_INPUT_DROPOUT = 0.1
+_NODE_EMBEDDING_WEIGHT = 0.5  # With this much of it in the key, a word starts out near its node.
+_EXACT_MATCH_SCALE = 4.0
+
+
+class WordAligner(nn.Module):
+    """Scores each node against a subword and the subword before it."""
+
+    settings: Architecture
+
+    def setup(self) -> None:
+        s = self.settings
+        self.word, self.previous_word = Linear(s.width, s.dtype), Linear(s.width, s.dtype)
+        self.query, self.key = Linear(s.width, s.dtype), Linear(s.width, s.dtype)
+        self.exact_match = self.param("exact_match", nn.initializers.ones, ())
+
+    def keys(self, graph: Memory) -> Float[Array, "batch nodes width"]:
+        """Returns each node's key, from its encoder state and its own embedding."""
+        assert graph.structure is not None
+        s, embedded = self.settings, self.settings.to_unit_scale(graph.structure.embedded)
+        return self.key(s.states_for_heads(graph.states)) + _NODE_EMBEDDING_WEIGHT * embedded
+
+    def __call__(
+        self,
+        ids: Int[Array, "batch queries"],
+        embedded: Float[Array, "2 batch queries width"],
+        keys: Float[Array, "batch nodes width"],
+        graph: Memory,
+    ) -> Float[Array, "batch queries nodes"]:
+        """Returns each subword's distribution over nodes. The start token gets the NULL node.
+
+        `embedded` has the embeddings of the subwords, and then of those before them.
+        """
+        assert graph.structure is not None
+        s, structure = self.settings, graph.structure
+        words, before = dropout(self, s.to_unit_scale(embedded), min(s.dropout, _INPUT_DROPOUT))
+        queries = words + self.query(nn.relu(self.word(words) + self.previous_word(before)))
+        scores = matmul(queries, keys, s.dtype, True) * s.width**-0.5
+        scores += _EXACT_MATCH_SCALE * self.exact_match * (ids[..., None] == structure.ids[:, None])
+        allowed = jnp.where(
+            ids[..., None] == START, structure.is_null[:, None], graph.mask[:, None]
+        )
+        return masked_softmax(scores, allowed)

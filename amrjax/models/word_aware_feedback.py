@@ -1,0 +1,192 @@
+"""Back-parsing's feedback, computed from the words that have been written.
+
+Once a word is aligned with its node, its arcs follow from the graph's own edges. The alignments
+also show which nodes have been said (coverage), and where in the graph the sentence now is.
+"""
+
+import functools
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from amrjax.features.relations import FIRST_LABEL, LOOP_LABEL, SELF
+from amrjax.models.architecture import Architecture
+from amrjax.models.backparsing import Parse
+from amrjax.models.interface import Memory
+from amrjax.models.layers import MASKED
+from amrjax.models.ops.matmul import Linear, matmul
+from amrjax.models.word_aligner import WordAligner
+
+_COVERAGE_SLOPE = 2.0  # A name's word is spread over several nodes, each of which it has said.
+_UNSAID_SCALE = 0.3  # This keeps a sum over ten or so nodes near unit size.
+_TINY = 1e-6  # This keeps the logarithm of a probability finite.
+
+
+class GraphConstants(NamedTuple):
+    """What is computed once for a graph, and then read at every position."""
+
+    graph: Memory
+    keys: Float[Array, "batch nodes width"]
+    unsaid_values: Float[Array, "batch nodes width"] | None
+    edge_labels: Float[Array, "batch nodes nodes labels"] | None
+
+
+class AlignmentState(NamedTuple):
+    """What a hypothesis has said so far. No array has any weight on the NULL node.
+
+    Attributes:
+        history: The alignment of each of its subwords.
+        current: The alignment of its latest subword that has a node.
+    """
+
+    history: Float[Array, "batch beam target nodes"]
+    current: Float[Array, "batch beam nodes"]
+
+
+class AlignedPrefix(NamedTuple):
+    """What the decoder is told about the words before each position.
+
+    Attributes:
+        parse: The last word's node, arcs and labels.
+        unsaid: A summary of the nodes that have not been said, to add to the decoder's input.
+        relations: For each node, whether it has been said and its path from the current node.
+            The decoder's attention over the graph uses these as in Eqs. 1 and 2.
+    """
+
+    parse: Parse
+    unsaid: Float[Array, "batch queries width"] | None
+    relations: Float[Array, "batch queries nodes relation"] | None
+
+
+class WordAwareFeedback(nn.Module):
+    """Aligns the decoder's inputs, for whole sentences in training or one step in search."""
+
+    settings: Architecture
+    labels: int
+
+    def setup(self) -> None:
+        s = self.settings
+        self.aligner = WordAligner(s)
+        if s.uses_coverage:
+            self.coverage = self.param("coverage", nn.initializers.normal(1), (2, s.relation_width))
+            self.unsaid_value, self.unsaid = Linear(s.width, s.dtype), s.graph_projection(s.width)
+
+    def constants(self, graph: Memory) -> GraphConstants:
+        """Returns what the other methods need to know of a batch of graphs."""
+        assert graph.structure is not None
+        s, values, edge_labels = self.settings, None, None
+        if s.uses_coverage:
+            values = nn.relu(self.unsaid_value(s.states_for_heads(graph.states)))
+            values *= _UNSAID_SCALE * graph.mask[..., None]
+        if s.edge_feedback:
+            # A pair whose path is one labelled step is an edge, and its row gives its arc label.
+            labels = graph.structure.path_rows - SELF
+            edge_labels = jax.nn.one_hot(
+                jnp.where(labels >= FIRST_LABEL, labels, -1), self.labels + 1
+            )
+        return GraphConstants(graph, self.aligner.keys(graph), values, edge_labels)
+
+    def __call__(
+        self,
+        constants: GraphConstants,
+        ids: Int[Array, "batch target"],
+        embedded: Float[Array, "batch target width"],
+    ) -> AlignedPrefix:
+        """Aligns all of the decoder's inputs at once. Each position sees only earlier ones."""
+        before = jnp.concatenate([embedded[:, :1], embedded[:, :-1]], 1)
+        nodes, real, null = self._align(constants, ids, embedded, before)
+        so_far = jnp.tri(ids.shape[1])
+        # An earlier word's node is still the current one if every word since then has had none.
+        log_null = jnp.cumsum(jnp.log(null + _TINY), 1)
+        current = jnp.exp(jnp.where(so_far, log_null - log_null.mT, MASKED)) @ real
+        return self._describe(
+            constants, nodes, real, real[:, None], so_far @ real, current, jnp.arange(ids.shape[1])
+        )
+
+    def step(
+        self,
+        constants: GraphConstants,
+        state: AlignmentState,
+        ids: Int[Array, "batch beam"],
+        embedded: Float[Array, "batch beam width"],
+        before: Float[Array, "batch beam width"],
+        position: Int[Array, ""],
+    ) -> tuple[AlignedPrefix, AlignmentState]:
+        """Aligns the input of each hypothesis at one position, given the input `before` it."""
+        nodes, real, null = self._align(constants, ids, embedded, before)
+        history, current = (
+            state.history.at[:, :, position].set(real),
+            real + (null + _TINY) * state.current,
+        )
+        prefix = self._describe(
+            constants, nodes, real, history, history.sum(2), current, position[None]
+        )
+        return prefix, AlignmentState(history, current)
+
+    def _align(
+        self, constants: GraphConstants, ids: Array, embedded: Array, before: Array
+    ) -> tuple[Array, Array, Array]:
+        """Returns the alignments, then the same without the NULL node, and then NULL's share."""
+        assert constants.graph.structure is not None
+        nodes = self.aligner(ids, jnp.stack([embedded, before]), constants.keys, constants.graph)
+        is_null = constants.graph.structure.is_null[:, None]
+        return nodes, nodes * ~is_null, jnp.sum(nodes * is_null, -1, keepdims=True)
+
+    def _describe(
+        self,
+        constants: GraphConstants,
+        nodes: Float[Array, "batch queries nodes"],
+        real: Float[Array, "batch queries nodes"],
+        history: Float[Array, "batch #queries target nodes"],
+        total: Float[Array, "batch queries nodes"],
+        current: Float[Array, "batch queries nodes"],
+        positions: Int[Array, " #queries"],
+    ) -> AlignedPrefix:
+        s, structure, terms, unsaid = self.settings, constants.graph.structure, [], None
+        assert structure is not None
+        parse = Parse(nodes)
+        if constants.edge_labels is not None:
+            parse = Parse(
+                nodes, *self._arcs(constants.edge_labels, real, history, total, positions)
+            )
+        if constants.unsaid_values is not None:
+            said = jnp.tanh(_COVERAGE_SLOPE * total)
+            terms.append(said[..., None] * self.coverage[0] + real[..., None] * self.coverage[1])
+            unsaid = self.unsaid(matmul(1 - said, constants.unsaid_values, s.dtype))
+        if s.uses_decoder_relations:
+            assert structure.relations is not None
+            current += structure.is_null[:, None] * (1 - current.sum(-1, keepdims=True))
+            terms.append(self._expected_rows(current, structure.relations))
+        return AlignedPrefix(parse, unsaid, functools.reduce(jnp.add, terms) if terms else None)
+
+    def _arcs(
+        self,
+        edge_labels: Float[Array, "batch nodes nodes labels"],
+        real: Float[Array, "batch queries nodes"],
+        history: Float[Array, "batch #queries target nodes"],
+        total: Float[Array, "batch queries nodes"],
+        positions: Int[Array, " #queries"],
+    ) -> tuple[Float[Array, "batch queries target"], Float[Array, "batch queries labels"]]:
+        """Returns the arcs and labels that the graph's edges give under the alignments."""
+        neighbours, ends = self._expected_rows(real, edge_labels), jnp.arange(history.shape[2])
+        arcs = jnp.einsum("...n,...tn->...t", neighbours.sum(-1), history) * (
+            ends < positions[:, None]
+        )
+        labels = jnp.einsum("bqn,bqnl->bql", total - real, neighbours)
+        count = arcs.sum(-1, keepdims=True)
+        loop = jnp.maximum(1 - count, 0)
+        arcs += loop * (ends == positions[:, None])
+        labels += loop * jax.nn.one_hot(LOOP_LABEL, self.labels + 1)
+        return arcs / (count + loop), labels / (count + loop)
+
+    def _expected_rows(
+        self,
+        weights: Float[Array, "batch queries nodes"],
+        pairs: Float[Array, "batch nodes nodes size"],
+    ) -> Float[Array, "batch queries nodes size"]:
+        """Returns the vectors from a node to every node, averaged over that first node."""
+        rows = matmul(weights, jax.lax.collapse(pairs, 2), self.settings.dtype)
+        return rows.reshape(*weights.shape, -1)
