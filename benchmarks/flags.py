@@ -107,8 +107,8 @@ def raised_flags(evidence: Evidence, kind: str, method: str) -> list[set[int]]:
         node_tokens: NodeTokens = {}
         for word, node in parse.alignment():
             node_tokens.setdefault(node, []).append(word)
-        node_tokens = {"strings": {}, "heads": node_tokens, "both": matches.shared}[method]
-        return [set(x.nodes[1:]) for x in flags.turned(graph, node_tokens, parse)]
+        node_tokens = {"strings": {}, "heads": node_tokens, "both": matches.node_words}[method]
+        return [set(x.nodes[1:]) for x in flags.swapped_arguments(graph, node_tokens, parse)]
     dropped = {
         "strings": matches.missing,
         "heads": flags.dropped_by_heads(graph, parse),

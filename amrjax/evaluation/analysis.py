@@ -15,7 +15,7 @@ def analyse(study: Study) -> dict[str, Any]:
     """
     outputs = [Outputs(x.name, [run.sentences for run in x.runs]) for x in study.systems]
     results = compare(outputs, study.references, study.scorer)
-    results["overall"] = brackets.within(study, range(len(study.examples)))
+    results["overall"] = brackets.scores_on_subset(study, range(len(study.examples)))
     measured = {name: brackets.by_bracket(study, x) for name, x in brackets.MEASURES.items()}
     results["brackets"] = {name: rows for name, rows in measured.items() if rows}
     if (preservation := study.preservation) is None:

@@ -42,17 +42,18 @@ MEASURES = {
 
 
 def by_bracket(study: Study, measure: Measure) -> list[dict[str, Any]]:
-    """Returns the name and the result of `within` for each bracket that has examples."""
+    """Returns the name and the result of `scores_on_subset` for each bracket that has examples."""
     members = defaultdict(list)
     for index, example in enumerate(study.examples):
         if (size := measure.of(example)) is not None:
             members[bisect.bisect_right(measure.starts, size) - 1].append(index)
     return [
-        {"bracket": _name(measure.starts, n)} | within(study, members[n]) for n in sorted(members)
+        {"bracket": _name(measure.starts, n)} | scores_on_subset(study, members[n])
+        for n in sorted(members)
     ]
 
 
-def within(study: Study, members: Sequence[int]) -> dict[str, Any]:
+def scores_on_subset(study: Study, members: Sequence[int]) -> dict[str, Any]:
     """Returns each system's BLEU and output length on the examples with these indices.
 
     Both are means over the system's seeds. The references' mean length is returned too. Lengths are
@@ -61,7 +62,7 @@ def within(study: Study, members: Sequence[int]) -> dict[str, Any]:
     bleu, references = study.scorer.bleu(), study.references
 
     def select(texts: list[str]) -> list[str]:
-        return study.scorer.prepared([texts[index] for index in members])
+        return study.scorer.preprocess([texts[index] for index in members])
 
     selected_references = select(references)
     scores = [

@@ -49,11 +49,11 @@ class Scorer:
             "ter": TER(case_sensitive=s.cased_ter and not s.lowercase),
         }
 
-    def prepared(self, texts: Sequence[str]) -> list[str]:
+    def preprocess(self, texts: Sequence[str]) -> list[str]:
         """Returns the texts as they are scored: tokenised with Moses if `moses` is set."""
         return list(map(moses_tokeniser(self.language), texts) if self.moses else texts)
 
-    def signed(self, signature: object) -> str:
+    def full_signature(self, signature: object) -> str:
         """Returns a metric's signature as text, noting any Moses tokenisation."""
         return f"{signature}|moses:{self.language}" if self.moses else str(signature)
 
@@ -61,18 +61,18 @@ class Scorer:
         self, hypotheses: Sequence[str], references: Sequence[str], names: Sequence[str] = (*NAMES,)
     ) -> dict[str, Any]:
         """Returns each metric's score under its name, and their signatures under `signatures`."""
-        metrics, hyps, refs = self.metrics(), *map(self.prepared, (hypotheses, references))
+        metrics, hyps, refs = self.metrics(), *map(self.preprocess, (hypotheses, references))
         scores = {name: metrics[name].corpus_score(hyps, [refs]).score for name in names}
-        signatures = {name: self.signed(metrics[name].get_signature()) for name in names}
+        signatures = {name: self.full_signature(metrics[name].get_signature()) for name in names}
         if self.jar:
             try:
                 value, signature = meteor(self.jar, hyps, refs, self.language, self.settings)
-                scores["meteor"], signatures["meteor"] = value, self.signed(signature)
+                scores["meteor"], signatures["meteor"] = value, self.full_signature(signature)
             except MeteorUnavailable as cause:
                 scores["meteor"], signatures["meteor"] = None, f"unavailable: {cause}"
         return {**scores, "signatures": signatures}
 
-    def check(self, texts: Sequence[str], name: str = "the references") -> None:
+    def warn_if_untokenised(self, texts: Sequence[str], name: str = "the references") -> None:
         """Warns if the texts look untokenised but the protocol expects tokenised text.
 
         Such a mismatch would silently cost several points.

@@ -23,8 +23,8 @@ def parse_accuracy(run: Run, scorer: Scorer) -> dict[str, Any]:
     """
     assert run.model is not None
     bleu = scorer.bleu(sentence_level=True)
-    hypotheses = scorer.prepared(run.sentences)
-    references = scorer.prepared([example.target or "" for example in run.examples])
+    hypotheses = scorer.preprocess(run.sentences)
+    references = scorer.preprocess([example.target or "" for example in run.examples])
     scores = [
         bleu.sentence_score(a, [b]).score for a, b in zip(hypotheses, references, strict=True)
     ]

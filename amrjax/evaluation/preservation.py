@@ -51,7 +51,7 @@ class Preservation:
 
 def _ordered_edges(graph: Graph, matches: Matches) -> set[tuple[Edge, bool]]:
     """Returns each edge whose ends have different words, with whether the parent's comes first."""
-    word = {node: min(words) for node, words in matches.shared.items()}
+    word = {node: min(words) for node, words in matches.node_words.items()}
     return {
         (edge, word[edge.parent] < word[edge.child])
         for edge in graph.edges

@@ -30,10 +30,10 @@ def compare(
     scores = [[scorer.score(run, references) for run in system.runs] for system in systems]
     medians = [_median_index([run["bleu"] for run in runs]) for runs in scores]
     named: list[tuple[str, Sequence[str]]] = [
-        (x.name, scorer.prepared(x.runs[n])) for x, n in zip(systems, medians, strict=True)
+        (x.name, scorer.preprocess(x.runs[n])) for x, n in zip(systems, medians, strict=True)
     ]
     test_signatures, results = PairedTest(
-        named, scorer.metrics(), [scorer.prepared(references)], "bs"
+        named, scorer.metrics(), [scorer.preprocess(references)], "bs"
     )()
     del results["System"]
     rows: list[dict[str, Any]] = [
@@ -47,7 +47,9 @@ def compare(
                 test, tests[0], seed_scores, values[0], max_score
             )
     signatures = scores[0][0]["signatures"]
-    signatures |= dict(zip(NAMES, map(scorer.signed, test_signatures.values()), strict=True))
+    signatures |= dict(
+        zip(NAMES, map(scorer.full_signature, test_signatures.values()), strict=True)
+    )
     for row, runs in zip(rows, scores, strict=True):
         if scorer.jar:
             meteors = [run["meteor"] for run in runs]

@@ -78,7 +78,7 @@ def _explanation(model: TrainedModel, example: Example, parse: WordParse | None)
     assert graph is not None and example.target is not None
     matches = match_strings(graph, words, model.vocabulary.aligner)
     links = sorted(
-        (word, node) for node, node_words in matches.shared.items() for word in node_words
+        (word, node) for node, node_words in matches.node_words.items() for word in node_words
     )
     explanation = Explanation(
         example.target, words, [*graph.nodes], links, None, matches.missing, None
@@ -87,6 +87,6 @@ def _explanation(model: TrainedModel, example: Example, parse: WordParse | None)
         dropped = flags.dropped(matches, parse)
         explanation = dataclasses.replace(explanation, alignment=parse.alignment(), dropped=dropped)
     if parse and heads.edge_prediction:
-        turned = list(flags.turned(graph, matches.shared, parse))
+        turned = list(flags.swapped_arguments(graph, matches.node_words, parse))
         explanation = dataclasses.replace(explanation, arcs=parse.arcs(), turned=turned)
     return explanation

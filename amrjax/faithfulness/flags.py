@@ -50,7 +50,9 @@ def dropped(matches: Matches, parse: WordParse) -> list[Content]:
     return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _MIN_SUPPORT]
 
 
-def turned(graph: Graph, node_tokens: NodeTokens, parse: WordParse) -> Iterator[SwappedArguments]:
+def swapped_arguments(
+    graph: Graph, node_tokens: NodeTokens, parse: WordParse
+) -> Iterator[SwappedArguments]:
     """Yields the pairs of arguments whose words the edge head labels with swapped roles."""
     edges = [x for x in graph.edges if _ARGUMENT.fullmatch(x.role) and x.child in node_tokens]
     for a, b in itertools.combinations(edges, 2):

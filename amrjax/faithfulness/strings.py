@@ -20,13 +20,13 @@ class Matches(NamedTuple):
     """The result of matching a sentence's words against a graph's labels.
 
     Attributes:
-        shared: The words of each node that has any. A node with no word of its own, such as the
+        node_words: The words of each node that has any. A node with no word of its own, such as the
             `city` of a name, shares its neighbour's.
         missing: The expected content that no word matches.
         unmatched_words: The content words that match no node. Each may be a synonym.
     """
 
-    shared: NodeTokens
+    node_words: NodeTokens
     missing: list[Content]
     unmatched_words: list[int]
 

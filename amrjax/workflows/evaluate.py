@@ -52,7 +52,7 @@ def evaluate(
         scorer = options.scorer(settings)
         if examples is None:
             examples = open_held_out(model, split, work, graphs)
-            scorer.check(examples.references)
+            scorer.warn_if_untokenised(examples.references)
         hypotheses = examples.hypotheses(model)
         about = {"split": split, "step": model.step, "examples": len(hypotheses)}
         yield scorer.score(hypotheses, examples.references) | about

@@ -53,8 +53,8 @@ class ScoreOptions(NamedTuple):
 def score_files(hypotheses: str, references: str, options: ScoreOptions) -> dict[str, Any]:
     """Returns the scores of one file of hypotheses."""
     sentences, targets = read_against(hypotheses, read_sentences(references, join_subwords=False))
-    (scorer := options.scorer()).check(targets)
-    scorer.check(sentences, hypotheses)
+    (scorer := options.scorer()).warn_if_untokenised(targets)
+    scorer.warn_if_untokenised(sentences, hypotheses)
     return scorer.score(sentences, targets)
 
 
@@ -68,9 +68,9 @@ def compare_files(systems: Sequence[str], references: str, options: ScoreOptions
         files = [STDIN] if name in ("-", STDIN) else list_files(name)
         runs, (targets, *_) = zip(*(read_against(file, lines) for file in files), strict=True)
         outputs.append(significance.Outputs(name, runs))
-    (scorer := options.scorer()).check(targets)
+    (scorer := options.scorer()).warn_if_untokenised(targets)
     for name, (first, *_) in outputs:
-        scorer.check(first, name)
+        scorer.warn_if_untokenised(first, name)
     return significance.compare(outputs, targets, scorer)
 
 

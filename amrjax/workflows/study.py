@@ -55,9 +55,9 @@ def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptio
     }
     runs |= {name: [_run(name, by_model[name])] for name in folders}
     scorer = options.scorer(next(iter(folders.values()), None))
-    scorer.check([example.target or "" for example in examples])
+    scorer.warn_if_untokenised([example.target or "" for example in examples])
     for name, (first, *_) in runs.items():
-        scorer.check(first.sentences, name)
+        scorer.warn_if_untokenised(first.sentences, name)
     groups = _group_by_seed(names, folders)
     systems = [
         System(label, [run for name in group for run in runs[name]])

@@ -15,8 +15,10 @@ def turned(sentence):
         return 0.0 if (role == ":ARG0") == (child < parent) else -5.0
 
     graph = corpus.examples()[1].graph
-    placed = match_strings(graph, sentence.split(), Aligner()).shared
-    return list(flags.turned(graph, placed, SimpleNamespace(role_log_prob=role_log_prob)))
+    placed = match_strings(graph, sentence.split(), Aligner()).node_words
+    return list(
+        flags.swapped_arguments(graph, placed, SimpleNamespace(role_log_prob=role_log_prob))
+    )
 
 
 def test_swapped_arguments_are_turned_and_missing_ones_are_not():
