@@ -9,7 +9,15 @@ from amrjax.config.ranges import Count, Positive, require
 
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
 SplitName = Literal["train", "dev", "test"]
-AMR_DATASETS = ("synthetic", "little_prince", "qald9", "ldc2015e86", "ldc2017t10", "ldc2020t02")
+AMR_DATASETS = (
+    "synthetic",
+    "little_prince",
+    "qald9",
+    "open_amr",
+    "ldc2015e86",
+    "ldc2017t10",
+    "ldc2020t02",
+)
 PARALLEL_DATASETS = ("multi30k", "wmt16")
 PATH_KEYS = ("data.train", "data.dev", "data.test", "data.manual_dir")
 

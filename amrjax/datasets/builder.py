@@ -16,7 +16,10 @@ from amrjax.runtime.cache import cache_dir, code_version, content_key, file_hash
 from amrjax.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
-_READERS = ("graphs", "formats", "alignment", "datasets"), ("penman", "conllu")
+_READERS = (
+    ("graphs", "formats", "alignment", "datasets"),
+    ("penman", "conllu", "sacremoses", "anyascii"),
+)
 _MAX_NOTES = 20
 _KEY_STEP = 2**101  # This spreads keys over TFDS's range, which it sorts one part at a time.
 

@@ -1,5 +1,6 @@
 """Fetches public files from the web or from `data.manual_dir`, and checks their SHA-256."""
 
+import itertools
 import logging
 from pathlib import Path
 from typing import NamedTuple
@@ -13,20 +14,20 @@ pooch.get_logger().setLevel(logging.ERROR)
 
 
 class Download(NamedTuple):
-    """A public file's address and checksum."""
+    """A public file's address and checksum. It is `saved_as` another name if its own is common."""
 
     url: str
     sha256: str
+    saved_as: str = ""
 
     @property
     def name(self) -> str:
-        return self.url.rpartition("/")[2]
+        return self.saved_as or self.url.rpartition("/")[2]
 
 
 def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
     """Returns the local path of each file, downloading those that the manual folder lacks."""
-    paths = {d: Path(manual_dir, d.name) for d in downloads}
-    paths = {d: path for d, path in paths.items() if manual_dir and path.is_file()}
+    paths = {d: path for d in downloads if manual_dir and (path := _find(d.name, manual_dir))}
     for download, path in paths.items():
         if pooch.file_hash(path) != download.sha256:
             cause = f"its SHA-256 is not {download.sha256}; get it again from {download.url}"
@@ -44,3 +45,9 @@ def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
             + "".join(f"\n  {d.name} from {d.url}" for d in missing)
         ) from None
     return [str(paths[download]) for download in downloads]
+
+
+def _find(name: str, folder: str) -> Path | None:
+    """Returns the file of this name in a folder or, failing that, in any folder under it."""
+    candidates = itertools.chain([Path(folder, name)], Path(folder).rglob(name))
+    return next(filter(Path.is_file, candidates), None)

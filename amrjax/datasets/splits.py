@@ -16,6 +16,7 @@ from amrjax.config.extensions import find_extension
 from amrjax.config.settings import Settings
 from amrjax.datasets import amr_corpora, parallel_corpora
 from amrjax.datasets.builder import Builder
+from amrjax.datasets.open_amr import OpenAmr
 from amrjax.features.protocol import Preprocessor
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import FileInputs
@@ -33,6 +34,7 @@ BUILDERS: dict[str, Callable[[DataSettings], Builder]] = {
     "synthetic": amr_corpora.Synthetic,
     "little_prince": amr_corpora.LittlePrince,
     "qald9": amr_corpora.Qald9,
+    "open_amr": OpenAmr,
     "ldc2015e86": amr_corpora.Ldc2015e86,
     "ldc2017t10": amr_corpora.Ldc2017t10,
     "ldc2020t02": amr_corpora.Ldc2020t02,

@@ -1,0 +1,132 @@
+"""The dataset `open_amr`: English sentences with AMR graphs, pooled from public corpora."""
+
+import csv
+import functools
+import heapq
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from amrjax.config.data import DataSettings
+from amrjax.datasets.amr_corpora import LittlePrince, Qald9
+from amrjax.datasets.builder import Builder
+from amrjax.datasets.downloads import Download, fetch
+from amrjax.datasets.natural_text import is_headline, natural, spelling_key
+from amrjax.formats.entries import Entry, raise_first_error, require_sentence
+from amrjax.formats.lines import string_lines
+from amrjax.formats.penman_file import parse_penman, read_penman
+from amrjax.graphs.example import Example
+from amrjax.graphs.tokens import tokenise
+from amrjax.runtime.cache import content_key
+from amrjax.runtime.errors import InputError
+
+_SILVER_DEV_SIZE = 40  # For each domain whose graphs are a parser's.
+_DUMMY_SENTENCE = re.compile(r"#\d String|sentence_\d")
+
+
+class _Domain(NamedTuple):
+    """A corpus's entries for each split. Dev and test sentences in `unused` serve no split."""
+
+    train: list[Entry]
+    dev: list[Entry]
+    test: Sequence[Entry] = ()
+    unused: Sequence[Entry] = ()
+
+
+class OpenAmr(Builder):
+    """Public AMR corpora, without repeats, and with their text as people write it.
+
+    An example's id starts with its domain, as in `wiser:batch01.0`. Gold graphs come first.
+    """
+
+    def __init__(self, data: DataSettings) -> None:
+        listed = json.loads(Path(__file__).with_name("open_amr_files.json").read_bytes())
+        downloads = {name: Download(**x, saved_as=Path(name).name) for name, x in listed.items()}
+        downloads |= {
+            "little_prince": LittlePrince.BANK,
+            "qald9/train": Qald9.TRAIN,
+            "qald9/test": Qald9.TEST,
+        }
+        paths = fetch(list(downloads.values()), data.manual_dir)
+        self._paths = dict(zip(downloads, paths, strict=True))
+        super().__init__(dict.fromkeys(("train", "dev", "test"), paths))
+
+    def read(self, split: str) -> Iterator[Entry]:
+        domains = self._domains.values()
+        if split != "train":
+            yield from (entry for domain in domains for entry in getattr(domain, split))
+            return
+        seen = {_key(x) for domain in domains for x in (*domain.dev, *domain.test, *domain.unused)}
+        for entry in (entry for domain in domains for entry in domain.train):
+            if (key := _key(entry)) and key not in seen:
+                seen.add(key)
+                yield entry
+
+    @functools.cached_property
+    def _domains(self) -> dict[str, _Domain]:
+        prince = self._gold("little_prince", tokenised=True)
+        wiser, questions = self._gold("wiser/", tokenised=True), self._gold("qald9/train")
+        bio_train, bio_dev, bio_test = (
+            self._gold(f"bio/amr-release-{x}") for x in ("training", "dev", "test")
+        )
+        in_split = [
+            [prince[n - 1] for n in LittlePrince.SENTENCES[x]] for x in ("train", "dev", "test")
+        ]
+        return {
+            "little_prince": _Domain(*in_split),
+            "qald9": _Domain(questions, questions[::8], self._gold("qald9/test")),
+            "wiser": _Domain(wiser[:700], wiser[700:800], wiser[800:]),
+            "bio": _Domain(bio_train, bio_dev[::10], bio_test[::5], bio_dev + bio_test),
+            "sts": self._silver("bamboo/sts", "sts"),
+            "news": self._silver("bamboo/para", "news"),
+            "arguments": self._silver("arguments/", "arguments"),
+            "speeches": self._silver("soteu/", "speeches", tokenised=True),
+        }
+
+    def _gold(self, prefix: str, tokenised: bool = False) -> list[Entry]:
+        items = list(self._items(prefix))
+        if prefix.endswith("training") and isinstance(items[-1], InputError):
+            items.pop()  # Bio's training file is published with its last record cut short.
+        return [_natural(x, prefix.partition("/")[0], tokenised) for x in raise_first_error(items)]
+
+    def _silver(self, prefix: str, domain: str, tokenised: bool = False) -> _Domain:
+        """Reads a parser's graphs, leaving out its failures, and sets a few aside as dev."""
+        entries = {}
+        for item in self._items(prefix):
+            if isinstance(item, Entry) and not item.example.warnings:
+                entry = _natural(item, domain, tokenised)
+                graph, text = entry.example.graph, entry.example.target or ""
+                is_dummy = _DUMMY_SENTENCE.fullmatch(item.example.target or "")
+                if graph and not is_dummy and not is_headline(text, graph):
+                    entries.setdefault(_key(entry), entry)
+        dev = heapq.nsmallest(_SILVER_DEV_SIZE, entries, key=content_key)
+        return _Domain(list(entries.values()), [entries[key] for key in dev])
+
+    def _items(self, prefix: str) -> Iterator[Entry | InputError]:
+        for path in (path for name, path in self._paths.items() if name.startswith(prefix)):
+            items = _read_csv(path) if path.endswith(".csv") else read_penman(path)
+            yield from map(require_sentence, items)
+
+
+def _read_csv(path: str) -> Iterator[Entry | InputError]:
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            record = f"# ::id {row['sentence_id']}\n{row['amr_string']}"
+            yield from parse_penman(string_lines(record, path), path)
+
+
+def _natural(entry: Entry, domain: str, tokenised: bool) -> Entry:
+    name, graph, text = entry.example.id, entry.example.graph, entry.example.target
+    assert graph is not None and text is not None
+    text = natural(text, graph, tokenised=tokenised)
+    return Entry(
+        entry.path,
+        entry.line,
+        Example(f"{domain}:{name}", graph, target=text, tokens=tokenise(text)),
+    )
+
+
+def _key(entry: Entry) -> str:
+    return spelling_key(entry.example.target or "")
