@@ -24,7 +24,8 @@ def load(path: PathLike) -> "Model":
     """Loads a trained model. It also turns on JAX's compilation cache, unless you have set one.
 
     Args:
-        path: A model folder, or the work folder of a run.
+        path: A model folder, the work folder of a run, or `hf://OWNER/NAME` for a model folder
+            on the Hugging Face Hub.
 
     Raises:
         InputError: If the folder holds no model, is damaged, or needs an encoder that is not

@@ -4,6 +4,8 @@ import abc
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from amrjax.config.model import ModelSettings
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.features.pieces import Pieces
@@ -12,15 +14,19 @@ from amrjax.graphs.graph import Graph
 
 if TYPE_CHECKING:
     from amrjax.models.architecture import Architecture
-    from amrjax.models.network import Network, Params
 
 
 class Backbone(abc.ABC):
     """Decides a model's subwords, graph layout, positions, norms and starting weights.
 
-    A backbone is a frozen dataclass, which a `Vocabulary` holds. Only `architecture` and
-    `pretrained_params` may import JAX, so that input can be checked without it.
+    A backbone is a frozen dataclass, which a `Vocabulary` holds. Only `architecture` may import
+    JAX, so that input can be checked without it.
+
+    Attributes:
+        frozen_checksum: Identifies the weights that an adapter is trained on, if there is one.
     """
+
+    frozen_checksum = ""
 
     @classmethod
     @abc.abstractmethod
@@ -72,5 +78,12 @@ class Backbone(abc.ABC):
         """Returns the sizes and the building blocks of the network's layers."""
 
     @abc.abstractmethod
-    def pretrained_params(self, network: "Network", seed: int) -> "Params | None":
-        """Returns the weights that training starts from, or None to start from random ones."""
+    def pretrained_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
+        """Returns the weights that the backbone supplies, under keys such as `pieces/table`.
+
+        If they are frozen, it raises an error unless they are those that the run began with.
+        """
+
+    def standalone(self) -> Self:
+        """Returns the backbone of a model that holds all its weights, and so has none frozen."""
+        return self

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from amrjax.backbones.base import Backbone
 from amrjax.config.model import ModelSettings
 from amrjax.features.piece_graph import NO_NODE, PIECE_ROLE, PieceGraph, edges_between_vertices
@@ -14,7 +16,6 @@ from amrjax.graphs.graph import Edge, Graph
 
 if TYPE_CHECKING:
     from amrjax.models.architecture import Architecture
-    from amrjax.models.network import Network
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,5 @@ class FromScratch(Backbone):
 
         return Architecture(**dataclasses.asdict(settings))
 
-    def pretrained_params(self, network: "Network", seed: int) -> None:
-        return None
+    def pretrained_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
+        return {}

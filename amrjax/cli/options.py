@@ -26,7 +26,9 @@ def file_option(help: str, *names: str) -> typer.models.OptionInfo:
     return Option(*names, help=help, metavar="FILE", callback=dash_is_stdin, show_default=False)
 
 
-ModelPath = Annotated[str, Option(metavar="DIR", help="A work folder, or a model folder.")]
+ModelPath = Annotated[
+    str, Option(metavar="MODEL", help="A work folder, a model folder, or hf://OWNER/NAME.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ProtocolOption = Annotated[
     ProtocolName | None,

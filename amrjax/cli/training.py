@@ -1,4 +1,4 @@
-"""The commands that train: `train`, `prepare`, `average` and `demo`."""
+"""The commands that make models: `train`, `prepare`, `average`, `export` and `demo`."""
 
 import logging
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Option
 
-from amrjax.cli.options import WITH_OVERRIDES
+from amrjax.cli.options import WITH_OVERRIDES, ModelPath
 
 if TYPE_CHECKING:
     from amrjax.config.run_config import RunConfig
@@ -75,6 +75,18 @@ def average(
 
     steps = average_run(model, last, output)
     log.info("The mean of steps %s is in %s", ", ".join(map(str, steps)), output)
+
+
+@app.command()
+def export(
+    model: ModelPath,
+    output: Annotated[str, Option(metavar="DIR", help="The model folder to make.")],
+) -> None:
+    """Write a model for sharing. Any adapter is merged in, and your paths are left out."""
+    from amrjax.workflows.export import export
+
+    export(model, output)
+    log.info("The model is in %s", output)
 
 
 @app.command()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from amrjax.config.ranges import Fraction, Positive, require
+from amrjax.config.ranges import Count, Fraction, Positive, require
 
 GRAPH_ENCODERS = ("none", "lstm", "grn", "transformer")
 
@@ -16,6 +16,7 @@ class ModelSettings:
     graph_encoder: str = "transformer"  # One of `GRAPH_ENCODERS`, or a registered name.
     decoder: Literal["lstm", "transformer"] = "transformer"
     pretrained: str = ""
+    adapter_rank: Count = 0
     copy: bool = False
     width: Positive = 512
     layers: Positive = 6
@@ -65,6 +66,10 @@ class ModelSettings:
         require(
             not self.pretrained or not (self.copy or self.share_layers),
             "model.copy and model.share_layers are for models without model.pretrained",
+        )
+        require(
+            bool(self.pretrained) or not self.adapter_rank,
+            "model.adapter_rank needs model.pretrained",
         )
         for head in ("node", "edge"):
             require(

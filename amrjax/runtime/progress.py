@@ -5,6 +5,7 @@ import contextvars
 import sys
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 from tqdm import tqdm
 
@@ -31,13 +32,12 @@ def progress_bar(
 
     Its clock keeps running between updates, so that a long compilation does not look like a hang.
     """
-    is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     bar = tqdm(
         desc=description + _job.get(),
         total=total,
         initial=done,
         unit=f" {unit}",
-        disable=not (enabled and is_watched) or _inside_a_bar.get(),
+        disable=not (enabled and _is_watched()) or _inside_a_bar.get(),
         delay=_DELAY_SECONDS,
         miniters=0,
         smoothing=0,
@@ -59,3 +59,14 @@ def progress_bar(
         clock.join()
         _inside_a_bar.reset(token)
         bar.close()
+
+
+def hub_progress() -> contextlib.AbstractContextManager[Any]:
+    """Returns a context in which Hugging Face's download bars show only where ours would."""
+    from huggingface_hub.utils import disable_progress_bars
+
+    return contextlib.nullcontext() if _is_watched() else disable_progress_bars()
+
+
+def _is_watched() -> bool:
+    return sys.stderr.isatty() or "ipykernel" in sys.modules

@@ -1,6 +1,7 @@
 """Checks that a run can start from another model, and takes that model's vocabulary."""
 
 import logging
+from pathlib import Path
 
 from amrjax.config.run_config import RunConfig
 from amrjax.config.settings import Settings
@@ -33,6 +34,9 @@ def inherited_vocabulary(settings: Settings) -> Vocabulary | None:
         return None
     start = read_model_info(path)
     changes = differences(start.settings, settings)
+    # The same checkpoint may lie in another folder now, and an exported model has only its name.
+    if len({Path(x.model.pretrained).name for x in (start.settings, settings)}) == 1:
+        changes.pop("model.pretrained", None)
     architecture = ("model.", f"extensions.{settings.model.graph_encoder}.")
     keys = [x for x in changes if x.startswith(architecture) and not x.endswith(_MAY_DIFFER)]
     if clauses := ", ".join(changes[key] for key in keys):

@@ -5,6 +5,7 @@ The manifest gives the folder's format version and the checksums of the vocabula
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 
 import pydantic
@@ -21,10 +22,13 @@ from amrjax.runtime.cache import content_key
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
 from amrjax.storage.config_file import CONFIG, read_config
+from amrjax.storage.hub import HUB_PREFIX, download_model
 
-FORMAT = 2
+# Only an adapter's folder needs format 3. Others stay in format 2, which more releases can read.
+FORMAT, _STANDALONE_FORMAT = 3, 2
 MANIFEST = "manifest.json"
 MODEL = "model"
+WEIGHTS = "weights.safetensors"
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,9 @@ class _Manifest(_Version):
 
 
 def find_model(given: epath.PathLike) -> epath.Path:
-    """Returns the model folder, given either that folder or the work folder around it."""
+    """Finds a model folder, given that folder, the work folder around it, or `hf://OWNER/NAME`."""
+    if os.fspath(given).startswith(HUB_PREFIX):
+        given = download_model(os.fspath(given), (MANIFEST, CONFIG, WEIGHTS, *VOCABULARY_FILES))
     path = epath.Path(given).expanduser()
     for folder in (path / MODEL, path):
         if (folder / MANIFEST).exists():
@@ -77,7 +83,8 @@ def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
     """Writes the vocabulary and then the manifest, so a folder with a manifest is complete."""
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
-    manifest = {"format": FORMAT, "sha256": _checksums(vocabulary)}
+    version = FORMAT if vocabulary.backbone.frozen_checksum else _STANDALONE_FORMAT
+    manifest = {"format": version, "sha256": _checksums(vocabulary)}
     write_atomically(folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
 
 

@@ -1,20 +1,24 @@
 """Saves and loads the model folder, which holds all that a trained model needs."""
 
+import dataclasses
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import safetensors.numpy
 from etils import epath
 from flax.traverse_util import flatten_dict, unflatten_dict
 
+from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.files import write_atomically
 from amrjax.storage.config_file import CONFIG, write_config
 from amrjax.storage.manifest import (
+    WEIGHTS,
     ModelInfo,
     find_model,
     fingerprint,
@@ -23,21 +27,64 @@ from amrjax.storage.manifest import (
     write_vocabulary,
 )
 
-WEIGHTS = "weights.safetensors"
-
 
 @dataclass(frozen=True)
 class TrainedModel(ModelInfo):
-    """A model at one step of its training. `score` is the dev score that selected it, if any."""
+    """A model at one step of its training.
+
+    Attributes:
+        params: All its weights, with any adapters merged in.
+        step: The training step that they are from.
+        score: The dev score that selected it, if any.
+        adapter: If its backbone is frozen, the weights that were trained. Only these are saved.
+    """
 
     params: Params
     step: int
     score: float | None = None
+    adapter: Params | None = None
+
+    @classmethod
+    def assemble(
+        cls, info: ModelInfo, frozen: Params, trained: Params, step: int, score: float | None = None
+    ) -> "TrainedModel":
+        """Returns the model with these weights. Merged adapters cost search nothing."""
+        if not frozen:
+            return cls(info.settings, info.vocabulary, trained, step, score)
+        params = merge_adapters(join(jax.tree.map(jnp.asarray, frozen), trained))
+        return cls(info.settings, info.vocabulary, params, step, score, adapter=trained)
 
     @property
     def network(self) -> Network:
-        """The network that `params` belong to."""
-        return Network.of(self.settings, self.vocabulary)
+        """The network that `params` belong to, which has no adapters."""
+        return Network.of(self.standalone().settings, self.vocabulary)
+
+    def standalone(self) -> "TrainedModel":
+        """Returns the model in the form that is saved with all its weights, not as an adapter."""
+        model = dataclasses.replace(self.settings.model, adapter_rank=0)
+        return dataclasses.replace(
+            self,
+            settings=dataclasses.replace(self.settings, model=model),
+            vocabulary=dataclasses.replace(
+                self.vocabulary, backbone=self.vocabulary.backbone.standalone()
+            ),
+            adapter=None,
+        )
+
+
+def frozen_weights(model: ModelInfo) -> Params:
+    """Returns the backbone's weights if the model is an adapter, and otherwise an empty tree."""
+    settings, backbone = model.settings.model, model.vocabulary.backbone
+    weights = backbone.pretrained_weights(settings) if settings.adapter_rank else {}
+    return unflatten_dict(weights, sep="/")
+
+
+def require_new_folder(output: str) -> epath.Path:
+    """Returns the path for a new model folder, or raises an error if something is there."""
+    folder = epath.Path(output).expanduser()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(output, None, "something is here already; give a new folder")
+    return folder
 
 
 def save_model(folder: epath.Path, model: TrainedModel) -> None:
@@ -46,10 +93,10 @@ def save_model(folder: epath.Path, model: TrainedModel) -> None:
     Within a run only the weights change, so a reader always finds a complete model.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    flat = flatten_dict(jax.device_get(model.params), sep="/")
+    flat = flatten_dict(jax.device_get(model.adapter or model.params), sep="/")
     metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}
     metadata["score"] = json.dumps(model.score)
-    arrays = {name: np.ascontiguousarray(array) for name, array in flat.items()}
+    arrays = {name: np.asarray(array, order="C") for name, array in flat.items()}
     write_atomically(folder / WEIGHTS, safetensors.numpy.save(arrays, metadata))
     write_config(folder, model.settings)
     write_vocabulary(folder, model.vocabulary)
@@ -67,10 +114,11 @@ def load_model(path: epath.PathLike) -> TrainedModel:
         raise InputError(weights, None, f"the weights are missing or damaged ({error})") from None
     if metadata.get("vocabulary") != stored_fingerprint(folder):
         raise InputError(weights, None, "these weights were trained with another vocabulary")
-    _check_shapes(arrays, Network.of(settings, vocabulary), folder)
-    params = jax.device_put(unflatten_dict(arrays, sep="/"))
+    frozen = frozen_weights(info)
+    _check_shapes(flatten_dict(frozen, sep="/") | arrays, Network.of(settings, vocabulary), folder)
+    trained = jax.device_put(unflatten_dict(arrays, sep="/"))
     score = json.loads(metadata.get("score", "null"))
-    return TrainedModel(settings, vocabulary, params, int(metadata["step"]), score)
+    return TrainedModel.assemble(info, frozen, trained, int(metadata["step"]), score)
 
 
 def _read_weights(content: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:

@@ -6,26 +6,26 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 
+from amrjax.models.adapters import without
 from amrjax.models.network import Network
 from amrjax.runtime.errors import InputError
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.config_file import read_config
-from amrjax.storage.manifest import read_vocabulary
-from amrjax.storage.model_folder import TrainedModel
+from amrjax.storage.manifest import ModelInfo, read_vocabulary
+from amrjax.storage.model_folder import TrainedModel, frozen_weights
 from amrjax.storage.work_folder import WorkFolder
 
 
 def load_checkpoint(work: WorkFolder, step: int) -> TrainedModel:
     """Returns the model at the checkpoint of this step."""
-    vocabulary, settings = read_vocabulary(work.vocabulary), read_config(work.path)
-    network = Network.of(settings, vocabulary)
-    shapes = jax.eval_shape(network.initial_params, jax.random.key(0))
+    info = ModelInfo(vocabulary=read_vocabulary(work.vocabulary), settings=read_config(work.path))
+    network, frozen = Network.of(info.settings, info.vocabulary), frozen_weights(info)
+    shapes = without(jax.eval_shape(network.initial_params, jax.random.key(0)), frozen)
     device = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
     with Checkpoints(work.checkpoints) as checkpoints:
         layout = jax.tree.map(lambda x: x.update(sharding=device), shapes)
-        return TrainedModel(
-            settings, vocabulary, checkpoints.restore_arrays(step, "params", layout), step
-        )
+        trained = checkpoints.restore_arrays(step, "params", layout)
+    return TrainedModel.assemble(info, frozen, trained, step)
 
 
 def require_checkpoints(work: WorkFolder) -> list[int]:
@@ -37,7 +37,8 @@ def require_checkpoints(work: WorkFolder) -> list[int]:
 
 def average_checkpoints(work: WorkFolder, steps: Sequence[int]) -> TrainedModel:
     """Returns a model with the mean weights of these checkpoints, and the last one's step."""
-    model = load_checkpoint(work, steps[-1])
+    # The mean of several adapters has a higher rank than they have, so it is no adapter itself.
+    model = load_checkpoint(work, steps[-1]).standalone()
     total = model.params
     for step in steps[:-1]:
         total = jax.tree.map(jnp.add, total, load_checkpoint(work, step).params)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -26,9 +27,11 @@ from amrjax.storage.config_file import (
     write_preset,
 )
 from amrjax.storage.fine_tuning import starting_settings
+from amrjax.storage.hub import HUB_PREFIX
 from amrjax.storage.manifest import (
     MANIFEST,
     MODEL,
+    find_model,
     fingerprint,
     stored_fingerprint,
     write_vocabulary,
@@ -56,6 +59,7 @@ class WorkFolder:
     @classmethod
     def around(cls, path: epath.PathLike) -> "WorkFolder":
         """Returns the work folder, given either that folder or the model folder inside it."""
+        path = find_model(path) if os.fspath(path).startswith(HUB_PREFIX) else path
         folder = epath.Path(path).expanduser()
         folder = folder.resolve() if is_local(folder) else folder
         return cls(folder.parent if folder.name == MODEL and (folder / MANIFEST).exists() else path)

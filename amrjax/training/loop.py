@@ -5,22 +5,19 @@ import dataclasses
 import logging
 from collections.abc import Callable, Iterator
 
-import jax
-
 from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.inference.held_out import HeldOutSplit
-from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.mesh import global_batch
 from amrjax.storage.checkpoints import Checkpoints
-from amrjax.storage.model_folder import load_model
+from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.interrupt import Interrupt
 from amrjax.training.reporter import Reporter
-from amrjax.training.selection import EarlyStopping, Selector
-from amrjax.training.step import Trainer, TrainState
+from amrjax.training.selection import Selector
+from amrjax.training.start import start_training
 
 log = logging.getLogger(__name__)
 
@@ -36,15 +33,15 @@ def run_loop(
 
     `batches_after(n)` yields this host's rows of the batches from step n + 1 on.
     """
-    s, trainer = settings.train, Trainer(Network.of(settings, vocabulary), settings)
+    s, info = settings.train, ModelInfo(settings, vocabulary)
     with (
         _explaining_out_of_memory(),
         Checkpoints(work.checkpoints, s.keep_checkpoints) as checkpoints,
     ):
-        step, state, progress = _restore(checkpoints, trainer, settings, vocabulary)
+        trainer, step, state, progress = start_training(info, checkpoints)
         selector = Selector(dev, trainer, settings, vocabulary, work, progress)
         # This also compiles the check now, so that it does not delay the save after a SIGTERM.
-        selector.validate(state.params, step)
+        selector.validate(state.all_params, step)
         batches, signal = batches_after(step), 0
         with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
             while step < s.steps and not selector.out_of_patience and not signal:
@@ -53,15 +50,16 @@ def run_loop(
                 reporter.add(step, sums)
                 if step % s.eval_every == 0 or step == s.steps:
                     with reporter.evaluating() as scores:
-                        scores.update(selector.evaluate(state.params, step))
+                        scores.update(selector.evaluate(state, step))
                 checkpoints.raise_if_save_failed()
                 signal, best = stop.agreed_signal(), selector.progress.best_step
                 is_last = signal or step == s.steps or selector.out_of_patience
                 if is_last or step == best or step % s.checkpoint_every == 0:
                     reporter.flush()
-                    selector.validate(state.params, step)
+                    selector.validate(state.all_params, step)
                     progress_now = dataclasses.asdict(selector.progress)
-                    checkpoints.save(step, state._asdict(), progress_now, best)
+                    arrays = {"params": state.params, "optimiser": state.optimiser}
+                    checkpoints.save(step, arrays, progress_now, best)
     if step < s.steps and not selector.out_of_patience:
         log.info("Interrupted, and saved after step %d. The same command resumes", step)
         return signal
@@ -71,29 +69,6 @@ def run_loop(
         score = "dev {} {:.2f} at step {}".format(s.select_by, *selector.saved)
         log.info("The best model, with %s, is in %s", score, work.model)
     return 0
-
-
-def _restore(
-    checkpoints: Checkpoints, trainer: Trainer, settings: Settings, vocabulary: Vocabulary
-) -> tuple[int, TrainState, EarlyStopping]:
-    """Returns the step and the state to go on from: the last checkpoint's, or a new run's."""
-    size = sum(array.size for array in jax.tree.leaves(trainer.layout.params))
-    kind = jax.devices()[0].device_kind
-    log.info("%s parameters, on %d x %s", f"{size:,}", trainer.mesh.size, kind)
-    if not checkpoints.steps():
-        if init_from := settings.train.init_from:
-            log.info("Starting from the weights of %s", init_from)
-            params: Params | None = jax.device_get(load_model(init_from).params)
-        else:
-            network = Network.of(settings, vocabulary)
-            params = vocabulary.backbone.pretrained_params(network, settings.seed)
-        return 0, trainer.initial_state(params), EarlyStopping()
-    step = checkpoints.steps()[-1]
-    log.info("Resuming after step %d", step)
-    parts = (
-        checkpoints.restore_arrays(step, name, x) for name, x in trainer.layout._asdict().items()
-    )
-    return step, TrainState(*parts), EarlyStopping(**checkpoints.restore_progress(step))
 
 
 @contextlib.contextmanager

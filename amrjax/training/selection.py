@@ -17,11 +17,12 @@ from amrjax.models.network import Params
 from amrjax.runtime import hosts
 from amrjax.runtime.mesh import copy_to_local_devices, global_batch
 from amrjax.storage.config_file import read_preset, write_preset
+from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.model_folder import TrainedModel, load_model, save_model
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_of
 from amrjax.training.objective import DivergedError
-from amrjax.training.step import Trainer, host_shard
+from amrjax.training.step import Trainer, TrainState, host_shard
 
 _DEV_BUCKETS = 2  # Each shape costs a compilation.
 
@@ -70,12 +71,15 @@ class Selector:
         if not math.isfinite(loss) or not _all_finite(params):
             raise DivergedError(f"the weights or their loss are not finite after step {step}")
 
-    def evaluate(self, params: Params, step: int) -> dict[str, float]:
+    def evaluate(self, state: TrainState, step: int) -> dict[str, float]:
         """Returns the dev scores, and saves the model if they are the best so far."""
-        self.validate(params, step)
-        model = TrainedModel(self._settings, self._vocabulary, copy_to_local_devices(params), step)
+        self.validate(state.all_params, step)
+        frozen, trained = copy_to_local_devices((state.frozen, state.params))
+        model = TrainedModel.assemble(
+            ModelInfo(self._settings, self._vocabulary), frozen, trained, step
+        )
         name = self._settings.train.select_by
-        scores = self._losses(params)
+        scores = self._losses(state.all_params)
         if name != "loss":
             scorer, hypotheses = task_of(self._settings).scorer(), self._dev.hypotheses(model)
             scores |= scorer.score(hypotheses, self._dev.references, ("bleu", "chrf"))

@@ -13,6 +13,7 @@ from amrjax.config.settings import Settings
 from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import Batch, HostShard
 from amrjax.features.pieces import PAD
+from amrjax.models.adapters import join, without
 from amrjax.models.network import Network, Params
 from amrjax.runtime.mesh import AXIS, make_mesh, replicated, sharded_by_rows, sharded_weights
 from amrjax.training.objective import LossSums, compute_losses
@@ -20,28 +21,40 @@ from amrjax.training.optimiser import make_optimiser
 
 
 class TrainState(NamedTuple):
-    """The weights and the optimiser's state."""
+    """The weights that are trained, the optimiser's state for them, and the frozen weights."""
 
     params: Params
     optimiser: optax.OptState
+    frozen: Params
+
+    @property
+    def all_params(self) -> Params:
+        """The trained and the frozen weights together, as the network takes them."""
+        return join(self.frozen, self.params)
 
 
 class Trainer:
     """Holds the compiled functions of a run.
 
     Attributes:
-        initial_state: Makes a state from given weights, or from random ones.
+        initial_state: Makes a state from trainable weights, by default random, and frozen ones.
         update: Takes a state, a batch and the step's number. Returns the next state and the losses.
-        measure: Takes weights and a batch. Returns the losses without dropout.
+        measure: Takes all the weights and a batch. Returns the losses without dropout.
         measure_stepwise: Takes the same. Returns the word loss with feedback as in search.
         layout: The shape, dtype and sharding of each array of the state.
     """
 
-    def __init__(self, network: Network, settings: Settings, mesh: Mesh | None = None) -> None:
+    def __init__(
+        self,
+        network: Network,
+        settings: Settings,
+        mesh: Mesh | None = None,
+        frozen: Params | None = None,
+    ) -> None:
         self._network, self._settings = network, settings
         self._optimiser, self.mesh = make_optimiser(settings), mesh or make_mesh()
         full, rows = replicated(self.mesh), sharded_by_rows(self.mesh)
-        shapes = jax.eval_shape(self._initial_state)
+        shapes = jax.eval_shape(self._initial_state, None, frozen)
         self._shardings = shardings = jax.tree.map(
             lambda x: sharded_weights(self.mesh, x.shape) if settings.train.shard_weights else full,
             shapes,
@@ -57,15 +70,17 @@ class Trainer:
             donate_argnums=0,
         )
         self.measure = jax.jit(
-            self._accumulated(self._measure), in_shardings=(shardings.params, rows)
+            self._accumulated(self._measure), in_shardings=(shardings.all_params, rows)
         )
         self.measure_stepwise = jax.jit(
-            self._accumulated(self._measure_stepwise), in_shardings=(shardings.params, rows)
+            self._accumulated(self._measure_stepwise), in_shardings=(shardings.all_params, rows)
         )
 
-    def _initial_state(self, params: Params | None = None) -> TrainState:
-        params = params or self._network.initial_params(self._key(0))
-        return TrainState(params, self._optimiser.init(params))
+    def _initial_state(
+        self, params: Params | None = None, frozen: Params | None = None
+    ) -> TrainState:
+        params = params or without(self._network.initial_params(self._key(0)), frozen or {})
+        return TrainState(params, self._optimiser.init(params), frozen or {})
 
     def _update(
         self, state: TrainState, batch: Batch, step: Int[Array, ""]
@@ -73,26 +88,28 @@ class Trainer:
         key, tokens = self._key(step), jnp.sum(jnp.asarray(batch.target) != PAD)
 
         def per_microbatch(
-            params: Params, part: Batch, number: Int[Array, ""]
+            weights: tuple[Params, Params], part: Batch, number: Int[Array, ""]
         ) -> tuple[Params, LossSums]:
+            frozen, trained = weights
+
             def loss(params: Params) -> tuple[Float[Array, ""], LossSums]:
-                sums = self._sums(params, part, jax.random.fold_in(key, number))
+                sums = self._sums(join(frozen, params), part, jax.random.fold_in(key, number))
                 return sums.total / tokens, sums
 
-            return jax.grad(loss, has_aux=True)(params)
+            return jax.grad(loss, has_aux=True)(trained)
 
-        gradients, sums = self._accumulated(per_microbatch)(state.params, batch)
+        gradients, sums = self._accumulated(per_microbatch)((state.frozen, state.params), batch)
         gradients = jax.lax.with_sharding_constraint(gradients, self._shardings.params)
         updates, optimiser = self._optimiser.update(gradients, state.optimiser, state.params)
-        return TrainState(optax.apply_updates(state.params, updates), optimiser), sums
+        return TrainState(optax.apply_updates(state.params, updates), optimiser, state.frozen), sums
 
     def _accumulated(
-        self, per_microbatch: Callable[[Params, Batch, Int[Array, ""]], Any]
-    ) -> Callable[[Params, Batch], Any]:
+        self, per_microbatch: Callable[[Any, Batch, Int[Array, ""]], Any]
+    ) -> Callable[[Any, Batch], Any]:
         """Returns a function that sums over all devices and all gradient accumulation steps."""
         count = self._settings.train.accumulation
 
-        def on_device(params: Params, batch: Batch) -> Any:
+        def on_device(params: Any, batch: Batch) -> Any:
             numbers = jax.lax.axis_index(AXIS) * count + jnp.arange(count)
             if count == 1:
                 return jax.lax.psum(per_microbatch(params, batch, numbers[0]), AXIS)

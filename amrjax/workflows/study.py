@@ -25,6 +25,7 @@ from amrjax.formats.parallel import (
 )
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.storage.hub import HUB_PREFIX
 from amrjax.storage.manifest import read_model_info
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_kind_of, task_of
@@ -44,7 +45,11 @@ class ExampleSource(NamedTuple):
 
 def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptions) -> Study:
     """Returns a study of the named systems. All input is checked before any model searches."""
-    folders = {x: read_model_info(x).settings for x in names if epath.Path(x).expanduser().is_dir()}
+    folders = {
+        x: read_model_info(x).settings
+        for x in names
+        if x.startswith(HUB_PREFIX) or epath.Path(x).expanduser().is_dir()
+    }
     files = {name: list_files(name) for name in names if name not in folders}
     about, examples, by_model = _examples(folders, origin)
     lines = [Entry(about, n, Example("", source=x.target)) for n, x in enumerate(examples, 1)]

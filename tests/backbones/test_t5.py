@@ -6,6 +6,7 @@ from pathlib import Path
 import jax
 import numpy as np
 import pytest
+from flax.traverse_util import unflatten_dict
 from scipy.special import log_softmax
 
 from amrjax.alignment.aligner import Aligner
@@ -17,6 +18,7 @@ from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import learn_vocabulary
 from amrjax.models.network import Network
 from amrjax.runtime.errors import InputError
+from amrjax.training.start import with_new_weights
 from tests import corpus, tiny_t5
 from tests.corpus import settings_of
 
@@ -47,7 +49,9 @@ def test_untrained_graph_switches_leave_the_logits_of_t5(kind, tmp_path):
         examples, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
     )
     network, chance = Network.of(settings, vocabulary), np.random.default_rng(0)
-    params = vocabulary.backbone.pretrained_params(network, 0)
+    params = with_new_weights(
+        network, unflatten_dict(vocabulary.backbone.pretrained_weights(settings.model), sep="/"), 0
+    )
     nodes, target, columns = (
         np.array([vocabulary.pieces.embedding_rows.index(x) for x in ids])
         for ids in (SOURCE, TARGET, COLUMNS)

@@ -5,7 +5,7 @@ import pytest
 
 import amrjax
 from amrjax.features.vocabulary import VOCABULARY_FILES
-from amrjax.storage.model_folder import WEIGHTS
+from amrjax.storage.manifest import WEIGHTS
 
 
 @pytest.fixture

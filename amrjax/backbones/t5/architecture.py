@@ -61,7 +61,9 @@ class T5Architecture(Architecture):
         return nn.RMSNorm(self.shape.epsilon, **naming)
 
     def dense(self, features: int, **naming: Any) -> Linear:
-        return Linear(features, self.dtype, use_bias=False, **naming)
+        return Linear(
+            features, self.dtype, use_bias=False, adapter_rank=self.adapter_rank, **naming
+        )
 
     def graph_projection(self, features: int) -> Linear:
         # It starts at zero, so that the untrained network is exactly the pretrained T5.

@@ -1,31 +1,39 @@
 """T5 as a backbone. The other modules of this package do the work."""
 
 import dataclasses
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from amrjax.backbones.base import Backbone
 from amrjax.backbones.t5 import layout
 from amrjax.backbones.t5.checkpoint import T5Shape, read_pieces, read_shape
 from amrjax.backbones.t5.tokeniser import T5Pieces
+from amrjax.backbones.t5.weights import checksum, read_t5_weights
 from amrjax.config.model import ModelSettings
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.features.pieces import Pieces
 from amrjax.graphs.example import Link
 from amrjax.graphs.graph import Graph
+from amrjax.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from amrjax.models.architecture import Architecture
-    from amrjax.models.network import Network, Params
+
+
+_FOLDER_VARIABLE = "AMRJAX_BACKBONE"
 
 
 @dataclass(frozen=True)
 class T5(Backbone):
-    """A pretrained T5, given by its sizes and its SentencePiece model."""
+    """A pretrained T5: its sizes, its SentencePiece model and, if frozen, its weights' checksum."""
 
     shape: T5Shape
     proto: bytes
+    frozen_checksum: str = ""
 
     @classmethod
     def serves(cls, settings: ModelSettings) -> bool:
@@ -33,7 +41,10 @@ class T5(Backbone):
 
     @classmethod
     def open(cls, settings: ModelSettings) -> Self:
-        return cls(read_shape(settings.pretrained), read_pieces(settings.pretrained).proto)
+        name = settings.pretrained
+        shape, pieces = read_shape(name), read_pieces(name)
+        frozen = checksum(read_t5_weights(name, shape, pieces)) if settings.adapter_rank else ""
+        return cls(shape, pieces.proto, frozen)
 
     @classmethod
     def wrote(cls, tables: Mapping[str, Any]) -> bool:
@@ -41,10 +52,11 @@ class T5(Backbone):
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], proto: bytes) -> Self:
-        return cls(T5Shape(**tables["t5"]), proto)
+        return cls(T5Shape(**tables["t5"]), proto, tables.get("frozen_sha256", ""))
 
     def to_tables(self) -> dict[str, Any]:
-        return {"t5": dataclasses.asdict(self.shape)}
+        frozen = {"frozen_sha256": self.frozen_checksum} if self.frozen_checksum else {}
+        return {"t5": dataclasses.asdict(self.shape), **frozen}
 
     def new_pieces(self, texts: Iterable[str], size: int) -> T5Pieces:
         return T5Pieces(self.proto)
@@ -65,7 +77,25 @@ class T5(Backbone):
 
         return T5Architecture.of(settings, self.shape)
 
-    def pretrained_params(self, network: "Network", seed: int) -> "Params":
-        from amrjax.backbones.t5.weights import load_t5_params
+    def pretrained_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
+        if not self.frozen_checksum:
+            return read_t5_weights(settings.pretrained, self.shape, T5Pieces(self.proto))
+        name = os.environ.get(_FOLDER_VARIABLE) or settings.pretrained
+        try:
+            if read_shape(name) == self.shape:
+                weights = read_t5_weights(name, self.shape, T5Pieces(self.proto))
+                if checksum(weights) == self.frozen_checksum:
+                    return weights
+            cause = "these are other weights"
+        except InputError as error:
+            cause = error.cause
+        raise InputError(
+            name,
+            None,
+            f"the adapter needs the weights of {settings.pretrained} that it was trained on, but "
+            f"{cause}. Put that model's config.json, spiece.model and model.safetensors in a "
+            f"folder, and set {_FOLDER_VARIABLE} to it",
+        )
 
-        return load_t5_params(network, self.shape, T5Pieces(self.proto), seed)
+    def standalone(self) -> Self:
+        return dataclasses.replace(self, frozen_checksum="")

@@ -1,8 +1,6 @@
 """Finds a T5 checkpoint in Hugging Face's layout, and reads all of it but its weights."""
 
-import contextlib
 import functools
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,6 +10,7 @@ import safetensors
 
 from amrjax.backbones.t5.tokeniser import T5Pieces
 from amrjax.runtime.errors import InputError
+from amrjax.runtime.progress import hub_progress
 
 _CONFIG, _PIECES, _WEIGHTS = "config.json", "spiece.model", "model*.safetensors"
 
@@ -59,13 +58,12 @@ class _Config(pydantic.BaseModel):
 def find_checkpoint(name: str) -> Path:
     """Returns the local folder of that name, or else downloads the model from Hugging Face."""
     import huggingface_hub
-    from huggingface_hub.utils import disable_progress_bars
 
     folder = Path(name)
     if not folder.is_dir():
         try:
             wanted = [_CONFIG, _PIECES, _WEIGHTS]
-            with contextlib.nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+            with hub_progress():
                 folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
         except (OSError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]

@@ -1,29 +1,21 @@
 """Loads T5's weights under our names and in our layout."""
 
-import logging
+import hashlib
+from collections.abc import Mapping
 
-import jax
 import numpy as np
-from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Float
 
 from amrjax.backbones.t5.checkpoint import T5Shape, find_checkpoint, weight_files
 from amrjax.backbones.t5.tokeniser import T5Pieces
-from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
 
-log = logging.getLogger(__name__)
 _Weights = Float[np.ndarray, "..."]
 _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
 
 
-def load_t5_params(network: Network, shape: T5Shape, pieces: T5Pieces, seed: int) -> Params:
-    """Returns the network's starting weights, with all that T5 has taken from its checkpoint.
-
-    The other weights are initialised so that the network's logits are still T5's.
-    """
-    name, key = network.settings.pretrained, jax.random.key(seed)
-    log.info("Starting from the weights of %s", name)
+def read_t5_weights(name: str, shape: T5Shape, pieces: T5Pieces) -> dict[str, _Weights]:
+    """Returns a checkpoint's weights, under keys such as `decoder/norm/scale`."""
     files = weight_files(find_checkpoint(name))
 
     def read(theirs: str) -> _Weights:
@@ -49,16 +41,16 @@ def load_t5_params(network: Network, shape: T5Shape, pieces: T5Pieces, seed: int
         for part, source in _layer_names(theirs == "decoder", shape).items():
             arrays = [read(f"{theirs}.block.{n}.layer.{source}").T for n in range(layers)]
             flat[f"{ours}/layers/{part}"] = np.stack(arrays)
-    needed = flatten_dict(jax.eval_shape(network.initial_params, key), sep="/")
-    if wrong := [x for x in flat if flat[x].shape != needed[x].shape]:
-        raise InputError(name, None, f"its weights do not fit its config.json, at {wrong[0]}")
+    return flat
 
-    @jax.jit
-    def new_weights() -> dict[str, _Weights]:
-        fresh = flatten_dict(network.initial_params(key), sep="/")
-        return {x: fresh[x] for x in fresh if x not in flat}
 
-    return unflatten_dict(flat | jax.device_get(new_weights()), sep="/")
+def checksum(weights: Mapping[str, _Weights]) -> str:
+    """Returns a SHA-256 of the weights' values, which does not depend on how they were filed."""
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(name.encode())
+        digest.update(np.ascontiguousarray(weights[name], "<f4").data)
+    return digest.hexdigest()
 
 
 def _layer_names(is_decoder: bool, shape: T5Shape) -> dict[str, str]:

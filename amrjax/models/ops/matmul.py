@@ -103,15 +103,20 @@ def project_leading_rows(
 
 
 class Linear(nn.Module):
-    """A linear layer like `nn.Dense`, which uses our `matmul`."""
+    """A linear layer like `nn.Dense`, on our `matmul`, optionally with a low-rank adapter."""
 
     features: int
     dtype: str
     use_bias: bool = True
     kernel_init: nn.initializers.Initializer = nn.initializers.xavier_uniform()
+    adapter_rank: int = 0
 
     @nn.compact
     def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
         kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
         y = project(x, kernel, self.dtype)
+        if rank := self.adapter_rank:
+            down = self.param("adapter_down", nn.initializers.lecun_normal(), (x.shape[-1], rank))
+            up = self.param("adapter_up", nn.initializers.zeros, (rank, self.features))
+            y += project(project(x, down, self.dtype), up, self.dtype)
         return y + self.param("bias", nn.initializers.zeros, self.features) if self.use_bias else y

@@ -1,0 +1,70 @@
+"""Finds the state that training starts from: a checkpoint, another model, or new weights."""
+
+import logging
+
+import jax
+from flax.traverse_util import flatten_dict, unflatten_dict
+
+from amrjax.models.adapters import join, without
+from amrjax.models.network import Network, Params
+from amrjax.runtime.errors import InputError
+from amrjax.storage.checkpoints import Checkpoints
+from amrjax.storage.manifest import ModelInfo
+from amrjax.storage.model_folder import frozen_weights, load_model
+from amrjax.training.selection import EarlyStopping
+from amrjax.training.step import Trainer, TrainState
+
+log = logging.getLogger(__name__)
+
+
+def start_training(
+    info: ModelInfo, checkpoints: Checkpoints
+) -> tuple[Trainer, int, TrainState, EarlyStopping]:
+    """Returns the run's trainer, the number of steps already taken, and the state after them."""
+    network, frozen = Network.of(info.settings, info.vocabulary), frozen_weights(info)
+    trainer = Trainer(network, info.settings, frozen=frozen)
+    trained, fixed = (
+        sum(x.size for x in jax.tree.leaves(x)) for x in (trainer.layout.params, frozen)
+    )
+    size = f"{trained:,} trained and {fixed:,} frozen" if fixed else f"{trained:,}"
+    log.info("%s parameters, on %d x %s", size, trainer.mesh.size, jax.devices()[0].device_kind)
+    if not checkpoints.steps():
+        return (
+            trainer,
+            0,
+            trainer.initial_state(_first_weights(info, network, frozen), frozen),
+            EarlyStopping(),
+        )
+    step, layout = checkpoints.steps()[-1], trainer.layout
+    log.info("Resuming after step %d", step)
+    state = TrainState(
+        checkpoints.restore_arrays(step, "params", layout.params),
+        checkpoints.restore_arrays(step, "optimiser", layout.optimiser),
+        jax.device_put(frozen, jax.tree.map(lambda x: x.sharding, layout.frozen)),
+    )
+    return trainer, step, state, EarlyStopping(**checkpoints.restore_progress(step))
+
+
+def with_new_weights(network: Network, pretrained: Params, seed: int) -> Params:
+    """Returns the pretrained weights, with newly initialised ones for all the other layers."""
+    key, given = jax.random.key(seed), flatten_dict(pretrained, sep="/")
+    needed = flatten_dict(jax.eval_shape(network.initial_params, key), sep="/")
+    if wrong := [name for name in given if given[name].shape != needed[name].shape]:
+        cause = f"its weights do not fit its config.json, at {wrong[0]}"
+        raise InputError(network.settings.pretrained, None, cause)
+    new = jax.jit(lambda: without(network.initial_params(key), pretrained))()
+    return join(pretrained, jax.device_get(new))
+
+
+def _first_weights(info: ModelInfo, network: Network, frozen: Params) -> Params | None:
+    """Returns a new run's trainable weights, or None if they are all random."""
+    settings = info.settings
+    if source := settings.train.init_from or settings.model.pretrained:
+        log.info("Starting from the weights of %s", source)
+    if settings.train.init_from:
+        start = load_model(settings.train.init_from)
+        return jax.device_get(start.adapter or start.params)
+    backbone = info.vocabulary.backbone
+    if pretrained := frozen or unflatten_dict(backbone.pretrained_weights(settings.model), sep="/"):
+        return without(with_new_weights(network, pretrained, settings.seed), frozen)
+    return None

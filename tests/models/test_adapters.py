@@ -1,0 +1,113 @@
+"""Adapters on a tiny random T5: their arithmetic, their folders and their backbone."""
+
+import json
+import re
+import shutil
+
+import jax
+import pytest
+import safetensors.numpy
+
+import amrjax
+from amrjax.config.overrides import resolve
+from amrjax.features.batch import collate
+from amrjax.models.network import Network
+from amrjax.storage.model_folder import frozen_weights, load_model
+from amrjax.training.step import Trainer
+from amrjax.workflows import train as workflow
+from tests import corpus, tiny_t5
+
+FLAGS = corpus.TINY + corpus.flags(
+    model={"adapter_rank": 2},
+    optimiser={"schedule": "constant", "warmup_steps": 0},
+    train={"select_by": "loss", "checkpoint_every": 2, "keep_checkpoints": 2},
+)
+
+
+def train(work, folder, *flags):
+    paths = corpus.flags(
+        data=dict.fromkeys(["train", "dev"], folder / "a.amr"), model={"pretrained": folder / "t5"}
+    )
+    workflow.train(resolve("t5_small:plain", [*FLAGS, *paths, *flags]), str(work))
+    return [json.loads(line) for line in (work / "metrics.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A folder with the backbone in `t5`, and a run of four steps in `run`."""
+    folder = tmp_path_factory.mktemp("adapter")
+    (folder / "a.amr").write_text(corpus.PENMAN, "utf-8")
+    tiny_t5.write(folder / "t5", flan=True)
+    train(folder / "run", folder)
+    return folder
+
+
+def scores(path):
+    return amrjax.load(path).score(corpus.GRAPHS, corpus.ENGLISH)
+
+
+def test_only_adapters_are_trained_and_stored_and_merging_changes_no_score(folder):
+    model = load_model(folder / "run")
+    stored = safetensors.numpy.load_file(folder / "run/model/weights.safetensors")
+    assert {name.split("/")[-1] for name in stored} == {"adapter_down", "adapter_up"}
+    assert all(x.any() for x in stored.values())
+    assert json.loads((folder / "run/model/manifest.json").read_text())["format"] == 3
+    tokens = sum(len(model.featuriser.with_target(x)["target"]) for x in corpus.examples())
+    # Training measured this loss with the adapters beside their kernels.
+    assert -sum(scores(folder / "run")) / tokens == pytest.approx(model.score, rel=1e-4)
+
+
+def test_no_gradient_or_optimiser_state_is_made_for_a_frozen_weight(folder):
+    model = load_model(folder / "run")
+    network, frozen = Network.of(model.settings, model.vocabulary), frozen_weights(model)
+    trainer = Trainer(network, model.settings, frozen=frozen)
+    moments = sum(x.size for x in jax.tree.leaves(trainer.layout.optimiser) if x.ndim)
+    assert moments == 2 * sum(x.size for x in jax.tree.leaves(model.adapter))
+    batch = collate([model.featuriser.supervised(x) for x in corpus.examples()])
+    program = trainer.update.lower(trainer.layout, batch, 1).as_text()
+    products = set(re.findall(r"dot_general.*-> tensor<(\S+)xf32>", program))
+    assert f"{tiny_t5.WIDTH}x2" in products and f"{tiny_t5.WIDTH}x{tiny_t5.HIDDEN}" not in products
+
+
+def test_a_run_resumes_exactly_and_another_starts_from_its_adapter(folder, tmp_path):
+    work = shutil.copytree(folder / "run", tmp_path / "run")
+    shutil.rmtree(work / "checkpoints" / "4")
+    (work / "finished.json").unlink()
+    loss = load_model(folder / "run").score
+    assert train(work, folder)[-1]["dev_loss"] == loss
+    tuned = train(
+        tmp_path / "tuned",
+        folder,
+        f"--config.train.init_from={work}",
+        "--config.optimiser.learning_rate=1e-9",
+    )
+    assert tuned[-1]["dev_loss"] == pytest.approx(loss, rel=1e-4)
+
+
+def test_other_weights_are_refused_by_name_and_a_copy_is_accepted(folder, tmp_path, monkeypatch):
+    expected, copy = scores(folder / "run"), shutil.copytree(folder / "t5", tmp_path / "copy")
+    weights = safetensors.numpy.load_file(copy / "model.safetensors")
+    safetensors.numpy.save_file(weights, copy / "model.safetensors", {"saved": "again"})
+    monkeypatch.setenv("AMRJAX_BACKBONE", str(copy))
+    assert scores(folder / "run") == expected
+    weights["shared.weight"][9, 0] += 1
+    safetensors.numpy.save_file(weights, copy / "model.safetensors")
+    with pytest.raises(
+        amrjax.InputError, match=r"copy: .*t5 that it was trained on.*other weights"
+    ):
+        amrjax.load(folder / "run")
+
+
+def test_an_export_and_an_average_stand_alone(folder, run, tmp_path, monkeypatch):
+    expected = scores(folder / "run")
+    for command, *flags in (["export"], ["average", "--last=1"]):
+        assert not run(
+            command, "--model", folder / "run", "--output", tmp_path / command, *flags
+        ).failed
+    monkeypatch.setenv("AMRJAX_BACKBONE", str(tmp_path))
+    with pytest.raises(amrjax.InputError, match="set AMRJAX_BACKBONE"):
+        amrjax.load(folder / "run")
+    for name in ("export", "average"):
+        assert scores(tmp_path / name) == pytest.approx(expected, rel=1e-5)
+    for path in (tmp_path / "export").iterdir():
+        assert folder.name.encode() not in path.read_bytes()

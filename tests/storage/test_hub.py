@@ -1,0 +1,63 @@
+"""`hf://OWNER/NAME`, against a stand-in for the Hub on loopback."""
+
+import functools
+import hashlib
+import http.server
+import threading
+
+import pytest
+from huggingface_hub import hf_hub_download
+
+import amrjax
+from tests import corpus
+
+
+@pytest.fixture
+def hub(generator, tmp_path, monkeypatch):
+    class Hub(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            repository, _, rest = self.path.partition("/resolve/")
+            path = generator / "model" / rest.partition("/")[2]
+            found = repository == "/ann/tiny" and path.is_file()
+            content = path.read_bytes() if found else b""
+            self.send_response(200 if found else 404)
+            self.send_header("Content-Length", len(content))
+            self.send_header("ETag", f'"{hashlib.sha1(content).hexdigest()}"')
+            self.send_header(
+                *(("X-Repo-Commit", "a" * 40) if found else ("X-Error-Code", "RepoNotFound"))
+            )
+            self.end_headers()
+            return content
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        options = {
+            "endpoint": f"http://127.0.0.1:{server.server_port}",
+            "cache_dir": tmp_path,
+            "token": False,
+        }
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(
+            "huggingface_hub.hf_hub_download", functools.partial(hf_hub_download, **options)
+        )
+        yield
+        server.shutdown()
+
+
+def test_a_colleagues_model_generates_and_is_evaluated(hub, run):
+    assert amrjax.load("hf://ann/tiny").generate(corpus.GRAPHS) == corpus.ENGLISH
+    assert "BLEU" in run("evaluate", "--model", "hf://ann/tiny").out
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("ann/none", "not be downloaded"), ("ann", "OWNER/NAME")]
+)
+def test_a_wrong_name_is_an_error(hub, run, name, cause):
+    failed, _, err = run("generate", "--model", f"hf://{name}", stdin=corpus.GRAPHS[0])
+    assert failed and err.startswith(f"hf://{name}: ") and cause in err
