@@ -37,7 +37,7 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 
 # Less to compile, for tests that start many processes.
 QUICK = corpus.flags(
-    model=dict.fromkeys(["copy", "edge_prediction", "edge_feedback"], False),
+    model=dict.fromkeys(["copy", "node_feedback", "edge_prediction", "edge_feedback"], False),
     optimiser={"schedule": "constant"},
     train={"select_by": "loss"},
 )

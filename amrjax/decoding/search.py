@@ -28,7 +28,8 @@ class Hypothesis:
 
     Attributes:
         text: The sentence.
-        score: Its log-probability divided by the length penalty. Higher is better.
+        score: Its log-probability divided by the length penalty. Higher is better. Requiring names
+            and reranking subtract from it for each fault that they find.
         truncated: Whether the length limit ended it.
     """
 

@@ -20,8 +20,7 @@ def train(run, tmp_path):
     data.write_text(corpus.PENMAN, "utf-8")
 
     def train(*flags, folder="run", preset="backparsing_small", data=data):
-        paths = corpus.flags(data={"train": data, "dev": data}, train={"select_by": "loss"})
-        paths.append("--config.optimiser.schedule=constant")  # So that more steps compile nothing.
+        paths = corpus.flags(data={"train": data, "dev": data}) + QUICK
         return run(
             "train",
             "--config",
@@ -104,7 +103,7 @@ def test_a_file_added_to_a_finished_runs_data_is_noticed(train, run, tmp_path):
 
 
 def test_epochs_replace_steps_and_can_be_raised_but_not_lowered(train, tmp_path):
-    flags = [*QUICK, "--config.batch.max_rows=2", "--config.batch.rows_multiple=2"]
+    flags = ["--config.batch.max_rows=2", "--config.batch.rows_multiple=2"]
     assert "6 steps make 2.0 epochs" in train(*flags, "--config.train.epochs=2").err
     assert "has finished" in train(*flags, "--config.train.epochs=2").err
     assert "at epoch 2.00: train.epochs must be" in train(*flags, "--config.train.epochs=1").err
@@ -114,8 +113,8 @@ def test_epochs_replace_steps_and_can_be_raised_but_not_lowered(train, tmp_path)
 
 def test_the_log_shows_the_gap_between_gold_and_predicted_feedback(finished_run, train, tmp_path):
     (line,) = (x for x in metrics(finished_run) if x["step"] == 2000)
-    assert line["dev_loss_predicted"] != line["dev_loss"]
-    assert not train().failed
+    assert line["dev_loss_predicted"] != pytest.approx(line["dev_loss"], rel=1e-4)
+    assert not train("--config.model.node_feedback=True").failed
     model, line = amrjax.load(tmp_path / "run"), metrics(tmp_path / "run")[-1]
     featurise = load_model(tmp_path / "run").featuriser.with_target
     tokens = sum(len(featurise(example)["target"]) for example in corpus.examples())

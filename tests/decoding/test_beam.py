@@ -60,7 +60,7 @@ def test_a_beam_that_holds_everything_ranks_everything(options, stopping):
         assert found.scores[row] == pytest.approx(sorted(scores.values(), reverse=True), abs=1e-4)
 
 
-@pytest.mark.parametrize("options", [{"alpha": 1}, {"alpha": 4}, {"penalty": "mean"}])
+@pytest.mark.parametrize("options", [{"alpha": 2}, {"penalty": "mean"}])
 def test_the_bound_stops_no_search_that_could_still_improve(options):
     """It is compared with a search that runs on until every hypothesis has ended."""
     settings = SearchSettings(beam=3, stopping="bound", **options)
@@ -71,7 +71,7 @@ def test_the_bound_stops_no_search_that_could_still_improve(options):
     for row in range(ROWS):
         assert bounded.scores[row] == pytest.approx(search_to_the_limit(row, settings), abs=1e-4)
     assert (bounded.scores >= heuristic.scores - 1e-4).all()
-    assert options != {"alpha": 4} or (bounded.scores > heuristic.scores + 0.01).any()
+    assert (bounded.scores > heuristic.scores + 0.1).any()
 
 
 def search_to_the_limit(row, settings, limit=8):

@@ -36,7 +36,7 @@ def bucket(tmp_path, monkeypatch):
 
 def test_everything_but_checkpoints_goes_through_epath(bucket, generator):
     model, work = load_model(generator), WorkFolder(RUN)
-    with work.claim():
+    with work.lock():
         work.begin(model.settings, {"train": "key"}, model.vocabulary)
         save_model(work.model, model)
         for start in (0, 1):

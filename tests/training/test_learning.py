@@ -24,7 +24,7 @@ def test_training_brings_the_word_node_and_edge_losses_far_down(run, tmp_path):
     command = ("train", "--config=backparsing_small", "--workdir", tmp_path / "run")
     assert not run(*command, *corpus.TINY, *corpus.BY_HEART, *flags).failed
     first, *_, last = map(json.loads, (tmp_path / "run" / "metrics.jsonl").read_text().splitlines())
-    for name in ("word_loss", "node_loss", "edge_loss"):
+    for name in ("word_loss", "node_loss", "edge_loss", "alignment_loss"):
         assert last[name] < first[name] / 4, name
 
 
