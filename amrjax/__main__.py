@@ -7,7 +7,10 @@ from amrjax.runtime.huge_pages import restart_with_huge_pages
 
 
 def run(*command: str) -> None:
-    """Runs a command as this whole process. `command` is put before the process's arguments."""
+    """Runs an `amrjax` command as the main program of this process.
+
+    The words of `command` are put before the process's own command-line arguments.
+    """
     arguments = [*command, *sys.argv[1:]]
     words = (x for x in arguments if not x.startswith("-") and not x.endswith(".py"))
     if next(words, None) in ("train", "demo", "sweep"):

@@ -40,7 +40,7 @@ def load(path: PathLike) -> "Model":
 
 
 def train(config: "Config", workdir: PathLike) -> "Model":
-    """Trains a model in this process, and returns the one with the best dev score.
+    """Trains a model in this process, and returns the model with the best dev score.
 
     If the work folder holds an unfinished run, training resumes. If the run has finished, its
     model is returned at once. Ctrl-C saves a checkpoint before it raises `KeyboardInterrupt`.
@@ -78,9 +78,10 @@ def evaluate(
     graphs: PathLike | None = None,
     output: PathLike | None = None,
 ) -> dict[str, Any]:
-    """Searches and scores a split, and returns the dict that `amrjax evaluate --json` prints.
+    """Decodes a data split with beam search, and scores the output against the references.
 
-    Its keys are `bleu`, `chrf`, `ter`, `signatures`, `split`, `step` and `examples`.
+    It returns the dict that `amrjax evaluate --json` prints. The dict's keys are `bleu`, `chrf`,
+    `ter`, `signatures`, `split`, `step` and `examples`.
 
     Args:
         model: A work folder, or a model folder.
@@ -88,7 +89,8 @@ def evaluate(
         checkpoint: The step of a checkpoint to score in place of the best model.
         overrides: New values for keys under `search` and `score`, and for the data's paths, as
             in `{"search.beam": 10, "data.test": "other.amr"}`.
-        protocol: `detokenised`, `bai` or `song`, in place of the model's `score` keys.
+        protocol: The casing and tokenisation to score with: `detokenised`, `bai` or `song`. It
+            replaces the model's settings under `score`.
         moses: Whether to tokenise outputs and references with Moses before scoring.
         meteor: The path of `meteor-1.5.jar`, which adds the key `meteor`.
         graphs: For a translation model, a file of other graphs for the split's sentences.

@@ -31,7 +31,10 @@ class Aligner:
 
     @classmethod
     def learn(cls, examples: Iterable[Example]) -> "Aligner":
-        """Returns an aligner with a lexicon learned from what the rules leave unaligned."""
+        """Returns an aligner whose lexicon is learned from the examples.
+
+        The lexicon is learned only from the concepts and words that the rules leave unaligned.
+        """
         unaligned = []
         for example in itertools.islice(examples, _MAX_SENTENCES):
             assert example.graph is not None
@@ -46,7 +49,7 @@ class Aligner:
         return cls(learn_lexicon(unaligned))
 
     def align(self, example: Example) -> Example:
-        """Returns the example with new links, which replace any that it had."""
+        """Returns the example with new word-to-node alignments, which replace any old ones."""
         assert example.graph is not None
         graph, words = example.graph, [fold(word) for word in example.words()]
         node_tokens = self.match(graph, words)
@@ -56,10 +59,10 @@ class Aligner:
         return dataclasses.replace(example, links=tuple(links))
 
     def match(self, graph: Graph, words: Sequence[str]) -> NodeTokens:
-        """Returns the tokens of each node that the rules or the lexicon match with a word.
+        """Matches nodes with words by the rules and the lexicon, and returns each node's tokens.
 
-        `words` must be normalised with `fold`. Unlike `align`, this guesses nothing for other
-        nodes.
+        `words` must be normalised with `fold`. Unlike `align`, this method does not guess an
+        alignment for a node that matches no word.
         """
         scores = _rule_scores(graph, words)
         for node in _unaligned_nodes(graph, {}):
@@ -141,7 +144,10 @@ def _assign(graph: Graph, scores: Scores) -> NodeTokens:
 
 
 def _extend_to_phrases(graph: Graph, words: Sequence[str], node_tokens: NodeTokens) -> None:
-    """Extends each node to its other words: `up` in `give it up`, `million` in `two million`."""
+    """Adds the other words of a phrase to the tokens of each aligned node, in place.
+
+    Examples are `up` in `give it up`, and `million` in `two million`.
+    """
     taken = {token for tokens in node_tokens.values() for token in tokens}
     for node, tokens in node_tokens.items():
         label, start = fold(graph.word(node)), tokens[0]
@@ -160,7 +166,10 @@ def _extend_to_phrases(graph: Graph, words: Sequence[str], node_tokens: NodeToke
 
 
 def _align_near_neighbours(graph: Graph, words: Sequence[str], node_tokens: NodeTokens) -> None:
-    """Aligns each remaining concept with an unaligned content word near its neighbours' words."""
+    """Aligns each concept that is still unaligned with a nearby unaligned content word.
+
+    The word must be within three tokens of a word that is aligned with a neighbouring node.
+    """
     for node in _unaligned_nodes(graph, node_tokens):
         if graph.word(node) in english.CUES or graph.word(node) in _PRONOUNS:
             continue

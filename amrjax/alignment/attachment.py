@@ -10,7 +10,7 @@ from amrjax.alignment.matching import fold, has_negative_affix
 from amrjax.graphs.graph import Graph
 
 NodeTokens = dict[int, list[int]]
-"""The tokens of each aligned node."""
+"""Maps each aligned node to the indices of its tokens in the sentence."""
 
 # The children, in order of preference, whose words a frame shares.
 _FRAME_ROLES = {
@@ -41,7 +41,10 @@ def is_wordless(graph: Graph, node: int) -> bool:
 
 
 def attach(graph: Graph, words: Sequence[str], node_tokens: NodeTokens) -> None:
-    """Gives unaligned nodes their neighbours' tokens, in place, until no rule applies."""
+    """Aligns unaligned nodes with the same tokens as a neighbouring node, where a rule allows.
+
+    It updates `node_tokens` in place, and repeats until no rule applies.
+    """
     while attached := {
         node: tokens
         for node in range(len(graph.nodes))

@@ -1,6 +1,7 @@
-"""Reads the alignments of a PENMAN record, in any of the dialects that aligners write.
+"""Reads the word alignments of a PENMAN graph, in any of the notations that aligners write.
 
-The dialects are ISI, JAMR, variable pairs, inline markers and `::node` lines.
+The notations, called dialects here, are ISI, JAMR, variable pairs (`b~3`), inline markers (`~e.3`)
+and `::node` lines.
 """
 
 import dataclasses
@@ -27,14 +28,17 @@ _SPAN = re.compile(rf"({_INDEX})-({_INDEX})")
 
 @dataclass(frozen=True)
 class Alignments:
-    """A record's (token, node) links, and the (token, role) links that some dialects add."""
+    """One graph's alignments: (token, node) pairs and, in some notations, (token, role) pairs."""
 
     links: tuple[Link, ...]
     roles: tuple[tuple[int, str], ...]
 
 
 def add_alignments(entry: Entry) -> Entry:
-    """Returns a PENMAN entry with its sentence's tokens, and any alignments that its record has."""
+    """Adds token spans and any word alignments to an example read from a PENMAN file.
+
+    Both come from the graph's text and metadata, which `entry` holds along with the example.
+    """
     record, sentence = entry.record, entry.example.target
     assert record and entry.amr
     if sentence is None:
@@ -57,9 +61,10 @@ def read_aligned_penman(path: str, *, bulk: bool = False) -> Iterator[Entry | In
 
 
 def read_alignments(record: Record, amr: Amr, tokens: int) -> Alignments | None:
-    """Returns a record's alignments, checked against the number of tokens in its sentence.
+    """Returns the word alignments that a PENMAN graph and its metadata give.
 
-    The result is None if the record has no alignments. An empty `::alignments` line counts as an
+    `tokens` is the number of tokens in the sentence, and each alignment is checked against it. The
+    result is None if the graph has no alignments. An empty `::alignments` line counts as an
     alignment with no links.
     """
     collector = _LinkCollector(tokens)
@@ -87,7 +92,7 @@ def read_alignments(record: Record, amr: Amr, tokens: int) -> Alignments | None:
 
 
 def format_isi(amr: Amr, links: Iterable[Link]) -> str:
-    """Formats links as the value of an ISI `::alignments` line."""
+    """Formats (token, node) pairs as the value of an `::alignments` line in ISI notation."""
     addresses = {m.node: m.address for m in reversed(amr.mentions) if not m.is_reference}
     return " ".join(
         f"{token}-{'.'.join(map(str, addresses[node]))}" for token, node in sorted(links)
@@ -117,13 +122,13 @@ class _LinkCollector:
 
 
 def _has_known_dialect(listed: Field) -> bool:
-    """Returns whether an `::alignments` line has items, all in one known dialect."""
+    """Returns whether an `::alignments` line is non-empty and all in one known notation."""
     items = listed.value.split()
     return bool(items) and any(all(map(d.fullmatch, items)) for d in (_ISI, _JAMR, _VARIABLE))
 
 
 def _read_list(listed: Field, amr: Amr, collector: _LinkCollector) -> None:
-    """Adds the links of an `::alignments` line to the collector."""
+    """Adds the alignments of an `::alignments` line to the collector."""
     isi = _address_lookup({mention.address: mention for mention in amr.mentions}, listed.line)
     jamr = _address_lookup(_jamr_addresses(amr), listed.line)
     for item in listed.value.split():
@@ -160,7 +165,7 @@ def _span(match: re.Match[str], line: int) -> range:
 def _address_lookup(
     mentions: dict[tuple[int, ...], Mention], line: int
 ) -> Callable[[str], Mention]:
-    """Returns a function that looks up the mention at an address such as `1.2`."""
+    """Returns a function that finds the node occurrence at a tree address such as `1.2`."""
 
     def find(address: str) -> Mention:
         if (mention := mentions.get(tuple(map(int, address.split("."))))) is None:
@@ -171,7 +176,10 @@ def _address_lookup(
 
 
 def _jamr_addresses(amr: Amr) -> dict[tuple[int, ...], Mention]:
-    """Returns the mention at each JAMR address. JAMR counts from 0, and skips references."""
+    """Returns the node occurrence at each tree address, as the JAMR aligner numbers them.
+
+    JAMR counts branches from 0, and skips re-entrant references to a variable.
+    """
     renamed: dict[tuple[int, ...], tuple[int, ...]] = {(): ()}
     taken: Counter[tuple[int, ...]] = Counter()
     mentions = {}
@@ -187,7 +195,7 @@ def _jamr_addresses(amr: Amr) -> dict[tuple[int, ...], Mention]:
 def _read_node_lines(
     lines: list[Field], record: Record, amr: Amr, collector: _LinkCollector
 ) -> None:
-    """Adds the links of `::node ID LABEL SPAN` lines to the collector.
+    """Adds the alignments of `::node ID LABEL SPAN` lines to the collector.
 
     An id may be arbitrary, so each node is identified by its label and by the `::edge` lines.
     """

@@ -1,4 +1,8 @@
-"""The aligner's English word lists: irregular forms, cue words for AMR concepts, and numbers."""
+"""The English word lists that the aligner's rules use.
+
+They include irregular forms, number words, and cue words. A cue word expresses a concept without
+sharing its lemma, as `but` expresses `contrast-01`.
+"""
 
 
 def _table(text: str) -> dict[str, frozenset[str]]:

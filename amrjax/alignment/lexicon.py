@@ -13,7 +13,10 @@ _MIN_SCORE = 0.1
 
 
 def learn_lexicon(unaligned: Sequence[tuple[list[str], list[str]]]) -> Lexicon:
-    """Learns a lexicon with IBM Model 1 from each sentence's unaligned (concepts, stems).
+    """Learns which word stems express which concepts, with IBM Model 1.
+
+    `unaligned` has a pair of lists for each sentence: its unaligned concepts, and the stems of its
+    unaligned words.
 
     Each stem is emitted by a concept or by NULL. A pair's score is the share of the concept's
     occurrences in which it emitted that stem.

@@ -96,7 +96,10 @@ def _numeral(word: str) -> float | None:
 
 
 def _number_cue(value: float, role: str, word: str) -> float:
-    """Scores a word that implies a number: a month's name, `last`, `a`, or part of a date."""
+    """Scores a word that implies a number without spelling it out.
+
+    Such a word is a month's name, `last` for -1, `a` for 1, or a date that contains the number.
+    """
     if role == ":month" and value in range(1, 13):
         month = english.MONTHS[int(value) - 1]
         return SAME * (word.rstrip(".") in (month, month[:3], month[:4]))
@@ -110,7 +113,11 @@ def _number_cue(value: float, role: str, word: str) -> float:
 
 @functools.lru_cache(maxsize=500_000)
 def _concept_score(label: str, word: str, is_frame: bool) -> float:
-    """Scores a word against a concept, by spelling, cue words and negative affixes."""
+    """Returns a score from 0 to 1 for how well a word expresses an AMR concept.
+
+    The word may be spelled like the concept, be listed for it in `english.CUES` (`but` for
+    `contrast`), or be the concept with a negative affix (`unhappy` for `happy`).
+    """
     cued = CUED * (word in english.CUES.get(label, ())) * (1 if word.isalpha() else 0.7)
     if is_frame and label.startswith(("have-", "be-")):
         return cued
@@ -127,7 +134,10 @@ def _concept_score(label: str, word: str, is_frame: bool) -> float:
 
 @functools.lru_cache(maxsize=500_000)
 def _spelling_score(label: str, word: str) -> float:
-    """Scores a word against a label, by spelling, irregular forms, stems and shared prefixes."""
+    """Returns a score from 0 to 1 for how closely a word resembles a node's label.
+
+    It compares their spellings, irregular forms, stems and prefixes.
+    """
     if not label or not word:
         return 0.0
     if word == label or word.replace("-", "") == label.replace("-", "") != "":

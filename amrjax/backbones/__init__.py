@@ -1,1 +1,1 @@
-"""What a model is built on: nothing, or a pretrained T5."""
+"""Backbones, which are what a model starts from: random weights, or a pretrained T5."""

@@ -1,4 +1,4 @@
-"""The interface of a backbone."""
+"""The interface of a backbone, which is what a model starts from: random weights or a T5."""
 
 import abc
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 class Backbone(abc.ABC):
     """Decides a model's subwords, graph layout, positions, norms and starting weights.
 
-    A backbone is a frozen dataclass, which a `Vocabulary` holds. Only `architecture` may import
-    JAX, so that input can be checked without it.
+    A backbone is a frozen dataclass, which a `Vocabulary` holds. Only its `architecture` method may
+    import JAX, so that a user's input can be checked without loading JAX.
 
     Attributes:
-        frozen_checksum: Identifies the weights that an adapter is trained on, if there is one.
+        frozen_checksum: The checksum of the frozen pretrained weights if the model trains a LoRA
+            adapter, and otherwise empty.
     """
 
     frozen_checksum = ""
@@ -41,24 +42,35 @@ class Backbone(abc.ABC):
     @classmethod
     @abc.abstractmethod
     def wrote(cls, tables: Mapping[str, Any]) -> bool:
-        """Returns whether this kind of backbone wrote the tables of a `vocabulary.json`."""
+        """Returns whether a saved model was built on this kind of backbone.
+
+        `tables` is the parsed content of the model's `vocabulary.json`.
+        """
 
     @classmethod
     @abc.abstractmethod
     def from_tables(cls, tables: Mapping[str, Any], proto: bytes) -> Self:
-        """Returns the backbone of a stored model, given its tables and its SentencePiece model."""
+        """Rebuilds the backbone of a saved model.
+
+        `tables` is the parsed content of the model's `vocabulary.json`, and `proto` is its
+        serialised SentencePiece model.
+        """
 
     @abc.abstractmethod
     def to_tables(self) -> dict[str, Any]:
-        """Returns the entries that the backbone adds to `vocabulary.json`."""
+        """Returns the keys and values that the backbone adds to `vocabulary.json`."""
 
     @abc.abstractmethod
     def new_pieces(self, texts: Iterable[str], size: int) -> Pieces:
-        """Returns the subwords of a new model. A backbone with none learns them from the texts."""
+        """Returns the subword vocabulary for a new model.
+
+        A pretrained backbone returns its own vocabulary. Any other backbone learns a vocabulary of
+        at most `size` subwords from the texts.
+        """
 
     @abc.abstractmethod
     def load_pieces(self, proto: bytes) -> Pieces:
-        """Returns the subwords of a stored SentencePiece model."""
+        """Returns the subword vocabulary of a serialised SentencePiece model."""
 
     @abc.abstractmethod
     def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
@@ -68,9 +80,10 @@ class Backbone(abc.ABC):
     def align_pieces(
         self, links: Sequence[Link], tokens: Sequence[range], graph: PieceGraph, length: int
     ) -> list[Link]:
-        """Turns (token, node) links into (target position, encoder position) links.
+        """Turns word-to-node alignments into (target position, encoder position) pairs.
 
-        `tokens` has the target positions of each token, and `length` counts all target positions.
+        `tokens` has the positions of each word's subwords in the target, and `length` is the number
+        of subwords in the target.
         """
 
     @abc.abstractmethod
@@ -81,9 +94,10 @@ class Backbone(abc.ABC):
     def pretrained_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
         """Returns the weights that the backbone supplies, under keys such as `pieces/table`.
 
-        If they are frozen, it raises an error unless they are those that the run began with.
+        If the weights are frozen, it raises an error unless they match the weights that training
+        began with.
         """
 
     def standalone(self) -> Self:
-        """Returns the backbone of a model that holds all its weights, and so has none frozen."""
+        """Returns this backbone with no frozen weights, for a model that saves all its weights."""
         return self

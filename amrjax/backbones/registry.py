@@ -8,7 +8,7 @@ from amrjax.backbones.t5.backbone import T5
 from amrjax.config.model import ModelSettings
 
 BACKBONES: list[type[Backbone]] = [T5, FromScratch]
-"""The first that serves a config is chosen, so `FromScratch` stays last."""
+"""The first backbone that accepts a config is chosen. `FromScratch` accepts any, so it is last."""
 
 
 def open_backbone(settings: ModelSettings) -> Backbone:

@@ -1,4 +1,7 @@
-"""The backbone of the two papers, which learn their subwords and start from random weights."""
+"""The backbone for training from scratch, as Bai et al. and Song et al. do.
+
+The subword vocabulary is learned from the training data, and the weights start at random.
+"""
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class FromScratch(Backbone):
-    """Learns everything from the training split."""
+    """A backbone with nothing pretrained: subwords and weights come from the training split."""
 
     @classmethod
     def serves(cls, settings: ModelSettings) -> bool:
@@ -48,7 +51,10 @@ class FromScratch(Backbone):
         return Pieces(proto)
 
     def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
-        """Lists the nodes after NULL. A node's later subwords hang from its first by an edge."""
+        """Returns the graph as a sequence: a NULL token, then the subwords of each node.
+
+        If a node has several subwords, an extra edge joins its first subword to each later one.
+        """
         ids, nodes, edges, first = [NULL], [NO_NODE], [], []
         for node, word in enumerate(graph.words()):
             start = len(ids)
@@ -62,7 +68,7 @@ class FromScratch(Backbone):
     def align_pieces(
         self, links: Sequence[Link], tokens: Sequence[range], graph: PieceGraph, length: int
     ) -> list[Link]:
-        """Aligns every subword of a word with the first subword of each of its nodes."""
+        """Aligns every subword of a word with the first subword of each node aligned to it."""
         return sorted(
             {(at, graph.positions_of(node)[0]) for token, node in links for at in tokens[token]}
         )

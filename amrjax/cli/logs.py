@@ -14,7 +14,7 @@ class _StderrHandler(logging.Handler):
 
 
 def set_up_logging() -> None:
-    """Sends our log to standard error, and hides what Orbax repeats about a failed save."""
+    """Sends amrjax's log to standard error, and hides Orbax's duplicate errors on a failed save."""
     log = logging.getLogger("amrjax")
     log.handlers, log.propagate = [_StderrHandler()], False
     log.setLevel(logging.INFO)

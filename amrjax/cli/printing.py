@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") -> None:
-    """Prints each score with its signature."""
+    """Prints each metric's score with its sacrebleu-style signature, as text or as JSON."""
     from amrjax.evaluation import tables
 
     lines = [heading] * bool(heading) + [
@@ -40,7 +40,7 @@ def print_predictions(items: Iterable["Prediction | InputError"], nbest: int, js
 
 
 def print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:
-    """Prints one key of a JSON object, writing each element of its list as it comes."""
+    """Prints `"name": [...]` as part of a JSON object, streaming the list's elements."""
     print(f'"{name}": [', end="")
     for index, element in enumerate(elements):
         print(",\n" if index else "\n", json.dumps(element, ensure_ascii=False), sep="", end="")

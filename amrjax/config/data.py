@@ -1,4 +1,4 @@
-"""The keys under `data` and `features`, which say what is read and how it becomes ids."""
+"""The config keys under `data` and `features`: which data is read, and how it becomes ids."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal

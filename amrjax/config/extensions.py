@@ -42,7 +42,7 @@ EXTENSIONS: dict[str, Extension] = {}
 
 
 def registering(kind: ExtensionKind, name: str) -> Callable[[Any], Any]:
-    """Returns a decorator that registers an extension under a name."""
+    """Returns a decorator that registers a user's encoder, loss term or dataset under a name."""
     if not isinstance(name, str):
         raise TypeError(f'an extension needs a name: write @amrjax.register_{kind}("NAME")')
 
@@ -54,7 +54,10 @@ def registering(kind: ExtensionKind, name: str) -> Callable[[Any], Any]:
 
 
 def _register(kind: ExtensionKind, name: str, implementation: Callable[..., Any]) -> None:
-    """Adds an extension. It replaces one of the same name, so a notebook's cell can run twice."""
+    """Registers a user's encoder, loss term or dataset under a name.
+
+    It replaces an earlier one of the same kind and name, so that a notebook cell can run twice.
+    """
     if not re.fullmatch("[a-z][a-z0-9_]*", name):
         raise AmrjaxError(f"{name!r} cannot name an extension: use a-z, 0-9 and _, letter first")
     if name in _TAKEN or (name in EXTENSIONS and EXTENSIONS[name].kind != kind):
@@ -81,14 +84,18 @@ def find_extension(kind: ExtensionKind, name: str) -> Callable[..., Any]:
 
 
 def extension_defaults() -> dict[str, ExtensionKeys]:
-    """Returns the default keys of every registered extension that has any."""
+    """Returns the config keys and defaults of each registered encoder, loss term and dataset.
+
+    An extension that has no config keys is left out.
+    """
     return {name: dict(x.defaults) for name, x in EXTENSIONS.items() if x.defaults}
 
 
 def keys_in_use(values: Mapping[str, Any]) -> dict[str, ExtensionKeys]:
-    """Returns the keys of the extensions that a nested config uses, each with its default's type.
+    """Returns the settings under `extensions` for only the extensions that a config uses.
 
-    A config uses the encoder and the dataset that it names, and each loss that has a weight.
+    A config uses the encoder and the dataset that it names, and each loss term with a non-zero
+    weight. Each value is converted to the type of its default.
     """
     named, used = (values["model"]["graph_encoder"], values["data"]["dataset"]), {}
     for name, given in values.get("extensions", {}).items():

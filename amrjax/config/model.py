@@ -1,4 +1,4 @@
-"""The keys under `model`, which describe the network."""
+"""The config keys under `model`, which describe the network."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -84,31 +84,44 @@ class ModelSettings:
 
     @property
     def has_feedback(self) -> bool:
-        """Whether each word's parse is fed back into the next step."""
+        """Whether the node or edges predicted for each word are fed into the next decoder step."""
         return self.node_feedback or self.edge_feedback
 
     @property
     def aligns_words(self) -> bool:
-        """Whether that feedback comes from aligning each word after it has been chosen."""
+        """Whether the decoder uses word-aware feedback.
+
+        With it, each word is aligned with a node after the word has been chosen, and that alignment
+        is fed into the next decoder step.
+        """
         return self.has_feedback and self.feedback == "word_aware"
 
     @property
     def uses_coverage(self) -> bool:
-        """Whether the decoder is told which nodes it has said, which is part of node feedback."""
+        """Whether the decoder is told which nodes the sentence has already expressed.
+
+        This coverage signal needs word-aware feedback and `node_feedback`.
+        """
         return self.coverage and self.aligns_words and self.node_feedback
 
     @property
     def uses_decoder_relations(self) -> bool:
-        """Whether the decoder is told the path to each node, which is part of edge feedback."""
+        """Whether the decoder is told the graph path from the last expressed node to each node.
+
+        This needs word-aware feedback and `edge_feedback`.
+        """
         return self.decoder_relations and self.aligns_words and self.edge_feedback
 
     @property
     def copies(self) -> bool:
-        """Whether the model has a pointer, which needs a graph to copy from."""
+        """Whether the model has a copy mechanism, which needs a graph to copy labels from."""
         return self.copy and self.graph_encoder != "none"
 
     @property
     def encoders(self) -> dict[str, str]:
-        """The encoder of each input that the model reads, in the order that its decoder attends."""
+        """Maps each input that the model reads, `source` or `graph`, to its encoder's name.
+
+        The inputs are in the order in which the decoder attends to them.
+        """
         chosen = {"source": self.source_encoder, "graph": self.graph_encoder}
         return {name: encoder for name, encoder in chosen.items() if encoder != "none"}

@@ -36,7 +36,10 @@ def parse_flags(flags: Iterable[str]) -> dict[str, Any]:
 
 
 def resolve(config: Config, flags: Iterable[str] = ()) -> RunConfig:
-    """Applies flags to a config and validates it, noting which values are its preset's own."""
+    """Applies `--config.KEY=VALUE` flags to a config, and validates the result.
+
+    The result also records the preset that the config came from, and which keys the flags set.
+    """
     if isinstance(config, str | os.PathLike):
         config = preset(os.fspath(config))
     if not isinstance(config, ConfigDict):

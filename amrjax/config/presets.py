@@ -57,7 +57,10 @@ def preset(name: str) -> ConfigDict:
 
 
 def preset_behind(config: ConfigDict) -> PresetValues | None:
-    """Returns the built-in preset that a config was made from, as it was before any change."""
+    """Returns the name and original values of the built-in preset that a config came from.
+
+    The result is None if the config did not come from a built-in preset.
+    """
     return vars(config).get(_PRESET_ATTRIBUTE)
 
 

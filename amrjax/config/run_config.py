@@ -1,4 +1,4 @@
-"""Lets a run that began under an older version of its preset continue with the same command.
+"""Lets the same command resume a training run after a new release has changed the run's preset.
 
 A stored run may differ from today's config because the user changed a key, or because the preset
 changed. To tell which, a run records its preset's values when it begins. Releases that made no
@@ -33,7 +33,11 @@ class PresetValues(NamedTuple):
 
 @dataclass(frozen=True)
 class RunConfig:
-    """The settings that a user asked for, the preset behind them, and the keys set by flags."""
+    """The settings that a user asked for, with a record of where they came from.
+
+    `preset` is the built-in preset that they started from, if any. `flagged` has the config keys
+    that were set by command-line flags.
+    """
 
     settings: Settings
     preset: PresetValues | None = None
@@ -42,14 +46,14 @@ class RunConfig:
     def continuing(
         self, stored: Settings, recorded: PresetValues | None, prefix: str = ""
     ) -> Settings:
-        """Returns the settings with which to continue from a stored run or model.
+        """Returns the settings for resuming a saved run, or for fine-tuning a saved model.
 
         A key keeps its stored value if only the preset has changed it: the user has left it as
         the preset sets it today, and the stored value is one that the preset once set.
 
         Args:
             stored: The settings of the run or model.
-            recorded: The preset that it recorded, if any.
+            recorded: The preset values that were saved when that run began, if any.
             prefix: Only keys that start with this can keep their stored values.
         """
         if self.preset is None:
@@ -70,7 +74,10 @@ class RunConfig:
         return from_values(unflatten(new | kept))
 
     def warn_of_kept_keys(self, settings: Settings) -> None:
-        """Logs the keys in which the result of `continuing` differs from what was asked for."""
+        """Warns of each config key that keeps its saved value although the preset has changed.
+
+        `settings` is the result of `continuing`.
+        """
         values = flatten(to_values(settings))
         if kept := [f"{key}={values[key]}" for key in differences(settings, self.settings)]:
             log.warning(
@@ -80,9 +87,11 @@ class RunConfig:
 
 
 def _released_versions(name: str) -> list[dict[str, Any]]:
-    """Returns the non-default values that a preset had in each release that recorded none.
+    """Returns a preset's non-default values in each early release of amrjax.
 
-    The file gives a variant as its changes to the preset, and format 1 as its changes to format 2.
+    Those releases did not save the preset with a run, so the values come from
+    `released_presets.json`. That file names releases by their model folder format. It stores a
+    variant as changes to its preset, and format 1 as changes to format 2.
     """
     releases = json.loads(Path(__file__).with_name("released_presets.json").read_bytes())
     stem, versions = name.partition(":")[0], []

@@ -1,4 +1,4 @@
-"""The keys under `score`, and the named protocols that set them together."""
+"""The config keys under `score`, and named sets of their values, called scoring protocols."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The keys under `search`, and the options with which a caller overrides them."""
+"""The config keys under `search`, and the options with which a caller overrides them."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ class SearchSettings:
 
 
 class SearchOptions(NamedTuple):
-    """The keys of `search` that a flag or an argument can set. None keeps the model's value."""
+    """The beam search settings that a command-line flag or a Python argument can override.
+
+    A field that is None keeps the value from the model's config.
+    """
 
     beam: int | None = None
     no_repeat: int | None = None
@@ -36,7 +39,10 @@ class SearchOptions(NamedTuple):
     rerank: bool | None = None
 
     def apply(self, settings: SearchSettings, nbest: int = 1) -> SearchSettings:
-        """Returns the settings with these options. By default the beam widens to hold `nbest`."""
+        """Returns the search settings, overridden by the options that are not None.
+
+        If no beam size is given, the beam is widened to at least `nbest`.
+        """
         beam = max(settings.beam, nbest) if self.beam is None else self.beam
         if not nbest <= beam <= MAX_BEAM:
             raise AmrjaxError(

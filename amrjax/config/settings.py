@@ -27,7 +27,10 @@ from amrjax.config.training import BatchSettings, LossSettings, OptimiserSetting
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Every section of a config, validated. `extensions` has the keys of each extension in use."""
+    """All the sections of a config, validated.
+
+    `extensions` has the settings of each user-registered encoder, loss term or dataset in use.
+    """
 
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
 

@@ -1,4 +1,7 @@
-"""Reads a sweep's TOML file, in which each row of a table is a variant with keys and seeds."""
+"""Reads the TOML file that defines a sweep, which is a set of training runs to compare.
+
+Each row of the sweep's results table is one system: a config variant, overrides and seeds.
+"""
 
 import itertools
 import re
@@ -19,10 +22,10 @@ SWEEPS = PRESETS / "sweeps"
 
 
 class SweepRun(NamedTuple):
-    """One seed of one row.
+    """One training run of a sweep: one row of the results table, with one random seed.
 
-    `name` is that of its work folder. It is made of the variant, keys and seed, so that two sweeps
-    in one folder share the runs that they have in common.
+    `name` is the name of the run's work folder. It is made from the config variant, the overrides
+    and the seed, so that two sweeps in one folder share the runs that they have in common.
     """
 
     name: str
@@ -31,7 +34,10 @@ class SweepRun(NamedTuple):
 
 
 class Row(pydantic.BaseModel, extra="forbid"):
-    """A row of the sweep's table."""
+    """One system in a sweep, which becomes one row of the results table.
+
+    It has a config variant, config overrides (`keys`), and the seeds to train with.
+    """
 
     name: str
     variant: str = ""
@@ -48,7 +54,10 @@ class SweepFile(pydantic.BaseModel, extra="forbid"):
     rows: list[Row] = pydantic.Field(min_length=1)
 
     def runs(self, config: str | None, flags: Sequence[str]) -> list[SweepRun]:
-        """Returns the sweep's runs. Where a row's key and a flag disagree, the row wins."""
+        """Returns a training run for each seed of each row of the sweep.
+
+        If a row and a command-line flag set the same config key, the row's value is used.
+        """
         runs, config = [], config or self.config
         if split_variant(config)[1] and any(row.variant for row in self.rows):
             raise AmrjaxError(f"{config} names a variant, and so do the sweep's rows: leave it out")

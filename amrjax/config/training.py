@@ -1,4 +1,4 @@
-"""The keys under `loss`, `batch`, `optimiser` and `train`."""
+"""The config keys under `loss`, `batch`, `optimiser` and `train`."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal

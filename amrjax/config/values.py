@@ -1,4 +1,4 @@
-"""Converts `Settings` to and from plain values, nested or by dotted key."""
+"""Converts `Settings` to and from plain dicts, either nested or flat with dotted keys."""
 
 import dataclasses
 import functools
@@ -17,7 +17,7 @@ def to_values(settings: Settings) -> dict[str, Any]:
 
 
 def from_values(values: Any) -> Settings:
-    """Validates nested values, or raises an error that names each key at fault."""
+    """Returns validated `Settings` from a nested dict, or raises an error naming each bad key."""
     try:
         return pydantic.TypeAdapter(Settings).validate_python(values)
     except pydantic.ValidationError as error:
@@ -60,7 +60,7 @@ def unflatten(flat: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def differences(old: Settings, new: Settings) -> dict[str, str]:
-    """Returns each key that differs, with a clause that gives its old and new values."""
+    """Maps each config key that differs to a phrase, such as `seed was 0 and is now 1`."""
     before, after = flatten(to_values(old)), flatten(to_values(new))
     return {
         key: f"{key} was {_shown(before, key)} and is now {_shown(after, key)}"

@@ -1,4 +1,4 @@
-"""Builders for graphs with their sentences: users' own files, and the public and LDC corpora."""
+"""TFDS dataset builders for AMR graphs with sentences: users' files, public and LDC corpora."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -19,7 +19,10 @@ _GITHUB = "https://raw.githubusercontent.com"
 
 
 class PenmanFiles(Builder):
-    """Reads PENMAN files in which each graph has its sentence. `skip` leaves bad records out."""
+    """Reads PENMAN files in which each graph has its sentence.
+
+    With `skip`, a malformed graph is left out instead of raising an error.
+    """
 
     def __init__(self, files: dict[str, list[str]], *, skip: bool = False) -> None:
         self._skip = skip
@@ -72,7 +75,10 @@ class Qald9(PenmanFiles):
 
 
 class LdcRelease(PenmanFiles):
-    """A licensed release, unpacked in the manual folder. Its aligned copy is read if it has one."""
+    """A licensed LDC corpus, which the user has unpacked in `data.manual_dir`.
+
+    If the corpus includes a version with word alignments, that version is read.
+    """
 
     def __init__(self, data: DataSettings) -> None:
         root = self._split_folder(data)
@@ -108,7 +114,10 @@ class Ldc2020t02(LdcRelease):
 
 
 class Synthetic(Builder):
-    """Sentences from a small grammar. It shows that training works, and nothing about quality."""
+    """A synthetic corpus from a small grammar, for checking that training works.
+
+    Scores on this corpus say nothing about a model's quality on real text.
+    """
 
     def __init__(self, data: DataSettings) -> None:
         self._texts = synthetic_corpus()

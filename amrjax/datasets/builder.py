@@ -1,4 +1,7 @@
-"""The base of every TFDS builder. A built dataset is cached under the content of its files."""
+"""The base class of our TFDS dataset builders.
+
+A built dataset is cached under a hash of its files' content.
+"""
 
 import abc
 import contextlib
@@ -32,7 +35,8 @@ class Builder(tfds.core.GeneratorBasedBuilder):
     """Reads files into a TFDS dataset of examples.
 
     `files` lists each split's files, and `options` are any other values that change what is read.
-    `key` identifies the content, whatever the files are called.
+    The attribute `key` is a hash of the options and the files' content, but not of the files'
+    names.
     """
 
     # This never changes, and nor do builders' class names: work folders store keys made from both.
@@ -48,10 +52,13 @@ class Builder(tfds.core.GeneratorBasedBuilder):
 
     @abc.abstractmethod
     def read(self, split: str) -> Iterable[Entry | InputError]:
-        """Yields a split's entries. A yielded error skips its record, and a raised one stops."""
+        """Yields each example of a split, with its file and line.
+
+        To skip a bad example, a subclass yields its error. To stop the build, it raises the error.
+        """
 
     def build(self) -> None:
-        """Reads and checks every record, unless this content has been read before."""
+        """Reads and checks every example, unless the same data is already in the cache."""
         config = tfds.download.DownloadConfig(try_download_gcs=False)
         with (
             filelock.FileLock(self._folder.with_suffix(".lock")),
@@ -62,7 +69,7 @@ class Builder(tfds.core.GeneratorBasedBuilder):
                 self.info.read_from_directory(self.data_dir)
 
     def report(self, split: str) -> None:
-        """Logs a built split's warnings and skipped records."""
+        """Logs the warnings and the skipped examples that were noted when a split was built."""
         notes = self.info.metadata[split]
         for file, line, message in notes["first"]:
             log.warning("%s:%s: %s", self.files[split][file], line, message)

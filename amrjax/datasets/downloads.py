@@ -14,7 +14,10 @@ pooch.get_logger().setLevel(logging.ERROR)
 
 
 class Download(NamedTuple):
-    """A public file's address and checksum. It is `saved_as` another name if its own is common."""
+    """A public file's URL and checksum.
+
+    `saved_as` is a local name for the file, for when the name in its URL might clash with another.
+    """
 
     url: str
     sha256: str
@@ -26,7 +29,7 @@ class Download(NamedTuple):
 
 
 def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
-    """Returns the local path of each file, downloading those that the manual folder lacks."""
+    """Returns the local path of each file, downloading any that is not in `manual_dir`."""
     paths = {d: path for d in downloads if manual_dir and (path := _find(d.name, manual_dir))}
     for download, path in paths.items():
         if pooch.file_hash(path) != download.sha256:

@@ -21,7 +21,7 @@ class _Phrase(NamedTuple):
 
 
 def synthetic_corpus() -> dict[str, list[str]]:
-    """Returns the PENMAN records of each split. No sentence occurs twice."""
+    """Returns each split's graphs as PENMAN text with a `::snt` line. No sentence occurs twice."""
     generator = random.Random(0)
     graphs: dict[str, str] = {}
     while len(graphs) < sum(_SIZES.values()):

@@ -1,4 +1,4 @@
-"""Turns a corpus's sentences into English as people write it, for a model to imitate."""
+"""Cleans a corpus's sentences into ordinary written English, for use as training targets."""
 
 import functools
 import html
@@ -41,7 +41,7 @@ def is_headline(text: str, graph: Graph) -> bool:
 
 
 def spelling_key(text: str) -> str:
-    """Returns a sentence's letters and digits, which are the same however it is written."""
+    """Returns a sentence's lower-cased letters and digits, as a key for finding duplicates."""
     return re.sub(r"[^a-z0-9]", "", anyascii(html.unescape(_TAG.sub("", text))).lower())
 
 

@@ -27,7 +27,10 @@ _DUMMY_SENTENCE = re.compile(r"#\d String|sentence_\d")
 
 
 class _Domain(NamedTuple):
-    """A corpus's entries for each split. Dev and test sentences in `unused` serve no split."""
+    """One source corpus's examples for each split.
+
+    `unused` lists dev and test examples that must stay out of training even if no split has them.
+    """
 
     train: list[Entry]
     dev: list[Entry]
@@ -36,7 +39,7 @@ class _Domain(NamedTuple):
 
 
 class OpenAmr(Builder):
-    """Public AMR corpora, without repeats, and with their text as people write it.
+    """Pools public AMR corpora, removing duplicates and cleaning the text into ordinary English.
 
     An example's id starts with its domain, as in `wiser:batch01.0`. Gold graphs come first.
     """
@@ -92,7 +95,10 @@ class OpenAmr(Builder):
         return [_natural(x, prefix.partition("/")[0], tokenised) for x in raise_first_error(items)]
 
     def _silver(self, prefix: str, domain: str, tokenised: bool = False) -> _Domain:
-        """Reads a parser's graphs, leaving out its failures, and sets a few aside as dev."""
+        """Reads a corpus of automatically parsed graphs, and sets a few aside as dev data.
+
+        Failed parses, placeholder sentences and headlines are left out.
+        """
         entries = {}
         for item in self._items(prefix):
             if isinstance(item, Entry) and not item.example.warnings:

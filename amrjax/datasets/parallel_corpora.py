@@ -1,4 +1,4 @@
-"""Builders for translation: users' own line-matched files, Multi30k and WMT16."""
+"""TFDS dataset builders for translation: users' own parallel files, Multi30k and WMT16."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,7 +24,10 @@ from amrjax.runtime.errors import AmrjaxError, InputError
 
 
 class ParallelFiles(Builder):
-    """Reads each split from a source file, a target file and, given a `kind`, a file of graphs."""
+    """Reads each split from parallel files of source sentences, translations and graphs.
+
+    `kind` is the graphs' format. If it is None, there is no file of graphs.
+    """
 
     def __init__(
         self, files: dict[str, list[str]], kind: GraphKind | None = None, *, skip: bool = False

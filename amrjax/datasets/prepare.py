@@ -43,13 +43,16 @@ _MAX_SAMPLE = 500_000  # A vocabulary is learned from at most this many examples
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that preparing knows besides the split itself, and so all that the cache's key needs.
+    """Every input to data preparation other than the training split itself.
+
+    The prepared data is cached under a hash that includes this object.
 
     Attributes:
         spec: The features to make.
-        backbone: Supplies or learns the subwords, and lays graphs out.
+        backbone: Supplies or learns the subword vocabulary, and turns graphs into sequences.
         max_words: Longer sentences are left out; 0 keeps all.
-        learns_aligner: Whether the targets are English sentences of the graphs.
+        learns_aligner: Whether to learn a word aligner, which needs targets that are the graphs'
+            English sentences.
     """
 
     spec: FeatureSpec
@@ -63,7 +66,8 @@ def prepare_features(
 ) -> tuple[Vocabulary, FeatureStore]:
     """Returns a vocabulary and the training split's arrays, making whatever is not cached.
 
-    Without a `given` vocabulary, it learns one. If it was interrupted, it carries on.
+    If no vocabulary is `given`, one is learned. Preparation that was interrupted resumes where it
+    stopped.
     """
     key = [code_version(*_CODE), train.key, repr(train.preprocess), repr(recipe)]
     folder = cache_dir("prepared") / content_key(key)
@@ -133,7 +137,10 @@ def _read_files(folder: Path) -> dict[str, bytes]:
 
 
 def _write_raw_shards(folder: Path, train: Split) -> list[Path]:
-    """Writes the examples to shards. Their size depends on the data alone, not on the machine."""
+    """Writes the training examples to shard files, and returns the shards' paths.
+
+    The size of a shard depends only on the number of examples, and not on the machine.
+    """
     size = max(_MIN_SHARD_SIZE, math.ceil(len(train) / _MAX_SHARDS))
     names = [folder / f"{number:03}" for number in range(math.ceil(len(train) / size))]
     if not names[-1].with_suffix(RAW).exists():

@@ -48,8 +48,9 @@ _HELD_OUT_FRACTION, _MAX_HELD_OUT = 0.1, 1_000
 class Split:
     """One split of a built dataset, or a part of one.
 
-    When dev examples are set aside from training data, `positions` are theirs. The dev split is
-    then those `inside` the positions, and the training split is all the others.
+    When dev examples are set aside from training data, `positions` holds their indices. If `inside`
+    is true, the split is the examples at those indices (dev). Otherwise it is all the other
+    examples (train).
     """
 
     preprocess: Preprocessor
@@ -67,7 +68,7 @@ class Split:
         return held if self.inside else self.builder.count(self.name) - held
 
     def with_graphs(self, path: str, kind: GraphKind) -> Iterator[Example]:
-        """Yields the split's source sentences with the graphs of another file."""
+        """Yields the split's examples, with each graph replaced by one from the file `path`."""
         examples = list(map(Example.from_json, self.records()))
         entries = (Entry("the split", line, x) for line, x in enumerate(examples, 1))
         sources = ParallelFile("the split", "sentences", entries)
@@ -88,7 +89,10 @@ class Split:
 
 
 def open_split(task: "Task", name: str) -> Split | None:
-    """Returns a split, building it first if it is new. Only the test split can be missing."""
+    """Returns the train, dev or test split, building its dataset first if it is not cached.
+
+    The result is None only for a test split that the config does not provide.
+    """
     found = _find(task, name)
     if found:
         builder, part = found
@@ -102,7 +106,7 @@ def open_split(task: "Task", name: str) -> Split | None:
 
 
 def _find(task: "Task", name: str) -> tuple[Builder, str] | None:
-    """Returns the builder that has a split, and the split's name in that builder."""
+    """Returns the TFDS builder that holds a split, and the split's name in that builder."""
     data = task.settings.data
     path = getattr(data, name)
     if not path and data.dataset in BUILDERS:
@@ -132,7 +136,10 @@ def _registered_paths(settings: Settings) -> dict[str, str]:
 
 
 def _hold_out(task: "Task", name: str) -> Split:
-    """Sets a dev split aside from the training data. Every seed gets the same one."""
+    """Divides the training data into train and dev, and returns the part called `name`.
+
+    The division does not depend on the run's seed.
+    """
     found = _find(task, "train")
     assert found, "the settings name training data"
     builder, part = found

@@ -1,4 +1,4 @@
-"""Runs a compiled program over inputs of any sizes, in batches of a few shapes."""
+"""Runs a jitted function over inputs of any size, padded into a few batch shapes."""
 
 import math
 from collections import defaultdict
@@ -27,7 +27,9 @@ def map_batches(
     inputs: Sequence[Features],
     description: str,
 ) -> list[T]:
-    """Returns each input's row of the arrays that the program gives for its batch.
+    """Runs `program` on batches of the inputs, and returns one result for each input.
+
+    An input's result is its row of each array that `program` returns.
 
     The rows of a batch are sharded over the devices that hold `params`. `description` labels the
     progress bar.
@@ -61,7 +63,10 @@ def round_up(size: int, minimum: int) -> int:
 
 
 def _batches(sizes: Sequence[Lengths], devices: int) -> Iterator[Bucket]:
-    """Yields batches, longest first, so that no thread is left with a long one at the end."""
+    """Groups inputs of similar size into batches, and yields the longest batches first.
+
+    That order keeps one thread from being left with a slow batch at the end.
+    """
     groups = defaultdict(list)
     for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
         groups[round_up(max(sizes[index][:3]), MIN_BATCH_LENGTH)].append(index)

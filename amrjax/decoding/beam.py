@@ -16,14 +16,17 @@ _BLOCK = 64
 
 
 class Beam(NamedTuple):
-    """The hypotheses of each input, best first. An empty place scores minus infinity."""
+    """The hypotheses of each input, best first. An unused beam slot scores minus infinity."""
 
     pieces: Int[Array, "batch beam length"]
     scores: Float[Array, "batch beam"]
 
 
 class CacheGrowth(NamedTuple):
-    """Says that the cache is full at `position`, and is then padded to the shapes of `larger`."""
+    """When and how beam search enlarges the decoder's cache.
+
+    At step `position`, the cache is padded to the array shapes in `larger`.
+    """
 
     position: int
     larger: Cache
@@ -50,12 +53,13 @@ def beam_search(
 ) -> Beam:
     """Runs beam search on one batch, and returns the finished hypotheses.
 
-    An input is done when none of its live hypotheses could still be among the finished ones. The
-    `heuristic` judges each at its present length, and so may stop before a longer one would win.
+    Search stops for an input when none of its unfinished hypotheses could still beat a finished
+    one. With `stopping="heuristic"`, a hypothesis is judged at its present length, so search may
+    stop before a longer hypothesis would win.
 
     Args:
         step: The decoder's step function.
-        cache: Its first cache.
+        cache: The decoder's initial cache.
         limits: The most subwords to write for each input. 0 marks a row of padding.
         length: The length of the arrays, which no limit may exceed.
         settings: The beam size and the length penalty.
@@ -120,17 +124,21 @@ def beam_search(
 def length_penalty(
     length: Int[Array, "*shape"], settings: SearchSettings
 ) -> Float[Array, "*shape"]:
-    """Returns the divisor of a hypothesis's log-probability. The length counts the end token."""
+    """Returns the length penalty, by which a hypothesis's log-probability is divided.
+
+    The length includes the end token.
+    """
     return ((5 + length) / 6) ** settings.alpha if settings.penalty == "gnmt" else length * 1.0
 
 
 def best_continuations(
     totals: Float[Array, "batch beam pieces"],
 ) -> tuple[Float[Array, "batch beam"], Int[Array, "batch beam"], Int[Array, "batch beam"]]:
-    """Returns the best scores, with the hypothesis and the subword that give each.
+    """Returns the top scores for the next beam, with each score's parent hypothesis and subword.
 
-    The k best scores lie in the k blocks with the highest maxima, and taking maxima is far
-    cheaper than running `top_k` over the whole vocabulary.
+    For a beam of size k, the scores are cut into blocks, and only the k blocks with the highest
+    maxima are searched. Taking maxima is far cheaper than running `top_k` over the whole
+    vocabulary.
     """
     rows, beam, size = totals.shape
     padded = jnp.pad(totals, ((0, 0), (0, 0), (0, -size % _BLOCK)), constant_values=-jnp.inf)
@@ -159,6 +167,9 @@ def _take(tree: tuple, indices: Int[Array, "batch beam"]) -> tuple:
 
 
 def _best_of(old: tuple[Beam, Array], new: tuple[Beam, Array]) -> tuple[Beam, Array]:
-    """Merges two beams, each with an array of values, and keeps the best beam's worth."""
+    """Merges two beams, and keeps as many of the best hypotheses as one beam holds.
+
+    Each beam comes with an array of one value per hypothesis, which is selected in the same way.
+    """
     both = jax.tree.map(lambda *xs: jnp.concatenate(xs, 1), old, new)
     return _take(both, jax.lax.top_k(both[0].scores, old[1].shape[1])[1])

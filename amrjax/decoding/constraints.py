@@ -1,4 +1,7 @@
-"""Constraints on beam search: the interface, no repeated n-grams, and required labels."""
+"""The interface for beam-search constraints, and two constraints that implement it.
+
+One blocks repeated n-grams. The other makes the output include given node labels, such as names.
+"""
 
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +18,7 @@ Scores = Float[Array, "batch beam pieces"]
 
 
 class Prefixes(NamedTuple):
-    """The live hypotheses: their subwords so far, and the model's log-probabilities of the next."""
+    """The unfinished hypotheses' subwords so far, and the log-probabilities of the next subword."""
 
     pieces: Int[Array, "batch beam length"]
     position: Int[Array, ""]
@@ -23,22 +26,26 @@ class Prefixes(NamedTuple):
 
 
 class Constraint(struct.PyTreeNode):
-    """Keeps a state for each hypothesis, and changes the scores of its next subword.
+    """The base class of beam-search constraints, which change the scores of the next subword.
 
-    A constraint is an argument of the compiled search. Its state is any tree of arrays that start
-    with the axes (batch, beam), and search reorders it with the hypotheses.
+    A constraint is an argument of the compiled search, and may keep a state for each hypothesis.
+    The state is any tree of arrays that start with the axes (batch, beam), and search reorders it
+    with the hypotheses.
     """
 
     def for_batch(self, bucket: Bucket) -> Self:
-        """Returns the constraint for one batch, given one that was made for all the inputs."""
+        """Returns this constraint, with any per-input data cut down to the inputs of one batch."""
         return self
 
     def initial_state(self, beam: int) -> Any:
-        """Returns the state of hypotheses that have written nothing."""
+        """Returns the constraint's state at the start of search, when hypotheses are empty."""
         return None
 
     def adjust(self, scores: Scores, state: Any, prefixes: Prefixes) -> Scores:
-        """Returns new scores for the next subword, given those of the constraints before it."""
+        """Returns the scores of the next subword after applying this constraint.
+
+        `scores` already includes the changes made by earlier constraints.
+        """
         raise NotImplementedError
 
     def advance(self, state: Any, chosen: Int[Array, "batch beam"]) -> Any:
@@ -68,10 +75,11 @@ class NoRepeat(Constraint):
 
 
 class RequiredLabels(Constraint):
-    """Penalises a hypothesis for each required label that it has not yet written.
+    """Penalises a hypothesis for each required node label, such as a name, that it still lacks.
 
-    A label's penalty is lifted at its first subword, and returns if the label is left unfinished.
-    So search begins a label wherever that costs less than its penalty.
+    A label's penalty is removed once the hypothesis writes the label's first subword, and comes
+    back if the label is left unfinished. So search begins a label wherever doing so loses less
+    log-probability than the penalty.
 
     Attributes:
         tables: Each input's labels from `encode_labels`, with their penalties in nats as values.

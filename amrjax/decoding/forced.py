@@ -18,7 +18,11 @@ _CHUNK = 256  # This bounds memory: a sentence's arc labels grow with the square
 
 
 class ForcedOutput(NamedTuple):
-    """The log-probability of each given subword, and the attention, arcs and labels at it."""
+    """The result of forced decoding at each position of the given sentence.
+
+    It has the given subword's log-probability, the attention over the input, and any predicted
+    distributions over arcs to earlier words and over those arcs' labels.
+    """
 
     log_probs: Float[Array, "*batch target"]
     attention: Float[Array, "*batch target positions"]
@@ -28,7 +32,11 @@ class ForcedOutput(NamedTuple):
 
 @functools.partial(jax.jit, static_argnames="network")
 def force_decode(network: Network, params: Params, batch: Batch) -> ForcedOutput:
-    """Steps the decoder through `batch.target`, with predicted feedback as in search."""
+    """Runs the decoder one step at a time over the given sentences in `batch.target`.
+
+    As in beam search, a back-parsing decoder is fed its own predicted nodes and edges, and not the
+    gold ones.
+    """
     target = jnp.asarray(batch.target)
     previous, length = jnp.roll(target, 1, 1).at[:, 0].set(START), target.shape[1]
     step, start = network.start_decoding(params, batch, 1, length)

@@ -1,4 +1,4 @@
-"""Searches for the best sentences of any number of inputs."""
+"""Runs beam search over any number of inputs, and turns the hypotheses into text."""
 
 import functools
 import itertools
@@ -28,8 +28,8 @@ class Hypothesis:
 
     Attributes:
         text: The sentence.
-        score: Its log-probability divided by the length penalty. Higher is better. Requiring names
-            and reranking subtract from it for each fault that they find.
+        score: Its log-probability divided by the length penalty. Higher is better. The options
+            `require_names` and `rerank` lower it for each missing name or other error they find.
         truncated: Whether the length limit ended it.
     """
 
@@ -39,7 +39,10 @@ class Hypothesis:
 
 
 def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
-    """Returns the most subwords to write, from the length of the source or else of the graph."""
+    """Returns the maximum output length in subwords.
+
+    The limit grows with the length of the source sentence or, if there is none, of the graph.
+    """
     return int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
 
 

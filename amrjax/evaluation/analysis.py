@@ -1,4 +1,4 @@
-"""Runs every analysis of a study. `amrjax analyse --json` prints the result."""
+"""Runs every analysis of several systems' outputs. `amrjax analyse --json` prints the result."""
 
 from typing import Any
 
@@ -8,10 +8,12 @@ from amrjax.evaluation.study import Study
 
 
 def analyse(study: Study) -> dict[str, Any]:
-    """Returns the result of `compare`, with each analysis that applies added as plain values.
+    """Returns the systems' scores and significance tests, plus each analysis that applies.
 
-    The analyses are BLEU and length (overall and by size), preservation rates, and back-parsing
-    accuracy. Lists under `overall` and `brackets` are in the order of `systems`.
+    The result is the dict from `significance.compare`, with more keys. The analyses are BLEU and
+    output length (overall and by input size), the share of concepts and relations that outputs
+    preserve, and back-parsing accuracy. Lists under `overall` and `brackets` are in the order of
+    `systems`.
     """
     outputs = [Outputs(x.name, [run.sentences for run in x.runs]) for x in study.systems]
     results = compare(outputs, study.references, study.scorer)

@@ -1,4 +1,7 @@
-"""BLEU and output length for examples grouped into size ranges, as in Figure 5 of each paper."""
+"""BLEU and output length for examples grouped into ranges of size, called brackets.
+
+This follows Figure 5 of Bai et al. and Figure 5 of Song et al.
+"""
 
 import bisect
 import statistics
@@ -42,7 +45,11 @@ MEASURES = {
 
 
 def by_bracket(study: Study, measure: Measure) -> list[dict[str, Any]]:
-    """Returns the name and the result of `scores_on_subset` for each bracket that has examples."""
+    """Groups the examples into ranges of size, and returns each system's scores in each range.
+
+    Each result has the range's name and the values from `scores_on_subset`. Empty ranges are left
+    out.
+    """
     members = defaultdict(list)
     for index, example in enumerate(study.examples):
         if (size := measure.of(example)) is not None:
@@ -78,7 +85,7 @@ def scores_on_subset(study: Study, members: Sequence[int]) -> dict[str, Any]:
 
 
 def _name(starts: tuple[int, ...], n: int) -> str:
-    """Returns the name of bracket `n` from its range of sizes, such as `≤5` or `51+`."""
+    """Returns the name of the nth range of sizes, such as `≤5` or `51+`."""
     if n == len(starts) - 1:
         return f"{starts[n]}+"
     low, high = starts[n], starts[n + 1] - 1

@@ -16,10 +16,12 @@ from amrjax.storage.model_folder import TrainedModel
 
 
 def parse_accuracy(run: Run, scorer: Scorer) -> dict[str, Any]:
-    """Returns `node`, `edge` and `joint` results, for whichever heads the run's model has.
+    """Measures how accurately a model predicts each reference word's node and edge.
 
-    Each result has the `accuracy` over all words in percent, the `pearson` correlation of sentence
-    accuracy with sentence BLEU, and the (accuracy, BLEU) `points` behind that correlation.
+    There is a result under `node` and `edge` if the model makes that prediction, and under `joint`
+    if it makes both. Each result has the `accuracy` over all words in percent, the `pearson`
+    correlation of sentence accuracy with sentence BLEU, and the (accuracy, BLEU) `points` behind
+    that correlation.
     """
     assert run.model is not None
     bleu = scorer.bleu(sentence_level=True)
@@ -39,7 +41,10 @@ def parse_accuracy(run: Run, scorer: Scorer) -> dict[str, Any]:
 
 
 def correct_nodes(example: Example, parse: WordParse) -> list[bool]:
-    """Returns whether each word attends most to a gold node, or to no node if it is unaligned."""
+    """Returns, for each word, whether the node that it attends to most is a gold-aligned node.
+
+    A word with no gold alignment is correct if it attends most to no node, that is, to NULL.
+    """
     links, predicted = set(example.links or ()), dict(parse.alignment())
     aligned = {word for word, _ in links}
     return [

@@ -1,6 +1,7 @@
-"""Automatic versions of the concept and relation preservation that Bai et al. had people judge.
+"""Measures how many of a graph's concepts and relations a generated sentence preserves.
 
-They match strings, so they work on any system's English output. A synonym counts as a loss.
+Bai et al. had people judge these rates. This module matches strings instead, so it works on any
+system's English output. A concept that is expressed by a synonym counts as lost.
 """
 
 import statistics
@@ -50,7 +51,10 @@ class Preservation:
 
 
 def _ordered_edges(graph: Graph, matches: Matches) -> set[tuple[Edge, bool]]:
-    """Returns each edge whose ends have different words, with whether the parent's comes first."""
+    """Returns each edge whose two nodes are matched with different words of a sentence.
+
+    Each edge is paired with whether the parent's word comes before the child's.
+    """
     word = {node: min(words) for node, words in matches.node_words.items()}
     return {
         (edge, word[edge.parent] < word[edge.child])

@@ -63,7 +63,7 @@ def _median_index(values: list[float]) -> int:
 
 
 def _over_seeds(values: list[float]) -> dict[str, Any]:
-    """Returns the mean (`score`) and standard deviation (`spread`) of a metric over runs."""
+    """Returns the mean (`score`) and standard deviation (`spread`) of a metric over seeds."""
     spread = statistics.stdev(values) if len(values) > 1 else None
     return {"score": statistics.fmean(values), "spread": spread, "runs": values}
 

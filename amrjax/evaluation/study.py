@@ -1,6 +1,6 @@
-"""A study: several systems' outputs on one set of inputs.
+"""Defines a study: the outputs of several systems on the same inputs, gathered for comparison.
 
-The analyses, the report and the sheet for raters are all made from a study.
+The analyses, the HTML report and the human rating sheet are all made from a study.
 """
 
 import functools
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 
 class Run(NamedTuple):
-    """The output of one trained model, or of one file. A file's run has only `sentences`.
+    """One set of output sentences, from a trained model or from a file of hypotheses.
+
+    If the sentences come from a file, the other fields are left empty.
 
     Attributes:
         sentences: The output for each example.
@@ -33,7 +35,7 @@ class Run(NamedTuple):
 
 
 class System(NamedTuple):
-    """A named system, with one run for each seed."""
+    """A named system to evaluate, with one set of outputs for each training seed."""
 
     name: str
     runs: list[Run]
@@ -61,5 +63,5 @@ class Study:
 
     @functools.cached_property
     def preservation(self) -> Preservation | None:
-        """The measure of how much of each graph an output keeps, if the task has one."""
+        """The scorer of how many concepts and relations outputs preserve, if the task has one."""
         return self.make_preservation(self.examples)

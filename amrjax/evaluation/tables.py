@@ -52,7 +52,7 @@ def scores(compared: Results) -> Table:
 
 
 def by_bracket(analysis: Results) -> Iterator[Table]:
-    """Yields a table of BLEU by size for each measure of size."""
+    """Yields a table of BLEU against each measure of example size, such as the number of nodes."""
     for name, brackets in analysis["brackets"].items():
         rows = [
             [system["name"], *(number(x["bleu"][n]) for x in brackets)]
@@ -80,7 +80,7 @@ def lengths(analysis: Results) -> Table:
 
 
 def preservation(analysis: Results) -> Iterator[Table]:
-    """Yields the table of preservation rates, if the analysis has them."""
+    """Yields the table of how many concepts and relations each system preserves, if measured."""
     if reference_rates := analysis.get("automatic_preservation_of_references"):
         rates = [(x["name"], x["automatic_preservation"]) for x in analysis["systems"]]
         rates.append(("(references)", reference_rates))
@@ -94,7 +94,7 @@ def preservation(analysis: Results) -> Iterator[Table]:
 
 
 def forced_decoding(analysis: Results) -> Iterator[Table]:
-    """Yields the table of back-parsing accuracy, if any system has one."""
+    """Yields the table of back-parsing accuracy, if any system predicts nodes or edges."""
     rows = [
         [system["name"], kind, number(x["accuracy"]), number(x["pearson"], 2)]
         for system in analysis["systems"]

@@ -1,4 +1,7 @@
-"""Explanations of sentences, from string matching and whichever heads the model has."""
+"""Explains a sentence against its graph: how the two align, and what the sentence gets wrong.
+
+It uses string matching and, if the model has them, the back-parsing node and edge predictions.
+"""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -47,7 +50,7 @@ class Explanation:
 
     @property
     def faults(self) -> int:
-        """The number of dropped items and swapped pairs of arguments."""
+        """The number of apparent errors: omitted pieces of content, plus swapped arguments."""
         return len(self.dropped) + len(self.turned or ())
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,13 +70,17 @@ def example_with_text(graph: Graph, text: str) -> Example:
 
 
 def explain(model: TrainedModel, examples: Sequence[Example]) -> Iterator[Explanation]:
-    """Explains each example's target sentence against its graph."""
+    """Aligns each example's target sentence with its graph, and finds its apparent errors."""
     parses = back_parse(model, examples if model.settings.model.back_parses else [])
     return (_explanation(model, example, next(parses, None)) for example in examples)
 
 
 def _explanation(model: TrainedModel, example: Example, parse: WordParse | None) -> Explanation:
-    """Explains one sentence by string matching, then refines that with the model's heads."""
+    """Aligns one sentence with its graph, and finds omitted content and swapped arguments.
+
+    It starts from string matching, and refines the result with the model's node and edge
+    predictions, if there are any.
+    """
     graph, words, heads = example.graph, example.words(), model.settings.model
     assert graph is not None and example.target is not None
     matches = match_strings(graph, words, model.vocabulary.aligner)

@@ -1,6 +1,7 @@
-"""Flags for dropped content and swapped arguments.
+"""Detects graph content that a sentence omits, and arguments that it swaps.
 
-`benchmarks/flags.py` measures their precision and recall, and was used to set the thresholds.
+`benchmarks/flags.py` measures the precision and recall of these checks, and was used to set the
+thresholds.
 """
 
 import itertools
@@ -20,7 +21,7 @@ _SWAP_MARGIN = 1.0  # By how many nats the swapped roles must be likelier than t
 
 
 class SwappedArguments(NamedTuple):
-    """Two arguments of a predicate that a sentence seems to give each other's role.
+    """Two arguments of a predicate whose roles the sentence seems to have swapped.
 
     Attributes:
         text: The predicate's label, without its sense suffix.
@@ -34,7 +35,10 @@ class SwappedArguments(NamedTuple):
 
 
 def dropped_by_heads(graph: Graph, parse: WordParse) -> list[Content]:
-    """Returns the expected content that no likely word attends to, without string matching."""
+    """Returns the graph content that the sentence omits, judged by the model's attention alone.
+
+    A node counts as omitted if no word that the model finds probable attends to it.
+    """
     support = parse.support().max(0, initial=0)
     return [
         item for item in expected_content(graph) if support[list(item.nodes)].max() < _MIN_SUPPORT
@@ -42,9 +46,11 @@ def dropped_by_heads(graph: Graph, parse: WordParse) -> list[Content]:
 
 
 def dropped(matches: Matches, parse: WordParse) -> list[Content]:
-    """Returns the expected content that no word matches.
+    """Returns the concepts, names, numbers and negations that the sentence seems to omit.
 
-    A concept is not returned if a likely unmatched word, which may be a synonym, attends to it.
+    These are the ones that string matching did not find, with one exception. A concept counts as
+    expressed if a probable word that matches no node attends to it, since that word may be a
+    synonym.
     """
     support = parse.support()[matches.unmatched_words].max(0, initial=0)
     return [x for x in matches.missing if x.kind != "concept" or support[x.nodes[0]] < _MIN_SUPPORT]
@@ -53,7 +59,11 @@ def dropped(matches: Matches, parse: WordParse) -> list[Content]:
 def swapped_arguments(
     graph: Graph, node_tokens: NodeTokens, parse: WordParse
 ) -> Iterator[SwappedArguments]:
-    """Yields the pairs of arguments whose words the edge head labels with swapped roles."""
+    """Yields each pair of a predicate's arguments that the sentence seems to swap.
+
+    A pair is swapped if the model's edge predictor clearly prefers each argument's word in the
+    other argument's role.
+    """
     edges = [x for x in graph.edges if _ARGUMENT.fullmatch(x.role) and x.child in node_tokens]
     for a, b in itertools.combinations(edges, 2):
         nodes = (a.parent, a.child, b.child)

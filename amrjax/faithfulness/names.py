@@ -59,10 +59,11 @@ def missing_names(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def restore_spelling(graph: Graph, text: str, pieces: Pieces) -> str:
-    """Returns the text with the graph's spelling of each label that the vocabulary respelled.
+    """Returns the text with each transliterated node label put back in its original spelling.
 
-    T5 writes `Lodz` for `Łódź`, for example. A respelling is left alone if it could also stand for
-    another label or for a closed-class word.
+    T5 writes `Lodz` for `Łódź`, for example, because its vocabulary lacks those letters. A
+    transliteration is left alone if it could also stand for another label or for a closed-class
+    word.
     """
     labels = defaultdict(set)
     items = contents(graph)
@@ -77,6 +78,9 @@ def restore_spelling(graph: Graph, text: str, pieces: Pieces) -> str:
 
 
 def misspelled_names(graph: Graph, text: str, pieces: Pieces) -> list[str]:
-    """Returns the names that the vocabulary cannot spell and that a restored text still lacks."""
+    """Returns the names that the text lacks and that the subword vocabulary cannot spell.
+
+    `text` should already have been through `restore_spelling`.
+    """
     names = (item.text for item in required_names(graph))
     return [x for x in names if pieces.respell(x) != x and not whole_word_pattern(x).search(text)]

@@ -1,4 +1,4 @@
-"""A model's back-parse of a sentence, mapped from subwords and positions to words and nodes."""
+"""Maps the nodes and edges that a model predicts for a sentence from subwords to whole words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class WordParse:
     relations: Relations
 
     def by_word(self) -> Float[np.ndarray, "words nodes+1"]:
-        """Returns the attention at each word's first subword."""
+        """Returns each word's attention over the nodes, taken at the word's first subword."""
         return self.attention[[pieces.start for pieces in self.positions]]
 
     def alignment(self) -> list[Link]:
@@ -83,7 +83,10 @@ class WordParse:
         return None if label == OTHER_LABEL else float(np.log(probability + 1e-9))
 
     def _arc(self, later: int, earlier: int, label: int) -> Arc:
-        """Returns the (parent, role, child) arc that a label between two words stands for."""
+        """Turns a predicted arc label between two words into a (parent, role, child) triple.
+
+        The label gives both the role and the direction of the arc.
+        """
         if not FIRST_LABEL <= label < FIRST_LABEL + self.relations.labels:
             return earlier, ":other", later
         (step,) = self.relations.paths[label - FIRST_LABEL]
@@ -92,7 +95,10 @@ class WordParse:
 
 
 def back_parse(model: TrainedModel, examples: Sequence[Example]) -> Iterator[WordParse]:
-    """Yields the model's parse of each example's target, by forced decoding."""
+    """Yields the nodes and edges that the model predicts for each example's target sentence.
+
+    The predictions come from forced decoding.
+    """
     featuriser, relations = model.featuriser, model.vocabulary.relations
     features = [featuriser.with_target(example) for example in examples]
     outputs = force_decode_all(model.network, model.params, features)

@@ -79,7 +79,7 @@ def has_initials_or_adjective(name: str, tokens: Sequence[str]) -> bool:
 
 
 def _needs_a_word(item: Content, graph: Graph) -> bool:
-    """Returns whether English needs a word for this item, or can express it by grammar."""
+    """Returns whether a concept, name, number or negation needs a word of its own in English."""
     if item.kind != "concept":
         return item.kind != "number" or item.text not in _OPTIONAL_NUMBERS
     grammatical = item.text in english.CLOSED_CLASS or item.text in english.CUES
@@ -93,7 +93,7 @@ def _is_expressed(
     words: Sequence[str],
     node_tokens: NodeTokens,
 ) -> bool:
-    """Returns whether the sentence expresses an item of the graph's content.
+    """Returns whether the sentence expresses a given concept, name, number or negation.
 
     Names and numbers need their own spelling, because the aligner would take `Iraq` for `Iran`.
     """

@@ -25,7 +25,7 @@ class Batch(NamedTuple):
         target: The target sentence's subwords, with the end token.
         arcs: The gold arcs, as rows of (later position, earlier position, label).
         alignment: For each target position, a distribution spread evenly over its gold nodes.
-        labels: The labels that the pointer may copy, as `encode_labels` gives them.
+        labels: The node labels that the decoder may copy, as `encode_labels` gives them.
     """
 
     source: Int[ArrayLike, "batch source"] | None = None
@@ -55,7 +55,7 @@ class Lengths(NamedTuple):
 
 
 def only_inputs(features: Features) -> Features:
-    """Returns the features without the target and its gold parse."""
+    """Returns an example's arrays without the target sentence, gold arcs or gold alignments."""
     return {name: x for name, x in features.items() if name not in ("target", "arcs", "links")}
 
 
@@ -83,7 +83,11 @@ def collate(
 
 
 class HostShard(NamedTuple):
-    """The rows of every batch that one host reads, which it splits into `parts` equal parts."""
+    """Says which rows of every batch one host reads in multi-host training.
+
+    The host's rows must divide into `parts` equal parts, one for each local device and gradient
+    accumulation step.
+    """
 
     host: int = 0
     hosts: int = 1

@@ -23,7 +23,10 @@ class Bucket(NamedTuple):
 def make_buckets(
     lengths: Int[np.ndarray, "examples lengths"], settings: BatchSettings
 ) -> list[Bucket]:
-    """Makes buckets by repeatedly taking the split that saves the most padding."""
+    """Groups examples into at most `settings.buckets` buckets of similar length.
+
+    It starts with one group, and repeatedly splits the group whose split saves the most padding.
+    """
     everything = np.arange(len(lengths))
     groups = [(everything, *_best_split(lengths, everything))]
     while len(groups) < settings.buckets:
@@ -37,7 +40,10 @@ def make_buckets(
 def _best_split(
     lengths: Int[np.ndarray, "examples lengths"], members: Members
 ) -> tuple[int, list[Members]]:
-    """Returns the padding that the best split of a group saves, and the two parts."""
+    """Finds the split of a group of examples into two that saves the most padding.
+
+    It returns the number of padded positions saved, and the two new groups.
+    """
     sizes, count = lengths[members, _COSTLY].astype(np.int64), np.arange(1, len(members))
     whole = len(members) * sizes.max(0).sum()
     best: tuple[int, list[Members]] = (0, [])

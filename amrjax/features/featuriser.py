@@ -24,7 +24,10 @@ from amrjax.runtime.errors import RecordError
 
 @dataclass(frozen=True)
 class Featuriser:
-    """Makes the features of preprocessed examples. It raises `RecordError` if one is too long."""
+    """Turns preprocessed examples into arrays of ids.
+
+    Its methods raise `RecordError` if an example is too long.
+    """
 
     spec: FeatureSpec
     vocabulary: Vocabulary
@@ -47,7 +50,10 @@ class Featuriser:
         return {**self.inputs(example), "target": self._target(example)}
 
     def supervised(self, example: Example) -> Features:
-        """Returns all that the losses need, aligning the example first if that is necessary."""
+        """Returns all the arrays that training needs: inputs, target, and gold nodes and arcs.
+
+        If the losses need word alignments and the example has none, it is aligned first.
+        """
         gold = self._gold_parse(example) if self.spec.needs_alignments else {}
         return {**self.with_target(example), **gold}
 
@@ -58,7 +64,10 @@ class Featuriser:
         return pieces.token_positions(example.target, example.tokens, self._boundaries(example))
 
     def node_at_each_position(self, graph: Graph) -> list[int]:
-        """Returns the node that each position of the graph encoder spells, or `NO_NODE`."""
+        """Returns the index of the node at each position of the graph encoder's input.
+
+        A position that is not part of a node's label, such as a bracket, gets `NO_NODE`.
+        """
         if self.spec.graph == "subwords":
             return self.vocabulary.lay_out(graph).nodes
         if self.spec.graph == "linearised":

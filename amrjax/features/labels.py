@@ -1,4 +1,4 @@
-"""Encodes a graph's labels as subwords, for the pointer to copy or for search to require."""
+"""Encodes node labels as subwords, for the copy mechanism and for constrained beam search."""
 
 import re
 from collections import Counter
@@ -17,11 +17,12 @@ _SHORTEST_STEM, _LONGEST_ENDING = 3, 4
 def encode_labels(
     labels: Iterable[tuple[str, int]], pieces: Pieces
 ) -> Int[np.ndarray, "label_pieces 4"]:
-    """Returns the subwords of all the labels, one to a row of (id, length, occurrence, value).
+    """Encodes node labels as one array, with a row for each subword of each label.
 
-    The last three columns are set only in a label's first row. `occurrence` is n for the nth of
-    several equal labels, which counts as written once the sentence has it n times. Each label
-    comes with a `value`, which is a position for the pointer and a penalty for search.
+    A row is (subword id, label length, occurrence, value), and the last three columns are set only
+    in a label's first row. `occurrence` is n for the nth of several equal labels, which counts as
+    written once the sentence has it n times. `value` is the number given with the label: an encoder
+    position for the copy mechanism, or a penalty for constrained search.
     """
     rows, seen = [], Counter[str]()
     for label, value in labels:
@@ -32,14 +33,15 @@ def encode_labels(
 
 
 def copyable(graph: Graph) -> list[Content]:
-    """Returns the concepts, names and numbers that a pointer may copy."""
+    """Returns the graph's concepts, names and numbers, which the decoder may copy."""
     return [item for item in contents(graph) if item.kind != "negation"]
 
 
 def stem_ends(text: str, graph: Graph) -> list[int]:
-    """Returns the offsets at which a label of the graph ends inside a word of the text.
+    """Returns the character offsets at which a node label ends partway through a word.
 
-    Split there, `drawing` becomes a copy of the label `draw`, followed by `ing`.
+    The tokeniser splits words at these offsets, so that `drawing` becomes a copy of the label
+    `draw`, followed by `ing`.
     """
     stems = {item.text for item in copyable(graph) if len(item.text) >= _SHORTEST_STEM}
     either = "|".join(map(re.escape, sorted(stems, key=lambda stem: (-len(stem), stem))))

@@ -9,13 +9,14 @@ NO_NODE = -1
 
 
 class PieceGraph(NamedTuple):
-    """A graph laid out as a sequence. A backbone decides the layout.
+    """A graph as a sequence of subwords. The backbone (T5 or from scratch) decides the order.
 
     Attributes:
         ids: The subword at each position.
         nodes: The node whose label each position helps to spell, or `NO_NODE`.
-        vertices: The vertex of each position. Positions with the same vertex have the same
-            relations to all others. Vertex 0 is the NULL node.
+        vertices: The id that stands for each position in `edges`, called its vertex. Positions with
+            the same vertex have the same relations to all others. Vertex 0 is the NULL node, with
+            which unaligned words are aligned.
         edges: The edges between vertices.
     """
 
@@ -25,7 +26,7 @@ class PieceGraph(NamedTuple):
     edges: list[Edge]
 
     def positions_of(self, node: int) -> range:
-        """Returns the positions of a node's first mention, or an empty range if it has none."""
+        """Returns the subword positions where a node's label first occurs, or an empty range."""
         end = start = self.nodes.index(node) if node in self.nodes else 0
         while self.nodes[end : end + 1] == [node]:
             end += 1
@@ -33,6 +34,9 @@ class PieceGraph(NamedTuple):
 
 
 def edges_between_vertices(graph: Graph, vertex: list[int]) -> list[Edge]:
-    """Returns the graph's edges and one from NULL to each root, given each node's vertex."""
+    """Returns the graph's edges with their ends renumbered, so that node n becomes `vertex[n]`.
+
+    It also adds an edge to each root of the graph from the artificial NULL node, which is number 0.
+    """
     tops = [Edge(0, ROOT_ROLE, vertex[root]) for root in graph.roots()]
     return tops + [Edge(vertex[x.parent], x.role, vertex[x.child]) for x in graph.edges]

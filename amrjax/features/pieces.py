@@ -1,4 +1,7 @@
-"""Subwords, which SentencePiece calls pieces. They are learned by BPE and leave text as written."""
+"""The subword vocabulary. SentencePiece calls subwords pieces, and so does this package.
+
+The vocabulary is learned by BPE, and does not normalise the text.
+"""
 
 import bisect
 import functools
@@ -17,7 +20,10 @@ PAD, UNKNOWN, START, END, NULL = range(5)
 
 
 class Pieces:
-    """The subwords of nodes, source and target. Unseen characters are spelled in bytes."""
+    """The subword vocabulary that node labels, source and target share.
+
+    Characters that were not seen in training are encoded as bytes.
+    """
 
     def __init__(self, proto: bytes) -> None:
         self.proto = proto
@@ -57,7 +63,7 @@ class Pieces:
         return self._model.get_piece_size()
 
     def encode(self, text: str, boundaries: Sequence[int] = ()) -> list[int]:
-        """Returns the ids of a text. No subword crosses an offset in `boundaries`."""
+        """Returns a text's subword ids, always splitting at the character offsets `boundaries`."""
         first, *rest = (text[a:b] for a, b in itertools.pairwise([0, *boundaries, len(text)]))
         # SentencePiece starts each text with a space. A line break merges with nothing, so putting
         # one first and dropping two ids encodes a part without that space.
@@ -69,12 +75,15 @@ class Pieces:
         return self._model.decode(list(ids))
 
     def respell(self, text: str) -> str:
-        """Returns the nearest text that can be spelled. Bytes can spell any text as it is."""
+        """Returns the text with any characters that the vocabulary cannot encode replaced.
+
+        This vocabulary has byte fallback, so it returns the text unchanged. T5's overrides this.
+        """
         return text
 
     @functools.cached_property
     def continues_word(self) -> Bool[np.ndarray, " pieces"]:
-        """Whether each subword would continue the word before it."""
+        """For each subword in the vocabulary, whether it would continue the word before it."""
         texts = [self._piece(piece) if piece > NULL else "" for piece in range(len(self))]
         return np.array([x[:1].isalnum() or x.startswith("<0x") for x in texts])
 

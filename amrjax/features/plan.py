@@ -11,11 +11,11 @@ from amrjax.features.buckets import Bucket, Members
 
 
 class BatchPlan:
-    """Maps each step to a batch, without going through the steps before it.
+    """Maps a training step to the examples in its batch, without replaying earlier steps.
 
-    Each bucket is reshuffled whenever it runs out, so every batch is full. An epoch takes from
-    each bucket as many batches as its examples fill, carrying the remainder over to the next
-    epoch, and visits those batches in a random order.
+    A bucket is a group of examples of similar length. Each bucket is reshuffled whenever it runs
+    out, so every batch is full. An epoch takes from each bucket as many batches as its examples
+    fill, carrying the remainder over to the next epoch, and visits those batches in a random order.
     """
 
     def __init__(self, buckets: Sequence[Bucket], seed: int) -> None:
@@ -24,7 +24,7 @@ class BatchPlan:
         self._shuffle = functools.lru_cache(2 * len(buckets))(self._shuffled_members)
 
     def __getitem__(self, step: int) -> tuple[Bucket, Members]:
-        """Returns the bucket and the examples of a step, counted from 0."""
+        """Returns the length bucket and the example indices of a step's batch. Steps start at 0."""
         epochs = range((step + 2) * self.buckets[0].rows)
         epoch = bisect.bisect_right(epochs, step, key=lambda e: sum(self._batches_before(e))) - 1
         index, batch = self._order(epoch)[step - sum(self._batches_before(epoch))].tolist()

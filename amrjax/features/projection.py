@@ -1,4 +1,4 @@
-"""Projects a graph's edges onto the subwords of its sentence, for the edge head to predict."""
+"""Projects a graph's edges onto its sentence's subwords, as targets for edge prediction."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,11 @@ from amrjax.graphs.paths import down, up
 
 
 class Arc(NamedTuple):
-    """An edge between two target positions. Its label is the step from the later to the earlier."""
+    """A graph edge, projected onto two positions of the target sentence.
+
+    `label` is the edge's role, with an arrow for its direction from the later position to the
+    earlier one, as in `↑:ARG0`.
+    """
 
     later: int
     earlier: int

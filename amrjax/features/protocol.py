@@ -1,4 +1,4 @@
-"""Preprocesses examples, which includes the papers' lower-casing and tokenising."""
+"""Preprocesses examples: normalises the inputs and, optionally, tokenises and lower-cases."""
 
 import dataclasses
 import functools
@@ -54,7 +54,7 @@ class MosesTokeniser:
 
 @dataclass(frozen=True)
 class AlignmentTokeniser:
-    """Tokenises the target into the very tokens that its alignments count."""
+    """Rewrites the target as space-separated tokens, the same ones that its alignments index."""
 
     def __call__(self, example: Example) -> Example:
         if not example.tokens:

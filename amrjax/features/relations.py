@@ -1,4 +1,7 @@
-"""The table of relations between pairs of nodes (Eq. 1 of Bai et al.), and of arc labels."""
+"""The vocabulary of relations between pairs of nodes (Eq. 1 of Bai et al.), and of arc labels.
+
+A relation is the sequence of edge labels on the shortest path between two nodes.
+"""
 
 import functools
 from collections import Counter
@@ -17,7 +20,7 @@ T = TypeVar("T", str, LabelPath)
 
 NO_RELATION, SELF, OTHER, FIRST_PATH = range(4)
 LOOP_LABEL, OTHER_LABEL, FIRST_LABEL = range(3)
-"""Arc label n has row `SELF + n` of the table, which lets the two share embeddings."""
+"""Arc label n uses row `SELF + n` of the relation embeddings, so labels and paths share rows."""
 
 _MAX_PATH_LENGTH = 16
 _MAX_STEPS = 1_000
@@ -26,7 +29,7 @@ _MAX_COUNTED_PATHS = 2_000_000
 
 @dataclass(frozen=True)
 class Relations:
-    """The label paths that have a row in the table of relation embeddings.
+    """The vocabulary of edge-label paths between nodes, each with a row of relation embeddings.
 
     Attributes:
         paths: The commonest paths. The first `labels` of them are the one-step arc labels.
@@ -44,7 +47,7 @@ class Relations:
     def learn(
         cls, graphs: Iterable[PieceGraph], arc_labels: Counter[str], settings: FeatureSettings
     ) -> "Relations":
-        """Counts the paths in the graphs, and keeps the commonest."""
+        """Builds the vocabulary from the commonest edge-label paths in the graphs."""
         counts: Counter[LabelPath] = Counter()
         steps: Counter[str] = Counter()
         for graph in graphs:
@@ -72,7 +75,10 @@ class Relations:
         return row - SELF if row < FIRST_PATH + self.labels else OTHER_LABEL
 
     def encode(self, graph: PieceGraph) -> UInt16[np.ndarray, "nodes nodes parts"]:
-        """Returns, for each pair of positions, the rows whose embeddings add up to its relation."""
+        """Returns the relation ids for each pair of positions in the graph's subword sequence.
+
+        A pair's relation is the sum of the embeddings of its ids, of which there are one or three.
+        """
         size, parts = max(graph.vertices) + 1, 3 if self.steps else 1
         rows = np.zeros((size, size, parts), np.uint16)
         rows[..., 0] = OTHER

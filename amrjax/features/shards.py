@@ -1,6 +1,6 @@
 """The stages that take one shard of the training data from examples to arrays.
 
-Each stage returns counts of what it did, which the log reports.
+Each stage returns counts for the log, such as how many examples it left out.
 """
 
 import json
@@ -24,7 +24,10 @@ Counts = Counter[str]
 
 
 def run_once(name: str, stage: Callable[[Path], Counts], shard: Path) -> Counts:
-    """Runs a stage on a shard, unless its counts are on disk from an earlier run."""
+    """Runs one preparation stage on a shard, unless it has run before, and returns its counts.
+
+    The counts, such as of examples left out, are saved to a file that marks the stage as done.
+    """
     record = shard.with_suffix(f".{name}.counts")
     if not record.exists():
         write_atomically(record, json.dumps(stage(shard)).encode())
@@ -39,7 +42,7 @@ def read_records(files: Iterable[Path]) -> Iterator[bytes]:
 
 
 def write_records(path: Path, lines: Iterable[bytes]) -> None:
-    """Writes a record to a line, atomically."""
+    """Writes each serialised example as one line of a file, atomically."""
     with open_atomically(path) as file:
         file.writelines(line + b"\n" for line in lines)
 
@@ -77,7 +80,10 @@ def align(aligner: Aligner, shard: Path) -> Counts:
 
 
 def featurise(featuriser: Featuriser, suffix: str, shard: Path) -> Counts:
-    """Writes the arrays of the examples in the shard's file with this suffix."""
+    """Turns a shard's examples into arrays of ids, and writes the arrays to disk.
+
+    The examples are read from the shard's file that ends in `suffix`.
+    """
     counts, cap = Counts(), featuriser.spec.limits.max_neighbours
     respell = featuriser.vocabulary.pieces.respell
 

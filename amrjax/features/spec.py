@@ -20,18 +20,18 @@ def graph_form(model: ModelSettings) -> GraphForm:
 
 @dataclass(frozen=True)
 class FeatureSpec:
-    """What to make of each example.
+    """Says which arrays to make from each example.
 
-    Code that makes features sees no other settings, and prepared data is cached under this object.
-    So no key can change the features without changing the cache's key too.
+    Code that makes features sees no other settings, and prepared data is cached under a hash of
+    this object. So any config change that affects the features also changes that hash.
 
     Attributes:
-        limits: The keys under `features`.
+        limits: The config keys under `features`.
         source: Whether an encoder reads the source sentence.
         graph: The form in which an encoder reads the graph.
         relations: Whether it gets the path between each pair of nodes.
         edges: Whether it gets the list of edges.
-        copyable_labels: Whether a pointer copies the graph's labels.
+        copyable_labels: Whether the decoder can copy node labels.
         gold_nodes: Whether training needs the nodes of each target word.
         gold_arcs: Whether training needs the graph's edges, projected onto the target.
     """
@@ -47,7 +47,10 @@ class FeatureSpec:
 
     @classmethod
     def of(cls, settings: Settings) -> "FeatureSpec":
-        """Returns what these settings need. A registered encoder gets subwords and edges."""
+        """Returns the specification of the arrays that a model with these settings needs.
+
+        A user-registered graph encoder gets the graph's subwords and its list of edges.
+        """
         model = settings.model
         graph = graph_form(model)
         return cls(

@@ -75,5 +75,5 @@ class FeatureStore:
         return self._shards[shard][index - self._firsts[shard]]
 
     def lengths(self) -> Int[np.ndarray, "examples lengths"]:
-        """Returns the `Lengths` of every example."""
+        """Returns the lengths of each example's arrays, as rows with the columns of `Lengths`."""
         return np.concatenate([shard.lengths() for shard in self._shards])

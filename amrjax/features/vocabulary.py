@@ -1,4 +1,4 @@
-"""Everything that is learned from the training split before training starts."""
+"""The vocabularies and the word aligner, which are learned from the data before training."""
 
 import dataclasses
 import functools
@@ -49,7 +49,7 @@ class WordList:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The tables that turn text and graphs into ids.
+    """All of a model's vocabularies, which turn text and graphs into ids, and its word aligner.
 
     Attributes:
         backbone: Decides how subwords are made, and how a graph is laid out in them.
@@ -88,7 +88,7 @@ class Vocabulary:
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes], kind: "type[Backbone]") -> "Vocabulary":
-        """Reads what `to_files` wrote for a backbone of this kind."""
+        """Rebuilds a vocabulary from the result of `to_files`. `kind` is its backbone's class."""
         proto, tables_text, lexicon = (files[name] for name in VOCABULARY_FILES)
         tables = json.loads(tables_text)
         backbone, relations = kind.from_tables(tables, proto), tables["relations"]

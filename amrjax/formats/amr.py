@@ -27,7 +27,9 @@ _ESCAPE = re.compile(r'\\(["\\])')
 
 
 class Mention(NamedTuple):
-    """One occurrence of a node in the written tree. Alignments refer to nodes by these.
+    """One occurrence of a node in the PENMAN text. A re-entrant node has several.
+
+    Word alignments refer to these occurrences.
 
     Attributes:
         address: The path to it from the root, with branches counted from 1.
@@ -78,7 +80,7 @@ def split_marker(text: str) -> tuple[str, tuple[int, ...]]:
 
 
 def make_edge(above: int, role: str, below: int, *, is_constant: bool) -> Edge:
-    """Returns the edge for a written branch, reversing it if its role is an inverse (`-of`).
+    """Returns the edge for a PENMAN role, reversing the edge if the role is an inverse (`-of`).
 
     An edge to a constant is never reversed, so a constant is always a leaf.
     """
@@ -128,7 +130,7 @@ def _describe_error(error: penman.DecodeError, text: str) -> str:
 
 
 class _Branch(NamedTuple):
-    """A role and its value in the written tree. `above` is the variable that it is under."""
+    """A role and its value in the PENMAN tree. `above` is the variable of the enclosing node."""
 
     address: tuple[int, ...]
     above: str | None
@@ -151,7 +153,10 @@ def _branches(branch: _Branch) -> Iterator[_Branch]:
 
 
 def _concept(value: str | Node | None) -> str | None:
-    """Returns the concept, with any marker, if the value defines a variable, or else None."""
+    """Returns the concept in a `(variable / concept ...)` value, or None for any other value.
+
+    The concept keeps any inline alignment marker, such as `~e.3`.
+    """
     if not isinstance(value, tuple):
         return None
     variable, below = value

@@ -24,7 +24,7 @@ _ID, _FORM, _HEAD, _RELATION, _IS_PREDICATE, _COLUMNS = 0, 1, 6, 7, 8, 10
 
 
 class _Word(NamedTuple):
-    """A word line: its line number and its columns."""
+    """A line of a CoNLL-U file that describes one word: its line number and its columns."""
 
     line: int
     columns: list[str]
@@ -33,7 +33,10 @@ class _Word(NamedTuple):
 def parse_conll(
     lines: Iterable[Line], path: str, kind: Literal["dep", "srl"], *, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry or an error for each sentence. A graph's nodes are the sentence's words."""
+    """Parses CoNLL-U lines, and yields an example or an error for each sentence.
+
+    The nodes of an example's graph are the sentence's words.
+    """
     blocks = ((block[0].number, block) for block in _blocks(lines, path))
     return parse_each(functools.partial(_entry, path, kind), blocks, path, bulk)
 
@@ -145,7 +148,7 @@ def _dependencies(words: list[_Word]) -> list[Edge]:
 
 
 def _head(word: _Word, count: int) -> int:
-    """Returns the number of a word's head, which is 0 for the root."""
+    """Returns the index of a word's syntactic head, counted from 1, or 0 for the root."""
     try:
         head = parse_int_value(word.columns[_HEAD])
     except (ParseException, ValueError):

@@ -1,4 +1,8 @@
-"""The entry type that every reader yields, and the parsing of records into entries or errors."""
+"""Defines `Entry`, an example with its file and line, which every file reader yields.
+
+The helpers here parse records into entries or errors. A record is the text of one example in a
+file.
+"""
 
 import functools
 import logging
@@ -19,7 +23,7 @@ _PARSED_SERIALLY = 5_000  # Fewer records take less time than starting other pro
 
 @dataclass(frozen=True)
 class Entry:
-    """An example, with its place in a file and what else the file said about it.
+    """An example that was read from a file, with its path, its line and details of its source.
 
     Attributes:
         placeholder: Whether the graph is a parser's stand-in for a failed parse.
@@ -40,7 +44,7 @@ class Entry:
 def parse_each(
     parse: Callable[[T, int], Entry], records: Iterable[tuple[int, T]], path: str, bulk: bool
 ) -> Iterator[Entry | InputError]:
-    """Parses each record, and yields its entry or its error.
+    """Parses the text of each example in a file, and yields an `Entry` or an error for each.
 
     `records` are (line number, record) pairs. `parse` is called with a record and its position in
     the file, from 1. With `bulk`, a long file is parsed on all cores, and the entries have no
@@ -57,7 +61,7 @@ def parse_each(
 def _try_parse(
     parse: Callable[[T, int], Entry], path: str, bulk: bool, item: tuple[int, tuple[int, T]]
 ) -> Entry | InputError:
-    """Parses one record, and returns any error with its file and line instead of raising it."""
+    """Parses one example's text. An error is returned with its file and line, and not raised."""
     position, (line, record) = item
     try:
         entry = parse(record, position)
@@ -67,7 +71,7 @@ def _try_parse(
 
 
 def raise_first_error(items: Iterable[T | InputError]) -> Iterator[T]:
-    """Yields the items until one is an error, and raises that."""
+    """Passes a stream of results through, but raises the first `InputError` in it."""
     for item in items:
         if isinstance(item, InputError):
             raise item
@@ -75,13 +79,16 @@ def raise_first_error(items: Iterable[T | InputError]) -> Iterator[T]:
 
 
 def require_sentence(item: Entry | InputError) -> Entry | InputError:
-    """Returns the item, or an error if it has no sentence, which training and aligning need."""
+    """Turns a graph that has no sentence into an error, and returns anything else unchanged.
+
+    Training and aligning both need the sentence.
+    """
     if isinstance(item, Entry) and item.example.target is None:
         return InputError(item.path, item.line, "the graph has no sentence: add a '# ::snt' line")
     return item
 
 
 def log_warnings(entry: Entry) -> None:
-    """Logs each of an entry's warnings with its file and line."""
+    """Logs each warning from reading an example, with the example's file and line."""
     for warning in entry.example.warnings:
         log.warning("%s:%d: warning: %s", entry.path, entry.line, warning)

@@ -15,18 +15,21 @@ from amrjax.runtime.errors import InputError
 
 
 class Inputs(Protocol):
-    """Items that can be read as sentences or as graphs."""
+    """The interface to a user's model inputs, which come from a file or from a Python list.
+
+    The caller chooses whether to parse the inputs as sentences or as graphs.
+    """
 
     def sentences(self) -> ParallelFile:
-        """Reads each item as a sentence."""
+        """Reads each input as a sentence."""
 
     def graphs(self, kind: GraphKind) -> ParallelFile:
-        """Reads each item as a graph of this kind."""
+        """Reads each input as a graph in the format `kind`."""
 
 
 @dataclass(frozen=True)
 class FileInputs:
-    """Inputs from the lines or the records of a file."""
+    """A model's inputs from a file, which holds either sentences or graphs."""
 
     path: str
 
@@ -40,7 +43,10 @@ class FileInputs:
 
 
 class ListInputs:
-    """Inputs from a list of strings or `penman.Graph`s. Errors name an item as `name[index]`."""
+    """A model's inputs from a Python list of strings or `penman.Graph`s.
+
+    An error message refers to an element of the list as `name[index]`.
+    """
 
     def __init__(self, items: Iterable[str | penman.Graph], name: str) -> None:
         if isinstance(items, str | bytes | penman.Graph):

@@ -35,9 +35,10 @@ def parse_graphs(
     annotate: Annotate | None = None,
     bulk: bool = False,
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry or an error for each graph, using the reader for this kind of graph.
+    """Parses lines in the graph format `kind`, and yields an example or an error for each graph.
 
-    `annotate` applies only to PENMAN. `parse_each` explains `bulk`.
+    `annotate` adds to each parsed example, and applies only to PENMAN. With `bulk`, a long file is
+    parsed on all cores; see `parse_each`.
     """
     if kind == "dep" or kind == "srl":
         return parse_conll(lines, path, kind, bulk=bulk)

@@ -10,12 +10,15 @@ MAX_LABEL_CHARACTERS = 20_000  # The total over all the nodes of a graph.
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_RECORD_BYTES = 1_000_000
 MAX_SKIPPED_BYTES = 2 * MAX_RECORD_BYTES
-"""Reading on to the end of a larger record could take minutes, so its whole file is refused."""
+"""If one graph's text is larger than this, the whole file is refused.
+
+Skipping to the end of such a graph could take minutes.
+"""
 FAR_OVER_LIMIT = (
     f"the record is far over the limit of {MAX_RECORD_BYTES:,} bytes, so reading stops here"
 )
 MAX_POSITIONS = 4_096
-"""The most subwords that an encoder reads, for a sentence or for all the nodes of a graph."""
+"""The most subwords in one sequence: a source or target sentence, or a graph's nodes."""
 
 
 def check_size(graph: Graph) -> Graph:

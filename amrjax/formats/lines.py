@@ -1,4 +1,4 @@
-"""Reads the lines of a user's file, which is UTF-8 and may be gzipped, with a limit on each."""
+"""Reads the lines of a user's UTF-8 file, which may be gzipped. Line length is limited."""
 
 import contextlib
 import gzip

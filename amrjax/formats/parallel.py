@@ -46,7 +46,7 @@ def read_sentences(path: str, *, join_subwords: bool = True) -> ParallelFile:
 def parse_sentences(
     lines: Iterable[Line], path: str, *, join_subwords: bool = True
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry with each line as its `source`, or an error.
+    """Yields an example for each line, with the line as its source sentence, or else an error.
 
     With `join_subwords`, words split with BPE's `@@` are joined, since a model has its own
     subwords.
@@ -64,7 +64,7 @@ def parse_sentences(
 def zip_parallel(
     source: ParallelFile, target: ParallelFile | None = None, graphs: ParallelFile | None = None
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry or an error for each line of the parallel files.
+    """Reads parallel files in step, and yields one combined example or an error for each line.
 
     If the files differ in length, it raises `InputError` after it has read them all.
     """
@@ -90,9 +90,10 @@ def zip_parallel(
 
 
 def raise_count_error_first(items: Iterator[Entry | InputError]) -> Iterator[Entry]:
-    """Yields entries until the first error, and raises it.
+    """Yields the examples from `zip_parallel`, and raises the first error among them.
 
-    If the files differ in length, that error is raised instead.
+    Before raising, it reads the files to their ends. If they differ in length, it raises an error
+    about that instead.
     """
     for item in items:
         if isinstance(item, InputError):
@@ -102,7 +103,10 @@ def raise_count_error_first(items: Iterator[Entry | InputError]) -> Iterator[Ent
 
 
 def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | InputError:
-    """Merges the entries of one line, or returns an error if the graph is of another sentence."""
+    """Combines a source sentence, its translation and its graph into one example.
+
+    It returns an error if the graph seems to belong to a different sentence.
+    """
     sentence = source.example.source or ""
     warnings = [
         f"line {side.line} of {side.path} is empty"

@@ -14,27 +14,33 @@ from amrjax.graphs.example import Example
 from amrjax.runtime.errors import InputError, RecordError
 
 Annotate = Callable[[Entry], Entry]
-"""A function that adds to an entry from its `record` and `amr`. This is how alignments are read."""
+"""A function that adds information, such as word alignments, to a parsed PENMAN example."""
 
 
 def read_penman(
     path: str, *, annotate: Annotate | None = None, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry or an error for each record of a file."""
+    """Reads a PENMAN file, and yields an example or an error for each graph."""
     return parse_penman(read_lines(path), path, annotate=annotate, bulk=bulk)
 
 
 def parse_penman(
     lines: Iterable[Line], path: str, *, annotate: Annotate | None = None, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry or an error for each record in the lines. `parse_each` explains `bulk`."""
+    """Parses lines of PENMAN, and yields an example or an error for each graph.
+
+    With `bulk`, a long file is parsed on all cores; see `parse_each`.
+    """
     parse = functools.partial(_parse_record, path, annotate)
     records = ((record.line, record) for record in split_records(lines, path))
     return parse_each(parse, records, path, bulk)
 
 
 def read_tokens(record: Record) -> list[str] | None:
-    """Returns the tokens of `::tok` or of the JSON list in `::tokens`, or None without either."""
+    """Returns the sentence's tokens from a graph's `::tok` or `::tokens` metadata.
+
+    `::tokens` holds a JSON list. The result is None if the graph has neither field.
+    """
     if tok := record.get("tok"):
         return re.findall(r"[^ \t]+", tok.value)
     if not (listed := record.get("tokens")):
@@ -49,7 +55,10 @@ def read_tokens(record: Record) -> list[str] | None:
 
 
 def _parse_record(path: str, annotate: Annotate | None, record: Record, position: int) -> Entry:
-    """Parses a record into an entry. `position` is its id if it has no `::id`."""
+    """Parses one graph and its metadata into an example.
+
+    If the metadata has no `::id`, the example's id is `position`, the graph's number in the file.
+    """
     if record.fault:
         raise RecordError(record.fault[1], record.fault[0])
     amr = parse_amr(record.body)

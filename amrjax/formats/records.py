@@ -57,17 +57,20 @@ class Record:
     has_gap: bool = False
 
     def get(self, key: str) -> Field | None:
-        """Returns the first field with this key, or None."""
+        """Returns the first `::key value` metadata field with this key, or None."""
         return next((item for item in self.fields if item.key == key), None)
 
     def fail(self, line: int, cause: str) -> None:
-        """Records an error, unless the record already has one."""
+        """Stores an error for this graph, unless an earlier error is already stored."""
         self.line = self.line or line
         self.fault = self.fault or (line, cause)
 
 
 def split_records(lines: Iterable[Line], path: str) -> Iterator[Record]:
-    """Yields each record in the lines, including those that have a fault."""
+    """Splits PENMAN lines into records, each the text of one graph with its metadata.
+
+    A malformed record is yielded too, with its error in `fault`.
+    """
     splitter = _RecordSplitter()
     for line in lines:
         if _CONLL_WORD.match(line.text):
@@ -101,13 +104,16 @@ def _key_and_value(text: str) -> tuple[str, str]:
 
 
 class _RecordSplitter:
-    """A state machine that is fed lines, and yields each record once the next has begun."""
+    """A state machine that splits PENMAN lines into records, each a graph with its metadata.
+
+    It is fed one line at a time, and yields a record once the next record has begun.
+    """
 
     def __init__(self) -> None:
         self._begin()
 
     def _begin(self) -> None:
-        """Resets the state for a new record."""
+        """Resets the state, ready for the next graph and its metadata."""
         self.record = Record()
         self.keys: set[str] = set()
         self.after_blank = False  # Whether a blank line follows the last metadata or graph line.
@@ -119,7 +125,7 @@ class _RecordSplitter:
         self.after_role = False
 
     def feed(self, line: Line) -> Iterator[Record]:
-        """Reads one line, and yields the record that it ends, if any."""
+        """Reads one line, and yields the current graph's record if this line shows it has ended."""
         text = line.text.strip(_SPACE)
         if not text and not line.fault:
             if self.has_stray_text:
@@ -137,7 +143,7 @@ class _RecordSplitter:
             self.after_blank = False
 
     def finish(self) -> Iterator[Record]:
-        """Ends the current record, and yields it if it has a graph or a fault."""
+        """Ends the current graph's record, and yields it unless it has neither graph nor error."""
         record = self.record
         if self.depth > 0:
             record.fail(record.line, f"the graph lacks {self.depth} closing ')'")
@@ -148,7 +154,7 @@ class _RecordSplitter:
         self._begin()
 
     def _comment(self, line: Line) -> Iterator[Record]:
-        """Reads a comment line, and yields the record that it ends, if any."""
+        """Reads a comment line. If the comment belongs to a new graph, yields the previous one."""
         fields = parse_fields(line)
         adjoins_a_graph = self.in_graph and not self.after_blank and not self.record.fault
         if adjoins_a_graph and fields and fields[0].key == "alignments":
@@ -159,7 +165,7 @@ class _RecordSplitter:
             self._add_fields(fields)
 
     def _comment_begins_a_record(self, fields: list[Field]) -> bool:
-        """Returns whether a comment with these fields belongs to the next record."""
+        """Returns whether a comment with these metadata fields belongs to the next graph."""
         keys = {item.key for item in fields} & _RECORD_KEYS
         if self.in_graph:
             # After a fault the graph may only seem to be closed, so a plain remark does not end it.
@@ -176,7 +182,10 @@ class _RecordSplitter:
             self.keys |= {item.key for item in fields} & _RECORD_KEYS
 
     def _content(self, line: Line, text: str) -> Iterator[Record]:
-        """Reads a line that is not blank or a comment, and yields the record it ends, if any."""
+        """Reads a line that is neither blank nor a comment.
+
+        If the line begins a new graph, the previous graph's record is yielded first.
+        """
         indent = len(line.text) - len(line.text.lstrip(_SPACE))
         if self._begins_a_record(text, indent):
             yield from self.finish()
@@ -198,7 +207,7 @@ class _RecordSplitter:
             record.fail(line.number, f"{_excerpt(text)} is not PENMAN: {_not_penman_hint(text)}")
 
     def _begins_a_record(self, text: str, indent: int) -> bool:
-        """Returns whether a line that is not blank or a comment belongs to the next record."""
+        """Returns whether a line that is neither blank nor a comment belongs to the next graph."""
         if _CONTINUES.match(text):
             return False
         opens, is_level = text.startswith("("), indent <= self.indent
@@ -210,7 +219,10 @@ class _RecordSplitter:
         return has_ended and (opens or is_level or self.after_blank)
 
     def _check_line(self, line: Line) -> bool:
-        """Records a line's size and faults, and returns whether the record is within its limit."""
+        """Returns whether the current graph's text, with this line, is within the size limit.
+
+        It also adds the line to the running size, and stores any error in the line.
+        """
         if line.fault:
             self.record.fail(line.number, line.fault)
         elif _CR_AS_LINE_END.search(line.text):
@@ -223,7 +235,7 @@ class _RecordSplitter:
         return self.size <= MAX_RECORD_BYTES
 
     def _follow_parentheses(self, number: int, text: str) -> str:
-        """Tracks the depth along a line of the graph, and returns the line without its comment."""
+        """Updates the depth of parentheses over a line, and returns the line minus any comment."""
         if self.size > MAX_RECORD_BYTES:  # Too long to scan; the count is near enough.
             self.depth = max(0, self.depth + text.count("(") - text.count(")"))
             return text

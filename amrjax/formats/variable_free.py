@@ -22,7 +22,10 @@ _ROLE = re.compile(r":[^\W\d]")
 def parse_variable_free(
     lines: Iterable[Line], path: str, *, bulk: bool = False
 ) -> Iterator[Entry | InputError]:
-    """Yields an entry or an error for each line. An empty line is an empty sentence's graph."""
+    """Parses one variable-free AMR a line, and yields an example or an error for each.
+
+    An empty line gives an empty graph, which stands for an empty sentence.
+    """
     return parse_each(functools.partial(_entry, path), ((x.number, x) for x in lines), path, bulk)
 
 

@@ -28,7 +28,10 @@ class Content(NamedTuple):
 
 
 def names(graph: Graph) -> dict[int, Content]:
-    """Returns the name that each `name` node's `:opN` constants spell, keyed by that node."""
+    """Returns the graph's proper names, keyed by the index of each `name` node.
+
+    A name is made of the node's `:opN` constants, in order.
+    """
     parts: dict[int, list[tuple[int, int]]] = {}
     for parent, role, child, _ in graph.edges:
         operand = _OPERAND.fullmatch(role)
@@ -57,7 +60,10 @@ def contents(graph: Graph) -> list[Content]:
 
 
 def _kind(label: str, is_literal: bool, role: str | None) -> Kind | None:
-    """Returns the kind of content that a node is, or None if it is only a convention of AMR."""
+    """Classifies a node as a concept, a name, a number or a negation.
+
+    The result is None for a node that is only a convention of AMR, such as `date-entity`.
+    """
     if not is_literal:
         return None if _CONVENTIONAL_CONCEPT.fullmatch(label) else "concept"
     if label in ("-", "+") or role in _NON_CONTENT_ROLES:

@@ -42,7 +42,10 @@ class Graph:
         return [self.word(node) for node in range(len(self.nodes))]
 
     def roots(self) -> list[int]:
-        """Returns the nodes not written under another, or the first node if a cycle leaves none."""
+        """Returns the top nodes of the graph as written: those not nested under another node.
+
+        If a cycle leaves no such node, it returns the first node.
+        """
         below = {edge.parent if edge.inverted else edge.child for edge in self.edges}
         nodes = range(len(self.nodes))
         return [node for node in nodes if node not in below] or list(nodes[:1])

@@ -52,6 +52,9 @@ def walk(graph: Graph) -> Iterator[Token]:
 
 
 def chain(words: Sequence[str]) -> Graph:
-    """Returns the graph of Dual2seq (self), in which each word has an edge to the next."""
+    """Returns a chain graph, in which each word has an edge to the next word.
+
+    This is the graph that Song et al.'s baseline "Dual2seq (self)" reads in place of an AMR.
+    """
     edges = tuple(Edge(index, ":next", index + 1) for index in range(len(words) - 1))
     return Graph(tuple(words), edges, frozenset(range(len(words))))

@@ -1,1 +1,1 @@
-"""From a user's inputs to a model's results, for the commands and the Python API alike."""
+"""Runs a trained model on a user's inputs, for both the commands and the Python API."""

@@ -26,10 +26,11 @@ def predict_file(
     explain: bool = False,
     skip: bool = False,
 ) -> Iterator[Prediction | InputError]:
-    """Yields a prediction for each record or, with `skip`, an error for a bad one.
+    """Runs a model on a file, and yields a prediction for each input in it.
 
-    The whole file is checked first, before JAX and the weights are loaded. It is kept on disk
-    meanwhile, so memory does not grow with it.
+    With `skip`, a malformed input yields an error instead of raising it. The whole file is checked
+    before JAX and the weights are loaded. The checked inputs wait in a temporary file, so memory
+    use does not grow with their number.
     """
     info = read_model_info(model_path)
     task = task_of(info.settings)

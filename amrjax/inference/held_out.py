@@ -1,4 +1,4 @@
-"""Searches and scores a dev or test split. No example is ever left out."""
+"""Decodes a dev or test split for scoring. No example is ever left out."""
 
 from collections.abc import Callable, Iterable
 
@@ -27,7 +27,7 @@ class HeldOutSplit:
                 raise AmrjaxError(f"example {example.id} of the {name} split: {error}") from None
 
     def hypotheses(self, model: TrainedModel) -> list[str]:
-        """Returns the best output for each example. The hosts of a job share the search."""
+        """Returns the best hypothesis for each example, dividing the examples among the hosts."""
         own = slice(jax.process_index(), None, count := jax.process_count())
         outputs = task_of(model.settings).decode(model, self.examples[own], self.features[own])
         by_host = gather([output.hypotheses[0].text for output in outputs])

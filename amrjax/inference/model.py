@@ -27,8 +27,8 @@ Item: TypeAlias = str | penman.Graph
 class Model:
     """A trained model, as `amrjax.load` and `amrjax.train` return it.
 
-    Every method takes a list and returns one result for each item, in order. It checks all items
-    before it searches. A graph is a PENMAN string or a `penman.Graph`.
+    Every method takes a list of inputs and returns one result for each, in order. All inputs are
+    checked before decoding starts. A graph is a PENMAN string or a `penman.Graph`.
     """
 
     def __init__(self, trained: TrainedModel) -> None:

@@ -1,4 +1,4 @@
-"""Checks inputs, and then searches for their outputs. Only the second step needs JAX."""
+"""Checks a model's inputs, and then decodes them with beam search. Only decoding needs JAX."""
 
 import dataclasses
 import itertools
@@ -26,7 +26,10 @@ _CHUNK = 1_024  # This many inputs are searched together, which bounds memory.
 
 
 class Request(NamedTuple):
-    """An input that the model can read. `place` is its file and line, for warnings."""
+    """One input that has been checked and turned into arrays, ready for beam search.
+
+    `place` is the input's file and line, for warnings.
+    """
 
     place: str
     example: Example
@@ -34,7 +37,10 @@ class Request(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """An input's hypotheses, best first, with the explanations of as many as were asked for."""
+    """The result for one input: its hypotheses, best first, and any warnings.
+
+    If asked for, `explanations` has the alignments and apparent errors of the top hypotheses.
+    """
 
     id: str
     hypotheses: list["Hypothesis"]
@@ -43,7 +49,10 @@ class Prediction(NamedTuple):
 
 
 def make_request(item: Entry | InputError, model: ModelInfo) -> Request | InputError:
-    """Preprocesses and featurises an entry, or returns an error if it is too long for the model."""
+    """Preprocesses one input and turns it into arrays, ready for beam search.
+
+    It returns an error if the input is too long for the model, or is already an error.
+    """
     if isinstance(item, InputError):
         return item
     example = task_of(model.settings).preprocessor(item.example)
@@ -59,9 +68,10 @@ def predict(
     settings: SearchSettings,
     explained: int = 0,
 ) -> Iterator[Prediction | InputError]:
-    """Yields a prediction for each request, in order, and logs its warnings. Errors pass through.
+    """Decodes each prepared input, logs its warnings, and yields the predictions in order.
 
-    The best `explained` hypotheses of each prediction get an explanation.
+    An error among the inputs is yielded unchanged. For each input, the top `explained` hypotheses
+    also get an `Explanation`, with their alignments and apparent errors.
     """
     from amrjax.faithfulness.explanation import example_with_text, explain
 

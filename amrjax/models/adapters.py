@@ -1,7 +1,7 @@
 """Low-rank adapters (LoRA; Hu et al. 2022), as operations on trees of weights.
 
-With `model.adapter_rank`, a model's weights come in two parts: the backbone's, which are frozen,
-and the trained ones. Those are the adapters, and every layer that the backbone does not have.
+With `model.adapter_rank`, a model's weights come in two trees. The frozen tree has the pretrained
+weights. The trained tree has the adapters, and every layer that the pretrained model lacks.
 """
 
 import jax.numpy as jnp
@@ -11,7 +11,7 @@ from amrjax.models.network import Params
 
 
 def join(frozen: Params, trained: Params) -> Params:
-    """Returns one tree with the weights of both."""
+    """Merges the frozen weights and the trained weights into one parameter tree."""
     return unflatten_dict(flatten_dict(frozen) | flatten_dict(trained)) if frozen else trained
 
 
@@ -24,7 +24,7 @@ def without(params: Params, frozen: Params) -> Params:
 
 
 def merge_adapters(params: Params) -> Params:
-    """Adds each adapter's product to its kernel, for a network that has no adapters."""
+    """Folds each LoRA adapter into its layer's kernel, and returns weights without adapters."""
     flat = flatten_dict(params)
     for *layer, _ in [name for name in flat if name[-1] == "adapter_down"]:
         down, up = flat.pop((*layer, "adapter_down")), flat.pop((*layer, "adapter_up"))

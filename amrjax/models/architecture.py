@@ -13,10 +13,18 @@ from amrjax.models.positions import SinusoidalPositions
 
 @dataclass(frozen=True)
 class Architecture(ModelSettings):
-    """The model's settings, with the papers' building blocks. A backbone may override any."""
+    """The model's settings, plus methods that create its norms, linear layers and positions.
+
+    The defaults are for a model trained from scratch. A pretrained backbone, such as T5, overrides
+    them in a subclass.
+    """
 
     def __post_init__(self) -> None:
-        """Checks nothing: the settings are valid already, and a backbone's sizes are its own."""
+        """Skips the parent class's validation.
+
+        The settings were validated earlier, and a pretrained model's sizes need not obey those
+        rules.
+        """
 
     @property
     def head_width(self) -> int:
@@ -58,11 +66,15 @@ class Architecture(ModelSettings):
         return nn.LayerNorm(**naming)
 
     def dense(self, features: int, **naming: Any) -> Linear:
-        """Returns a linear layer of the Transformer itself."""
+        """Returns a linear layer for the Transformer's attention, feed-forward or output."""
         return Linear(features, self.dtype, **naming)
 
     def graph_projection(self, features: int) -> Linear:
-        """Returns a linear layer for a term that the graph adds: a relation, or feedback."""
+        """Returns a linear layer for graph information that is added to the Transformer.
+
+        That information is a relation between nodes, or the predicted nodes and edges that are fed
+        back into the decoder.
+        """
         return Linear(features, self.dtype, use_bias=False)
 
     def positions(self, causal: bool, **naming: Any) -> nn.Module:
@@ -74,5 +86,8 @@ class Architecture(ModelSettings):
         return x
 
     def states_for_heads(self, states: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
-        """Returns the decoder's normalised states as the back-parsing heads should read them."""
+        """Rescales layer-normalised states for the layers that predict nodes and edges.
+
+        By default the states are unchanged. T5 overrides this.
+        """
         return states

@@ -1,6 +1,7 @@
-"""Online back-parsing: edge prediction (Eqs. 10 to 12 of Bai et al.) and feedback (14 to 16).
+"""The layers of online back-parsing (Bai et al.), in which the decoder also predicts the graph.
 
-Node prediction needs no layer of its own: it is the decoder's attention over the graph.
+Edge prediction is Eqs. 10 to 12. Feeding the predictions into the next decoder step is Eqs. 14 to
+16. Node prediction needs no layer of its own: it is the decoder's attention over the graph.
 """
 
 from typing import NamedTuple
@@ -30,13 +31,13 @@ class Biaffine(nn.Module):
         self.of_earlier = Linear(self.outputs, dtype, False, nn.initializers.zeros)
 
     def keys(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape size"]:
-        """Returns y, the projection of a state that later positions score themselves against."""
+        """Projects decoder states into keys, the y of Eq. 11, for later positions to score."""
         return self.earlier(states)
 
     def __call__(
         self, states: Float[Array, "*shape queries width"], y: Float[Array, "*shape earlier size"]
     ) -> Float[Array, "*shape queries earlier outputs"]:
-        """Returns the scores of every state with every key."""
+        """Returns the biaffine scores of every decoder state against every key in `y`."""
         x, dtype, size = self.later(states), self.settings.dtype, y.shape[-1]
         projected = project(x, self.bilinear, dtype).reshape(*x.shape[:-1], -1, size)
         scores = jnp.einsum("...es,...qos->...qeo", y, projected)
@@ -48,7 +49,10 @@ class Biaffine(nn.Module):
         earlier: Float[Array, "pairs width"],
         is_real: Bool[Array, " pairs"],
     ) -> Float[Array, "pairs outputs"]:
-        """Scores the given pairs alone. A score means nothing where `is_real` is false."""
+        """Returns the biaffine scores of only the given pairs of decoder states.
+
+        `is_real` is false for a pair that is padding, whose scores are meaningless.
+        """
         x, y, order = self.later(later), self.earlier(earlier), jnp.argsort(~is_real)
         projected = project_leading_rows(
             x[order], self.bilinear, self.settings.dtype, is_real.sum()
@@ -58,7 +62,7 @@ class Biaffine(nn.Module):
 
 
 class ArcKeys(NamedTuple):
-    """The keys of the positions so far, for the arc scorer and for the label scorer."""
+    """The cached biaffine keys of the words decoded so far, for arcs and for arc labels."""
 
     arc: Float[Array, "*shape size"]
     label: Float[Array, "*shape size"]
@@ -88,7 +92,11 @@ class EdgeHead(nn.Module):
     ) -> tuple[
         Float[Array, "batch beam target"], Float[Array, "batch beam target labels"], ArcKeys
     ]:
-        """Returns the arc and label probabilities at one position, and the updated keys."""
+        """Predicts the arcs from one position to earlier words, during step-by-step decoding.
+
+        It returns the probabilities of the arcs and of their labels, and the cached keys with this
+        position's keys added.
+        """
         keys = ArcKeys(
             keys.arc.at[:, :, position].set(self.arc.keys(states)),
             keys.label.at[:, :, position].set(self.label.keys(states)),
@@ -107,7 +115,10 @@ class EdgeHead(nn.Module):
 
 
 class Parse(NamedTuple):
-    """Each word's distributions over nodes, over arcs and over arc labels, which are fed back."""
+    """Each word's distributions over nodes, over arcs to earlier words and over arc labels.
+
+    The decoder gets these as part of its input at the next step.
+    """
 
     nodes: Float[Array, "batch queries nodes"] | None = None
     arcs: Float[Array, "batch queries target"] | None = None
@@ -117,7 +128,9 @@ class Parse(NamedTuple):
 def gold_arcs(
     arcs: Int[Array, "batch arcs 3"], length: int, labels: int
 ) -> tuple[Float[Array, "batch target target"], Float[Array, "batch target all_labels"]]:
-    """Counts each position's gold arcs, by the position that they lead to and by label.
+    """Counts the gold arcs from each target position to earlier positions.
+
+    It returns two arrays: the counts for each earlier position, and the counts for each arc label.
 
     A position with no arc gets a self-loop.
     """
@@ -136,7 +149,11 @@ def gold_parse(
     length: int,
     labels: int,
 ) -> Parse:
-    """Returns each word's gold nodes and the mean over its gold arcs, which training feeds back."""
+    """Returns each word's gold distributions over nodes, arcs and arc labels.
+
+    Training feeds these into the decoder's next step in place of its predictions. A word with
+    several gold arcs gives them equal weight.
+    """
     if arcs is None:
         return Parse(alignment)
     by_position, by_label = gold_arcs(arcs, length, labels)
@@ -159,7 +176,7 @@ def expected_labels(
 
 
 class Feedback(nn.Module):
-    """Computes the terms that a word's parse adds to its embedding (Eq. 16)."""
+    """Turns a word's predicted node and edge into vectors to add to its embedding (Eq. 16)."""
 
     settings: Architecture
 

@@ -1,8 +1,9 @@
-"""A pointer that copies the graph's labels, for any decoder.
+"""A copy mechanism (pointer) that lets any decoder copy node labels from the graph.
 
-Each label proposes one subword: its first or, if the sentence is part of the way through the
-label, its next. A proposed subword takes its logit from the pointer alone. If the output layer
-could write it too, a model would memorise a small corpus and never learn to copy.
+At each step, each node label offers one subword to copy. That is the label's next subword if the
+output ends partway through the label, and otherwise its first. An offered subword takes its logit
+from the pointer alone. If the output layer could write it too, a model would memorise a small
+corpus and never learn to copy.
 """
 
 import flax.linen as nn
@@ -20,7 +21,10 @@ _LOWEST_SCORE = -60.0  # Relative to the best score. The exponential of a lower 
 
 
 class Pointer(nn.Module):
-    """Scores each label by attention to its node, and by how much of it has been written."""
+    """The copy mechanism, which scores each node label as a candidate for copying.
+
+    A score depends on attention to the label's node, and on how much of the label has been output.
+    """
 
     settings: Architecture
 
@@ -30,7 +34,7 @@ class Pointer(nn.Module):
         self.clues = Linear(_LABEL_FEATURES, s.dtype)  # It weighs the features of a label.
 
     def keys(self, graph: Memory, labels: LabelPieces) -> Float[Array, "batch label_pieces width"]:
-        """Returns each label's key, from the encoder's state at the label's position."""
+        """Returns an attention key for each copyable node label, from its node's encoder state."""
         return self.key(jnp.take_along_axis(graph.states, labels.values.mT, 1))
 
     def __call__(
@@ -41,7 +45,10 @@ class Pointer(nn.Module):
         labels: LabelPieces,
         written: LabelState,
     ) -> Float[Array, "batch queries pieces"]:
-        """Returns the logits, with those of the proposed subwords replaced by the pointer's."""
+        """Returns the logits, with copy scores replacing those of the subwords that can be copied.
+
+        A subword can be copied if it would begin or continue a node label.
+        """
         s, is_label, matched = self.settings, labels.lengths > 0, written.matched
         features = [matched == 0, matched > 0, matched > 1, labels.is_written(written)]
         scores = matmul(self.query(states), keys, s.dtype, True) * s.width**-0.5

@@ -10,7 +10,7 @@ from amrjax.models.ops.matmul import project
 
 
 class Embedding(nn.Module):
-    """A table of vectors, multiplied by `scale`, which by default is the root of their width."""
+    """An embedding table. Its vectors are multiplied by `scale`, by default sqrt(width)."""
 
     rows: int
     width: int
@@ -24,7 +24,10 @@ class Embedding(nn.Module):
     def __call__(
         self, ids: Integer[Array, "*shape"], word_dropout: float = 0.0
     ) -> Float[Array, "*shape width"]:
-        """Looks the ids up. In training, a fraction `word_dropout` become the unknown word."""
+        """Returns the embeddings of the ids.
+
+        In training, each id is replaced by the unknown token with probability `word_dropout`.
+        """
         if word_dropout and self.has_rng("dropout"):
             ids = jnp.where(
                 keep_mask(self.make_rng("dropout"), ids.shape, word_dropout), ids, UNKNOWN

@@ -1,4 +1,4 @@
-"""Builds an encoder from its name. Each maps an `EncoderInput` to a `Memory`."""
+"""Builds an encoder from its name. Every encoder takes `EncoderInput` and returns `Memory`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -53,7 +53,10 @@ class GraphInput(NamedTuple):
 
 
 class _UserEncoderAdapter(nn.Module):
-    """Gives a user's module a `GraphInput`, and makes a `Memory` of the states that it returns."""
+    """Wraps a user-registered graph encoder so that it has the built-in encoders' interface.
+
+    It passes the user's module a `GraphInput`, and returns the module's node states as a `Memory`.
+    """
 
     settings: Architecture
     sizes: Sizes
@@ -92,7 +95,7 @@ def user_encoder(settings: Settings) -> UserEncoder | None:
 def build_encoder(
     name: str, settings: Architecture, sizes: Sizes, user: UserEncoder | None = None
 ) -> nn.Module:
-    """Returns the built-in encoder of this name, or else the user's."""
+    """Returns the user-registered encoder if one is given, or else the named built-in encoder."""
     if user:
         return rematerialised(_UserEncoderAdapter, settings)(settings, sizes, user)
     module = ENCODERS[name]

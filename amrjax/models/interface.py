@@ -11,7 +11,10 @@ from amrjax.features.pieces import END, NULL
 
 
 class Sizes(NamedTuple):
-    """The number of rows in each embedding table. `labels` leaves out the self-loop's label."""
+    """The number of rows in each embedding table.
+
+    `labels` is the number of arc labels, not counting the self-loop's label.
+    """
 
     pieces: int
     relations: int = 0
@@ -30,7 +33,9 @@ class EncoderInput(NamedTuple):
 
 
 class GraphStructure(NamedTuple):
-    """What word-aware feedback reads of a graph besides the encoder's states.
+    """The graph's subwords and relations, for a decoder that aligns its words with nodes.
+
+    Word-aware feedback (`word_aware_feedback.py`) needs these as well as the encoder's states.
 
     Attributes:
         ids: The subword at each position.
@@ -62,7 +67,7 @@ class Memory(NamedTuple):
     def with_mean(
         cls, states: Float[Array, "batch positions width"], mask: Bool[Array, "batch positions"]
     ) -> "Memory":
-        """Returns a memory whose summary is the mean of its states."""
+        """Returns an encoder output whose `summary` is the mean of the unpadded states."""
         total = jnp.sum(states, 1, where=mask[..., None])
         return cls(states, mask, total / jnp.maximum(mask.sum(1, keepdims=True), 1))
 
@@ -117,4 +122,4 @@ class Cache(NamedTuple):
 
 
 StepFunction = Callable[[Cache, Int[Array, "batch beam"], Int[Array, ""]], tuple[Step, Cache]]
-"""Takes a cache, the previous subwords and the position. Returns a step and the next cache."""
+"""One decoder step: (cache, previous subwords, position) -> (predictions, next cache)."""

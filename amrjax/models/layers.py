@@ -52,8 +52,9 @@ class KeysValues(NamedTuple):
 class Attention(nn.Module):
     """Multi-head attention. With `relational`, Eqs. 1 and 2 of Bai et al.
 
-    The relation maps are applied to the queries and to the weighted sums, not to every pair's
-    relation. The result is the same, for a cost that does not grow with the number of pairs.
+    The relation projections are applied to the queries and to the attention-weighted sums, and not
+    to every pair's relation embedding. The result is the same, but the projections' cost does not
+    grow with the number of pairs.
     """
 
     settings: Architecture

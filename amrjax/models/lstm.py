@@ -66,7 +66,7 @@ class Lstm(nn.Module):
 
 
 class BiLstmEncoder(nn.Module):
-    """A bidirectional LSTM, whose memory joins the states of its two directions."""
+    """A bidirectional LSTM encoder, whose output concatenates the states of both directions."""
 
     settings: Architecture
     sizes: Sizes

@@ -1,4 +1,4 @@
-"""The LSTM decoder of Song et al., with an additive attention for each memory."""
+"""The LSTM decoder of Song et al., with additive attention over each encoder's output."""
 
 import functools
 from typing import NamedTuple
@@ -21,9 +21,10 @@ from amrjax.models.ops.recurrence import Multiply, multiplier, recurrent_scan
 
 
 class _Attention(NamedTuple):
-    """The constants of one attention, v · tanh(W_m memory + W_s state + b).
+    """The parts of one additive attention that stay the same at every decoder step.
 
-    `keys` is W_m memory + b, which is computed once, and `score` is v.
+    Attention scores are v · tanh(W_m h + W_s state + b), where h is the encoder's output. `keys` is
+    W_m h + b, and `score` is v.
     """
 
     keys: Float[Array, "batch positions width"]
@@ -52,9 +53,11 @@ class _Constants(NamedTuple):
 def _advance(
     multiply: Multiply, constants: _Constants, state: _State, word: Float[Array, "batch beam width"]
 ) -> tuple[_State, tuple[Float[Array, "batch beam state"], Float[Array, "batch beam positions"]]]:
-    """Runs the LSTM for one position, where `word` is the previous word's part of its input.
+    """Runs the decoder's LSTM and its attention for one target position.
 
-    It outputs the new state joined with its contexts, and the attention over the last memory.
+    `word` is the projected embedding of the previous word. The function returns the new state and
+    two outputs: the hidden state concatenated with the context vectors, and the attention over the
+    last encoder.
     """
     inputs = word + multiply("context_input", state.contexts)
     gates = multiply("kernel", jnp.concatenate([inputs, state.lstm.hidden], -1))
@@ -92,7 +95,7 @@ class LstmDecoder(nn.Module):
 
     @nn.compact
     def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
-        """Returns the first state. Its size is fixed, so `length` does not matter."""
+        """Returns the decoder's initial cache. An LSTM's cache does not depend on `length`."""
         width, dtype = self.settings.width, self.settings.dtype
         contexts = sum(memory.states.shape[-1] for memory in memories)
         attentions, matrices = (

@@ -1,4 +1,4 @@
-"""Assembles any system of either paper from its settings."""
+"""Assembles the whole encoder-decoder network, for any model of Bai et al. or Song et al."""
 
 import dataclasses
 from typing import Any
@@ -38,7 +38,7 @@ Params = dict[str, Any]
 
 
 class Network(nn.Module):
-    """One or two encoders, a decoder that attends to them, and optionally a pointer.
+    """One or two encoders, a decoder that attends to them, and optionally a copy mechanism.
 
     Flax creates weights only for the parts that the settings put to use. The names of attributes
     are the keys of stored weights, here and in every other module.
@@ -50,7 +50,7 @@ class Network(nn.Module):
 
     @classmethod
     def of(cls, settings: Settings, vocabulary: Vocabulary) -> "Network":
-        """Returns the network of a run."""
+        """Returns the network that these settings describe, sized for this vocabulary."""
         sizes = Sizes(
             pieces=len(vocabulary.pieces),
             relations=len(vocabulary.relations),
@@ -91,7 +91,7 @@ class Network(nn.Module):
         return predictions._replace(logits=logits)
 
     def encode(self, batch: Batch) -> tuple[Memory, ...]:
-        """Returns the memory of each encoder: the source sentence's first, then the graph's."""
+        """Returns each encoder's output: the source sentence's first, then the graph's."""
         s, memories = self.settings, []
         if "source" in s.encoders:
             source = jnp.asarray(batch.source)
@@ -102,7 +102,10 @@ class Network(nn.Module):
         return tuple(memories)
 
     def init_cache(self, batch: Batch, beam: int, length: int) -> Cache:
-        """Encodes the inputs, and makes room for `beam` hypotheses of `length` subwords."""
+        """Encodes the inputs, and returns the decoder's initial cache.
+
+        The cache has room for `beam` hypotheses of `length` subwords for each input.
+        """
         memories = self.encode(batch)
         cache = self.decoder.init_cache(memories, beam, length)
         if not self.settings.copies:
@@ -151,14 +154,14 @@ class Network(nn.Module):
 
     @nn.nowrap
     def predict(self, params: Params, batch: Batch, key: PRNGKeyArray | None = None) -> Predictions:
-        """Calls the network with these weights. Given a key, it applies dropout."""
+        """Runs the network with these weights. Dropout is applied only if a PRNG key is given."""
         return self.bind({"params": params}, rngs={} if key is None else {"dropout": key})(batch)
 
     @nn.nowrap
     def start_decoding(
         self, params: Params, batch: Batch, beam: int, length: int
     ) -> tuple[StepFunction, Cache]:
-        """Returns `step` as a pure function of its arguments, and the first cache to give it."""
+        """Encodes a batch, and returns the decoder's pure step function and its initial cache."""
 
         def step(cache: Cache, previous: Array, position: Array) -> tuple[Step, Cache]:
             return self.bind({"params": params}).step(cache, previous, position)

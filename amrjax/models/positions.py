@@ -14,7 +14,7 @@ class SinusoidalPositions(nn.Module):
     def __call__(
         self, inputs: States, queries: Int[Array, " #queries"], keys: Int[Array, " keys"]
     ) -> tuple[States, AttentionBias]:
-        """Returns the inputs with their positions, and no bias for self-attention."""
+        """Returns the inputs plus their position encodings, and None as the attention bias."""
         width = inputs.shape[-1]
         angles = queries[..., None] * 10_000.0 ** (-jnp.arange(0, width, 2) / width)
         return inputs + jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], -1), None

@@ -31,7 +31,7 @@ Weights = Float[Array, "batch queries positions"]
 
 
 class DecoderLayer(nn.Module):
-    """Self-attention, attention to each memory in turn, and the feed-forward block."""
+    """One decoder layer: self-attention, cross-attention to each encoder, and feed-forward."""
 
     settings: Architecture
 
@@ -77,7 +77,10 @@ class DecoderLayer(nn.Module):
         bias: AttentionBias,
         relations: NodeRelations,
     ) -> tuple[States, Weights, KeysValues]:
-        """Runs one position of every hypothesis, writing their keys and values from `slot` on."""
+        """Runs the layer on one new position of every hypothesis.
+
+        The new self-attention keys and values are written into the cache `past`, from index `slot`.
+        """
         normed = self.self_norm(states)
         keys, values = self.self_attention.project_keys_values(normed)
         past = KeysValues(
@@ -104,10 +107,10 @@ class DecoderLayer(nn.Module):
 
 
 class _Shared(NamedTuple):
-    """The part of the cache that hypotheses share.
+    """The part of the decoder's cache that all hypotheses of an input share.
 
-    They share `past` too. Position t of hypothesis k writes its keys and values to slot
-    t * beam + k, where they stay however the beam is reordered.
+    This includes `past`, the self-attention keys and values. Position t of hypothesis k writes its
+    keys and values to slot t * beam + k, where they stay however the beam is reordered.
     """
 
     memories: tuple[Memory, ...]
@@ -121,9 +124,9 @@ class _Beams(NamedTuple):
     """Each hypothesis's own part of the cache.
 
     Attributes:
-        visible: The slots of `past` that its prefix wrote.
+        visible: Which slots of the shared self-attention cache belong to the hypothesis's prefix.
         words: Its subwords. With word-aware feedback, the start token comes first.
-        parse: The parse predicted at the last step, which the paper's feedback reads.
+        parse: The node and arcs predicted at the last step, which Bai et al. feed into this step.
         arc_keys: The edge head's keys.
         alignments: The state of word-aware feedback.
     """
@@ -153,7 +156,10 @@ class TransformerDecoder(nn.Module):
         self.output = s.dense(sizes.pieces)
 
     def __call__(self, memories: tuple[Memory, ...], batch: Batch) -> Predictions:
-        """Predicts all positions at once. The paper's feedback is of the gold parse here."""
+        """Predicts all target positions at once, with teacher forcing.
+
+        With `model.feedback="paper"`, each position is fed the previous word's gold node and arcs.
+        """
         s, target, graph = self.settings, jnp.asarray(batch.target), memories[-1]
         length, arcs = target.shape[1], None if batch.arcs is None else jnp.asarray(batch.arcs)
         words, relations, aligned = self.pieces(target, s.word_dropout), None, None
@@ -216,7 +222,10 @@ class TransformerDecoder(nn.Module):
     def step(
         self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
     ) -> tuple[Step, Cache]:
-        """Predicts one position, with the predicted parse of the previous word as feedback."""
+        """Predicts the next position of every hypothesis.
+
+        A back-parsing decoder is also fed the node and arcs predicted for the previous word.
+        """
         s, shared, beam = self.settings, cache.shared, previous.shape[1]
         inputs, relations, beams = self._step_inputs(shared, cache.beams, previous, position)
         slots, slot = jnp.arange(beams.visible.shape[2]), position * beam
@@ -245,7 +254,11 @@ class TransformerDecoder(nn.Module):
         previous: Int[Array, "batch beam"],
         position: Int[Array, ""],
     ) -> tuple[States, NodeRelations, _Beams]:
-        """Returns the previous word's embedding with its feedback, and the relations to nodes."""
+        """Builds the decoder's input for one step of search.
+
+        It returns the previous word's embedding plus any back-parsing feedback, the relation
+        vectors for attention over the graph, and the hypotheses' updated cache.
+        """
         embedded, graph, last = (
             self.pieces(previous),
             shared.memories[-1],

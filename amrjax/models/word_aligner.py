@@ -1,8 +1,9 @@
 """Aligns each word with a node of the graph after the word has been chosen.
 
-The paper feeds back attention, which comes before its word and so is blurred, while training
-feeds back the sharp gold alignment. This aligner needs only the words already written. So training
-can run it at all positions at once, and gets exactly the feedback that search will get.
+Bai et al. feed the decoder's attention into its next step. That attention is computed before the
+word is chosen, so it is diffuse, whereas their training feeds in the sharp gold alignment. This
+aligner needs only the words already written. So training can run it at all positions at once, and
+the decoder gets the same kind of input in training as in search.
 """
 
 import flax.linen as nn
@@ -22,7 +23,7 @@ _EXACT_MATCH_SCALE = 4.0
 
 
 class WordAligner(nn.Module):
-    """Scores each node against a subword and the subword before it."""
+    """Predicts which graph node a target subword expresses, from it and the previous subword."""
 
     settings: Architecture
 
@@ -33,7 +34,7 @@ class WordAligner(nn.Module):
         self.exact_match = self.param("exact_match", nn.initializers.ones, ())
 
     def keys(self, graph: Memory) -> Float[Array, "batch nodes width"]:
-        """Returns each node's key, from its encoder state and its own embedding."""
+        """Returns each node's attention key, from its encoder state and its input embedding."""
         assert graph.structure is not None
         s, embedded = self.settings, self.settings.to_unit_scale(graph.structure.embedded)
         return self.key(s.states_for_heads(graph.states)) + _NODE_EMBEDDING_WEIGHT * embedded
@@ -47,7 +48,8 @@ class WordAligner(nn.Module):
     ) -> Float[Array, "batch queries nodes"]:
         """Returns each subword's distribution over nodes. The start token gets the NULL node.
 
-        `embedded` has the embeddings of the subwords, and then of those before them.
+        `embedded[0]` holds each subword's embedding, and `embedded[1]` holds the embedding of the
+        subword before it.
         """
         assert graph.structure is not None
         s, structure = self.settings, graph.structure

@@ -1,7 +1,8 @@
-"""Back-parsing's feedback, computed from the words that have been written.
+"""Word-aware feedback, which tells the decoder which nodes and edges its words have expressed.
 
-Once a word is aligned with its node, its arcs follow from the graph's own edges. The alignments
-also show which nodes have been said (coverage), and where in the graph the sentence now is.
+Each word is aligned with a node after the word has been chosen. The word's arcs then follow from
+the graph's own edges. The alignments also show which nodes have been expressed (coverage), and
+which node was expressed last.
 """
 
 import functools
@@ -26,7 +27,7 @@ _TINY = 1e-6  # This keeps the logarithm of a probability finite.
 
 
 class GraphConstants(NamedTuple):
-    """What is computed once for a graph, and then read at every position."""
+    """Arrays that are computed once for each graph, and then read at every decoder position."""
 
     graph: Memory
     keys: Float[Array, "batch nodes width"]
@@ -35,7 +36,9 @@ class GraphConstants(NamedTuple):
 
 
 class AlignmentState(NamedTuple):
-    """What a hypothesis has said so far. No array has any weight on the NULL node.
+    """The soft alignments between a hypothesis's subwords so far and the graph's nodes.
+
+    Both arrays leave out the probability of the NULL node, which stands for no alignment.
 
     Attributes:
         history: The alignment of each of its subwords.
@@ -47,7 +50,7 @@ class AlignmentState(NamedTuple):
 
 
 class AlignedPrefix(NamedTuple):
-    """What the decoder is told about the words before each position.
+    """The decoder's extra inputs at each position, derived from aligning the earlier words.
 
     Attributes:
         parse: The last word's node, arcs and labels.
@@ -62,7 +65,10 @@ class AlignedPrefix(NamedTuple):
 
 
 class WordAwareFeedback(nn.Module):
-    """Aligns the decoder's inputs, for whole sentences in training or one step in search."""
+    """Aligns the words written so far with graph nodes, and derives extra decoder inputs.
+
+    It runs over whole sentences in training, and one step at a time in search.
+    """
 
     settings: Architecture
     labels: int
@@ -75,7 +81,7 @@ class WordAwareFeedback(nn.Module):
             self.unsaid_value, self.unsaid = Linear(s.width, s.dtype), s.graph_projection(s.width)
 
     def constants(self, graph: Memory) -> GraphConstants:
-        """Returns what the other methods need to know of a batch of graphs."""
+        """Precomputes the arrays that depend only on the graphs, such as the aligner's keys."""
         assert graph.structure is not None
         s, values, edge_labels = self.settings, None, None
         if s.uses_coverage:
@@ -95,7 +101,10 @@ class WordAwareFeedback(nn.Module):
         ids: Int[Array, "batch target"],
         embedded: Float[Array, "batch target width"],
     ) -> AlignedPrefix:
-        """Aligns all of the decoder's inputs at once. Each position sees only earlier ones."""
+        """Aligns every decoder input subword with the graph's nodes at once, for training.
+
+        No position sees a later one.
+        """
         before = jnp.concatenate([embedded[:, :1], embedded[:, :-1]], 1)
         nodes, real, null = self._align(constants, ids, embedded, before)
         so_far = jnp.tri(ids.shape[1])
@@ -115,7 +124,10 @@ class WordAwareFeedback(nn.Module):
         before: Float[Array, "batch beam width"],
         position: Int[Array, ""],
     ) -> tuple[AlignedPrefix, AlignmentState]:
-        """Aligns the input of each hypothesis at one position, given the input `before` it."""
+        """Aligns the newest subword of each hypothesis with the graph's nodes, for search.
+
+        `embedded` is that subword's embedding, and `before` is the previous subword's embedding.
+        """
         nodes, real, null = self._align(constants, ids, embedded, before)
         history, current = (
             state.history.at[:, :, position].set(real),
@@ -129,7 +141,11 @@ class WordAwareFeedback(nn.Module):
     def _align(
         self, constants: GraphConstants, ids: Array, embedded: Array, before: Array
     ) -> tuple[Array, Array, Array]:
-        """Returns the alignments, then the same without the NULL node, and then NULL's share."""
+        """Returns each subword's distribution over nodes, in three forms.
+
+        They are the full distribution, the distribution with the NULL node's probability set to
+        zero, and the NULL node's probability alone.
+        """
         assert constants.graph.structure is not None
         nodes = self.aligner(ids, jnp.stack([embedded, before]), constants.keys, constants.graph)
         is_null = constants.graph.structure.is_null[:, None]
@@ -170,7 +186,10 @@ class WordAwareFeedback(nn.Module):
         total: Float[Array, "batch queries nodes"],
         positions: Int[Array, " #queries"],
     ) -> tuple[Float[Array, "batch queries target"], Float[Array, "batch queries labels"]]:
-        """Returns the arcs and labels that the graph's edges give under the alignments."""
+        """Returns each word's distributions over arcs to earlier words, and over arc labels.
+
+        Two words have an arc to the extent that they are aligned with the two ends of a graph edge.
+        """
         neighbours, ends = self._expected_rows(real, edge_labels), jnp.arange(history.shape[2])
         arcs = jnp.einsum("...n,...tn->...t", neighbours.sum(-1), history) * (
             ends < positions[:, None]
@@ -187,6 +206,10 @@ class WordAwareFeedback(nn.Module):
         weights: Float[Array, "batch queries nodes"],
         pairs: Float[Array, "batch nodes nodes size"],
     ) -> Float[Array, "batch queries nodes size"]:
-        """Returns the vectors from a node to every node, averaged over that first node."""
+        """Returns the weighted sum of `pairs[i]` over the nodes i, for each query.
+
+        `pairs[i, j]` is a vector for the pair of nodes i and j. The result is the expected vector
+        for each node j, when node i is drawn from `weights`.
+        """
         rows = matmul(weights, jax.lax.collapse(pairs, 2), self.settings.dtype)
         return rows.reshape(*weights.shape, -1)

@@ -1,4 +1,7 @@
-"""The cache folder, which holds datasets, prepared arrays and compiled programs, and its keys."""
+"""Locates the on-disk cache, and computes the hashes that name what is stored in it.
+
+The cache holds datasets, prepared arrays and compiled programs.
+"""
 
 import functools
 import hashlib
@@ -26,9 +29,9 @@ def content_key(*values: Any) -> str:
 
 @functools.cache
 def code_version(packages: tuple[str, ...], libraries: tuple[str, ...]) -> str:
-    """Returns a hash of the source of these packages of ours, and of these libraries' versions.
+    """Returns a hash of the named amrjax subpackages' source and the named libraries' versions.
 
-    Cached results have it in their key, so they are made again whenever the code that made them
+    The hash is part of each cache key, so a cached result is rebuilt whenever the code that made it
     changes.
     """
     from importlib.metadata import version  # It is slow to import.

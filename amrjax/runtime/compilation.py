@@ -6,7 +6,7 @@ from amrjax.runtime.cache import cache_dir
 
 
 def enable_compilation_cache() -> None:
-    """Keeps compiled programs in our cache folder, unless the user has already chosen one."""
+    """Points JAX's compilation cache at amrjax's cache folder, unless the user has set a folder."""
     if not jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", str(cache_dir("compiled")))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)

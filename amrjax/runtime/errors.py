@@ -24,9 +24,10 @@ class InputError(AmrjaxError):
 
 
 class RecordError(Exception):
-    """Raised for a bad record by code that does not know its file.
+    """Raised for a malformed graph or sentence, by code that does not know which file it is in.
 
-    The reader turns it into an `InputError`, adding the file and, if this has none, the line.
+    The file's reader turns it into an `InputError`, adding the path and, if it is missing, the line
+    number.
     """
 
     def __init__(self, cause: str, line: int | None = None) -> None:
@@ -35,7 +36,7 @@ class RecordError(Exception):
 
 
 class Interrupted(BaseException):
-    """Raised once a run that a signal stopped has saved its checkpoint."""
+    """Raised after training has been stopped by a signal and has saved its checkpoint."""
 
     def __init__(self, signal: int) -> None:
         super().__init__(signal)

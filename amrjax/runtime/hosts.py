@@ -1,6 +1,7 @@
 """Joins the processes of a multi-host job, and passes small values between them.
 
-Process 0 is the leader. It prepares the data first, logs, and writes every file but checkpoints.
+Process 0 is called the leader. It prepares the data first, logs, and writes every file except
+checkpoints, which all processes write.
 """
 
 import contextlib
@@ -27,7 +28,10 @@ _barriers = itertools.count()
 
 
 class Cluster(NamedTuple):
-    """The way to find a job's other processes. With no field set, this process works alone."""
+    """Says how to find the other processes of a multi-host job.
+
+    If no field is set, this process runs alone.
+    """
 
     detect: Literal["slurm", "auto"] | None = None
     coordinator: str | None = None
@@ -37,7 +41,10 @@ class Cluster(NamedTuple):
 
 @contextlib.contextmanager
 def join_cluster(cluster: Cluster) -> Iterator[None]:
-    """Joins the job for the length of a `with` block. An error inside it ends this process."""
+    """Connects this process to a multi-host JAX job, for use in a `with` statement.
+
+    In such a job, an error inside the `with` block ends this process at once.
+    """
     if cluster == Cluster():
         yield
         return
@@ -58,7 +65,10 @@ def is_leader() -> bool:
 
 
 def gather(value: T) -> list[T]:
-    """Returns every process's value, waiting as long as they take. JSON must be able to hold it."""
+    """Gathers one JSON-serialisable value from every process, and returns the list to all.
+
+    It waits for slow processes, however long they take.
+    """
     if not jax.distributed.is_initialized():
         return [value]
     from orbax.checkpoint.multihost import get_barrier_sync_fn
@@ -72,7 +82,7 @@ def gather(value: T) -> list[T]:
 
 
 def on_leader(function: Callable[[], T]) -> T:
-    """Runs a function on the leader alone. Every process gets its result, or its error."""
+    """Runs a function on process 0 only, and gives every process its result or its error."""
     if not jax.distributed.is_initialized():
         return function()
     outcome: dict[str, Any] = {}

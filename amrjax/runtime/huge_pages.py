@@ -11,7 +11,7 @@ HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 def restart_with_huge_pages() -> None:
-    """Starts this command again with huge pages turned on. Only commands call it.
+    """Restarts this process with glibc's huge pages turned on. The Python API never calls it.
 
     It does nothing if `GLIBC_TUNABLES` is set, or if a debugger or another program runs us.
     """

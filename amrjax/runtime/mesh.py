@@ -28,7 +28,11 @@ def sharded_by_rows(mesh: Mesh) -> NamedSharding:
 
 
 def sharded_weights(mesh: Mesh, shape: tuple[int, ...]) -> NamedSharding:
-    """Shards the longest axis that the device count divides. With no such axis, it replicates."""
+    """Returns the sharding that splits a weight array of this shape over the devices.
+
+    It splits the longest axis whose size is a multiple of the number of devices. If there is no
+    such axis, the array is replicated.
+    """
     axes = [axis for axis, size in enumerate(shape) if size % mesh.size == 0]
     if not axes:
         return replicated(mesh)
@@ -41,7 +45,10 @@ def global_batch(mesh: Mesh, local_rows: T) -> T:
 
 
 def copy_to_local_devices(tree: T) -> T:
-    """Copies whole arrays to each of this host's devices. In a job, every host must call it."""
+    """Gives each of this host's devices a full copy of every array in the tree.
+
+    In a multi-host job, every host must call it.
+    """
     if not jax.tree.leaves(tree)[0].is_fully_addressable:
         whole = jax.jit(_identity, out_shardings=replicated(make_mesh()))(tree)
         tree = jax.tree.map(lambda x: x.addressable_data(0), whole)

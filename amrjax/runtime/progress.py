@@ -16,7 +16,10 @@ _job = contextvars.ContextVar("job", default="")
 
 @contextlib.contextmanager
 def part_of(total: int, done: int) -> Iterator[None]:
-    """Makes the bars inside a `with` block say which part of a larger job they are."""
+    """Makes progress bars inside a `with` block also show that `done` of `total` are finished.
+
+    This is for a large job that is processed in chunks, each with a bar of its own.
+    """
     token = _job.set(f" ({done:,} of {total:,} done before this)" if done else "")
     try:
         yield
@@ -62,7 +65,7 @@ def progress_bar(
 
 
 def hub_progress() -> contextlib.AbstractContextManager[Any]:
-    """Returns a context in which Hugging Face's download bars show only where ours would."""
+    """Returns a context that hides Hugging Face's download bars outside terminals and notebooks."""
     from huggingface_hub.utils import disable_progress_bars
 
     return contextlib.nullcontext() if _is_watched() else disable_progress_bars()

@@ -1,4 +1,4 @@
-"""Keeps a stream of items on disk, so that it can be read several times in little memory."""
+"""Stores an iterable's values on disk, so that they can be read repeatedly in little memory."""
 
 import pickle
 import tempfile
@@ -10,7 +10,10 @@ T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """A sequence of items in a temporary file, which is deleted even if the process is killed."""
+    """A sequence of values, pickled to a temporary file.
+
+    The file is deleted even if the process is killed.
+    """
 
     def __init__(self, items: Iterable[T]) -> None:
         self._file, self._count = tempfile.TemporaryFile(), 0  # noqa: SIM115

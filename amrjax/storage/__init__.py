@@ -1,1 +1,1 @@
-"""Model folders, work folders and checkpoints."""
+"""Reads and writes saved models, training runs' folders, and checkpoints."""

@@ -28,7 +28,10 @@ class Checkpoints:
     """A folder of checkpoints, each with weights, optimiser state and early-stopping state."""
 
     def __init__(self, folder: epath.Path, keep: int | None = None) -> None:
-        """Opens the folder to keep the last `keep` checkpoints or, without `keep`, to read."""
+        """Opens a folder of checkpoints, of which the last `keep` and the best are kept.
+
+        If `keep` is None, the folder is opened read-only.
+        """
         self._folder, self._policy = folder, _LastAndBest(keep) if keep else None
         options = ocp.CheckpointManagerOptions(
             preservation_policy=self._policy,
@@ -66,14 +69,18 @@ class Checkpoints:
                 self._manager.wait_until_finished()
 
     def raise_if_save_failed(self) -> None:
-        """Raises the error of a background save that has failed. It does not wait for one."""
+        """Raises the error from a background save that has failed, without waiting for any save."""
         # Orbax's `check_for_errors` would hide it from the thread that deletes older checkpoints.
         if not self._manager.is_saving_in_progress():
             with self._saving():
                 self._manager.wait_until_finished()
 
     def restore_arrays(self, step: int, item: str, layout: Any) -> Any:
-        """Restores `params` or `optimiser` onto the shardings of `layout`, whatever wrote it."""
+        """Restores the weights (`item="params"`) or the optimiser state (`item="optimiser"`).
+
+        `layout` gives each array's shape, dtype and sharding. The checkpoint may have been saved
+        with a different sharding or number of devices.
+        """
         return self._restore(step, item, ocp.args.StandardRestore(layout))
 
     def restore_progress(self, step: int) -> dict[str, Any]:

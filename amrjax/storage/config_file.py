@@ -32,7 +32,10 @@ def read_config(folder: epath.Path) -> Settings:
 
 
 def write_preset(folder: epath.Path, preset: PresetValues | None) -> None:
-    """Records the preset that a run begins under, or removes the record if it has none."""
+    """Saves the name and values of the preset that a run starts from, as `preset.json`.
+
+    If `preset` is None, any existing `preset.json` is deleted.
+    """
     if preset:
         write_atomically(folder / PRESET, json.dumps(preset._asdict(), indent=2).encode())
     else:

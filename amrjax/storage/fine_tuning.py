@@ -1,4 +1,4 @@
-"""Checks that a run can start from another model, and takes that model's vocabulary."""
+"""Prepares fine-tuning: checks that a saved model fits the config, and reuses its vocabulary."""
 
 import logging
 from pathlib import Path
@@ -19,8 +19,8 @@ _PREPROCESSING = ("features.", "data.graphs", "data.source_language", "data.targ
 def starting_settings(config: RunConfig) -> Settings:
     """Returns a new run's settings.
 
-    If `train.init_from` was trained under an older version of the preset, the run keeps its
-    architecture.
+    When the run fine-tunes a model (`train.init_from`) that was trained under an older version of
+    the same preset, the run keeps that model's architecture.
     """
     if not (path := config.settings.train.init_from):
         return config.settings
@@ -29,7 +29,10 @@ def starting_settings(config: RunConfig) -> Settings:
 
 
 def inherited_vocabulary(settings: Settings) -> Vocabulary | None:
-    """Returns the vocabulary of `train.init_from`, after checking that its weights will fit."""
+    """Returns the vocabulary of the model to fine-tune (`train.init_from`), or None if unset.
+
+    It raises an error if that model's weights do not fit the architecture in `settings`.
+    """
     if not (path := settings.train.init_from):
         return None
     start = read_model_info(path)

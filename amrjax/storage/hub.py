@@ -11,7 +11,7 @@ HUB_PREFIX = "hf://"
 
 @functools.cache
 def download_model(address: str, names: tuple[str, ...]) -> Path:
-    """Returns a folder in Hugging Face's cache with these files of `hf://OWNER/NAME`."""
+    """Downloads the named files of the model `hf://OWNER/NAME`, and returns their local folder."""
     import huggingface_hub
     from huggingface_hub.errors import HfHubHTTPError
 

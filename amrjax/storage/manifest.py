@@ -33,7 +33,7 @@ WEIGHTS = "weights.safetensors"
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """A model without its weights."""
+    """A model's settings and vocabulary, without its weights."""
 
     settings: Settings
     vocabulary: Vocabulary
@@ -53,7 +53,10 @@ class _Manifest(_Version):
 
 
 def find_model(given: epath.PathLike) -> epath.Path:
-    """Finds a model folder, given that folder, the work folder around it, or `hf://OWNER/NAME`."""
+    """Returns the folder that holds a saved model.
+
+    `given` is that folder, the work folder of the run that trained the model, or `hf://OWNER/NAME`.
+    """
     if os.fspath(given).startswith(HUB_PREFIX):
         given = download_model(os.fspath(given), (MANIFEST, CONFIG, WEIGHTS, *VOCABULARY_FILES))
     path = epath.Path(given).expanduser()
@@ -67,7 +70,7 @@ def find_model(given: epath.PathLike) -> epath.Path:
 
 
 def read_model_info(path: epath.PathLike) -> ModelInfo:
-    """Reads all of a model but its weights. It needs no JAX, so it is quick."""
+    """Reads a saved model's settings and vocabulary. It needs no JAX, so it is quick."""
     folder = find_model(path)
     vocabulary = read_vocabulary(folder)  # This comes first, because it checks the folder's format.
     settings = read_config(folder)
@@ -80,7 +83,10 @@ def read_model_info(path: epath.PathLike) -> ModelInfo:
 
 
 def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
-    """Writes the vocabulary and then the manifest, so a folder with a manifest is complete."""
+    """Writes the vocabulary's files, and then their checksums in `manifest.json`.
+
+    The manifest is written last, so that a folder with a manifest is complete.
+    """
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
     version = FORMAT if vocabulary.backbone.frozen_checksum else _STANDALONE_FORMAT
@@ -89,7 +95,7 @@ def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
 
 
 def read_vocabulary(folder: epath.Path) -> Vocabulary:
-    """Reads a vocabulary, checking each file against the manifest."""
+    """Reads a saved vocabulary, checking each file against its checksum in `manifest.json`."""
     expected, files = _read_manifest(folder).sha256, {}
     for name in VOCABULARY_FILES:
         path = folder / name

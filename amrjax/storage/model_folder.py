@@ -36,7 +36,8 @@ class TrainedModel(ModelInfo):
         params: All its weights, with any adapters merged in.
         step: The training step that they are from.
         score: The dev score that selected it, if any.
-        adapter: If its backbone is frozen, the weights that were trained. Only these are saved.
+        adapter: For a LoRA model, the weights that were trained. Only these are saved, and not the
+            frozen pretrained weights.
     """
 
     params: Params
@@ -48,7 +49,10 @@ class TrainedModel(ModelInfo):
     def assemble(
         cls, info: ModelInfo, frozen: Params, trained: Params, step: int, score: float | None = None
     ) -> "TrainedModel":
-        """Returns the model with these weights. Merged adapters cost search nothing."""
+        """Builds a model from its frozen and its trained weights.
+
+        Any LoRA adapters are merged into the frozen weights, so that they do not slow decoding.
+        """
         if not frozen:
             return cls(info.settings, info.vocabulary, trained, step, score)
         params = merge_adapters(join(jax.tree.map(jnp.asarray, frozen), trained))
@@ -56,11 +60,14 @@ class TrainedModel(ModelInfo):
 
     @property
     def network(self) -> Network:
-        """The network that `params` belong to, which has no adapters."""
+        """The Flax network for `params`. It has no LoRA layers, as any adapters are merged in."""
         return Network.of(self.standalone().settings, self.vocabulary)
 
     def standalone(self) -> "TrainedModel":
-        """Returns the model in the form that is saved with all its weights, not as an adapter."""
+        """Returns a copy of the model that will be saved with all its weights.
+
+        A LoRA model is otherwise saved without its frozen pretrained weights.
+        """
         model = dataclasses.replace(self.settings.model, adapter_rank=0)
         return dataclasses.replace(
             self,
@@ -73,7 +80,7 @@ class TrainedModel(ModelInfo):
 
 
 def frozen_weights(model: ModelInfo) -> Params:
-    """Returns the backbone's weights if the model is an adapter, and otherwise an empty tree."""
+    """Returns the frozen pretrained weights of a LoRA model, or an empty tree for other models."""
     settings, backbone = model.settings.model, model.vocabulary.backbone
     weights = backbone.pretrained_weights(settings) if settings.adapter_rank else {}
     return unflatten_dict(weights, sep="/")
@@ -90,7 +97,8 @@ def require_new_folder(output: str) -> epath.Path:
 def save_model(folder: epath.Path, model: TrainedModel) -> None:
     """Writes a model folder.
 
-    Within a run only the weights change, so a reader always finds a complete model.
+    Each file is replaced atomically, and only the weights change between the saves of one run. So
+    another process that reads the folder always finds a complete model.
     """
     folder.mkdir(parents=True, exist_ok=True)
     flat = flatten_dict(jax.device_get(model.adapter or model.params), sep="/")

@@ -1,4 +1,7 @@
-"""The work folder of one run: where its parts are, and whether a config can resume it."""
+"""The work folder, which holds one training run's config, checkpoints, metrics and best model.
+
+This module has the paths of those files, and checks whether a config can resume the run.
+"""
 
 import contextlib
 import json
@@ -83,7 +86,10 @@ class WorkFolder:
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
-        """Keeps other jobs out of a local folder, with a lock that ends with the process."""
+        """Locks a local work folder, so that no other job can train in it at the same time.
+
+        The lock is released even if the process is killed.
+        """
         if (self.path / MANIFEST).exists():
             raise self._error("this is a model folder; give the work folder around it")
         self.path.mkdir(parents=True, exist_ok=True)
@@ -97,7 +103,11 @@ class WorkFolder:
             yield
 
     def settings_for(self, config: RunConfig) -> Settings:
-        """Returns the settings that a config means for this folder, whether or not they fit it."""
+        """Returns the settings to train with in this folder, given the user's config.
+
+        If the folder holds a run, keys that only a newer preset has changed keep their saved
+        values. `check_resumable` then checks whether the settings can resume that run.
+        """
         self._refuse_foreign_files()
         if self._has_results():
             return config.continuing(read_config(self.path), read_preset(self.path))
@@ -121,9 +131,10 @@ class WorkFolder:
             raise self._error(f"the run here is at step {at}: train.steps must be more than that")
 
     def is_finished(self, settings: Settings, data_files: Iterable[str] = ()) -> bool:
-        """Returns whether these very settings ran to their end, on data that has not changed.
+        """Returns whether a run with exactly these settings has finished here on the same data.
 
-        `data_files` are those that the settings name now, so that a new file is noticed.
+        `data_files` are the files that the settings' paths match now, so that a new file is
+        noticed.
         """
         if not self.has_ended() or not self._has_results():
             return False
@@ -138,7 +149,11 @@ class WorkFolder:
         vocabulary: Vocabulary,
         preset: PresetValues | None = None,
     ) -> None:
-        """Records what the run starts or resumes with. `data` has each split's content key."""
+        """Saves the settings, vocabulary and data hashes with which a run starts or resumes.
+
+        `data` maps each split to a hash of its content. It raises an error if a resumed run's data
+        or vocabulary has changed.
+        """
         if self._has_results():
             if self.has_ended() and not self.steps():
                 raise self._refusal("its checkpoints are gone, but train.init_from takes its model")
@@ -169,7 +184,11 @@ class WorkFolder:
         return bool(self.steps()) or self.has_model()
 
     def _refuse_foreign_files(self) -> None:
-        """Refuses a folder whose files have our names but no config, which a run writes first."""
+        """Raises an error if training would overwrite files that no amrjax run wrote.
+
+        A run writes `config.json` first. So if the folder has no valid `config.json`, anything in
+        it called `model`, `checkpoints` or the like belongs to someone else.
+        """
         ours = (
             self.path / PRESET,
             self.model,

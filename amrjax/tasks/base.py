@@ -1,4 +1,4 @@
-"""The interface of a task."""
+"""The interface that each task, AMR-to-text generation or translation, implements."""
 
 import abc
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Output(NamedTuple):
-    """One input's hypotheses, best first, with warnings about the best."""
+    """One input's hypotheses, best first, with any warnings about the best hypothesis."""
 
     hypotheses: list["Hypothesis"]
     warnings: tuple[str, ...] = ()
@@ -31,7 +31,7 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class Task(abc.ABC):
-    """Decides what is read, what the target is, how output becomes a result, and how it is scored.
+    """Defines how one task, generation or translation, reads data, decodes and scores.
 
     Importing a task must not import JAX or TensorFlow, so that bad input is refused quickly.
 
@@ -49,7 +49,7 @@ class Task(abc.ABC):
     learns_aligner: ClassVar[bool]
 
     def require_command(self, command: str) -> None:
-        """Raises an error if the user has called another task's command."""
+        """Raises an error if a user calls `generate` on a translation model, or the reverse."""
         if command != self.command:
             raise AmrjaxError(f"this model {self.description}: use {self.command}, not {command}")
 
@@ -60,30 +60,43 @@ class Task(abc.ABC):
 
     @abc.abstractmethod
     def builder(self, path: str, skip: bool) -> "Builder":
-        """Returns the builder for a value of `data.train`, `data.dev` or `data.test`."""
+        """Returns the TFDS dataset builder that reads the user's data at `path`.
+
+        `path` is the value of `data.train`, `data.dev` or `data.test`. With `skip`, malformed
+        examples are left out.
+        """
 
     @abc.abstractmethod
     def data_files(self) -> list[str]:
-        """Returns the training and dev files that a folder or a glob matches now."""
+        """Returns the files that `data.train` and `data.dev` match now, if they are patterns.
+
+        A folder or a glob may have gained files since a run finished.
+        """
 
     @abc.abstractmethod
     def with_other_graphs(self, split: "Split", path: str) -> Iterable[Example]:
-        """Returns a split's examples with the graphs of another file, for `evaluate --graphs`."""
+        """Returns a split's examples, with their graphs replaced by those in the file `path`.
+
+        `evaluate --graphs` uses this.
+        """
 
     @abc.abstractmethod
     def check_examples(self, examples: Sequence[Example], model: str) -> None:
-        """Raises an error if examples that a user gave to be analysed lack the model's inputs."""
+        """Raises an error if a user's examples do not have the inputs that the model reads.
+
+        `model` is the model's path, for the error message.
+        """
 
     @abc.abstractmethod
     def read_inputs(
         self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
     ) -> Iterable[Entry | InputError]:
-        """Reads what a user has given to the model.
+        """Parses a user's inputs to the model, giving an example or an error for each.
 
         Args:
-            inputs: The main input.
+            inputs: The graphs for generation, or the source sentences for translation.
             graphs: Graphs that go with the inputs, if the user gave any.
-            graphs_argument: What the user calls those graphs, for error messages.
+            graphs_argument: The name of the flag or argument that gives `graphs`, for messages.
             skip: Whether the caller will carry on past a bad record.
         """
 
@@ -91,15 +104,18 @@ class Task(abc.ABC):
     def decode(
         self, model: "TrainedModel", examples: Sequence[Example], features: Sequence[Features]
     ) -> list[Output]:
-        """Searches for each example's outputs under `self.settings.search`."""
+        """Decodes each example with beam search, using the settings in `self.settings.search`."""
 
     def scorer(self, language: str = "en") -> Scorer:
-        """Returns the scorer of outputs. It uses `language` unless the task knows the language."""
+        """Returns the scorer that computes BLEU and the other metrics for this task.
+
+        `language` is the outputs' language. Translation ignores it, and uses its target language.
+        """
         return Scorer(self.settings.score, language)
 
     @staticmethod
     def preservation(examples: Sequence[Example]) -> "Preservation | None":
-        """Returns the measure of how much of each graph an output keeps, if the task has one."""
+        """Returns a scorer of how many concepts and relations outputs preserve, or None."""
         return None
 
 

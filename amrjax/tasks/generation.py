@@ -23,7 +23,7 @@ _NO_OTHER_GRAPHS = "is for a model that translates with graphs from a file"
 
 
 class Generation(Task):
-    """Trains on PENMAN files whose graphs have their sentences."""
+    """The AMR-to-text task, which trains on PENMAN files in which each graph has its sentence."""
 
     command = "generate"
     description = "writes text from graphs"

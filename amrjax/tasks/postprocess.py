@@ -1,4 +1,7 @@
-"""What generation does after its first search: requires names, restores spellings and reranks."""
+"""The steps of AMR-to-text generation that follow the first beam search.
+
+They search again for missing names, restore the spelling of transliterated names, and rerank.
+"""
 
 import dataclasses
 from collections.abc import Iterable, Sequence
@@ -29,7 +32,11 @@ def require_names(
     features: Sequence[Features],
     beams: Beams,
 ) -> Beams:
-    """Searches again, with rising penalties, wherever the best hypothesis lacks a name."""
+    """Repeats beam search for each graph whose best hypothesis lacks a name or a number.
+
+    Each new search puts a larger penalty on leaving that name out. The result is each graph's best
+    hypotheses from all the searches.
+    """
     pieces = model.vocabulary.pieces
 
     def missing(n: int, hypothesis: Hypothesis) -> list[str]:
@@ -63,7 +70,7 @@ def require_names(
 
 
 def restore_spellings(pieces: Pieces, graphs: Sequence[Graph], beams: Beams) -> Beams:
-    """Puts back the graph's own spelling of each label that the subwords had to respell."""
+    """Restores the graph's spelling of transliterated node labels, as `Łódź` for `Lodz`."""
     return [
         [dataclasses.replace(x, text=names.restore_spelling(graph, x.text, pieces)) for x in beam]
         for graph, beam in zip(graphs, beams, strict=True)
@@ -71,7 +78,7 @@ def restore_spellings(pieces: Pieces, graphs: Sequence[Graph], beams: Beams) -> 
 
 
 def rerank(model: TrainedModel, graphs: Sequence[Graph], beams: Beams) -> Beams:
-    """Lowers each hypothesis's score for each of its faithfulness flags, and sorts again."""
+    """Reranks each graph's hypotheses, penalising omitted content and swapped arguments."""
     pairs = zip(graphs, beams, strict=True)
     explanations = explain(model, [example_with_text(g, x.text) for g, beam in pairs for x in beam])
     return [

@@ -15,5 +15,8 @@ def task_of(settings: Settings) -> Task:
 
 
 def task_kind_of(example: Example) -> type[Task]:
-    """Returns the kind of task that an example is for, where there is no model to ask."""
+    """Returns the task class for an example: translation if it has a source, else generation.
+
+    This is for scoring files of outputs, where no model's settings name the task.
+    """
     return Generation if example.source is None else Translation

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class Translation(Task):
-    """Trains on line-matched files of source sentences, translations and graphs."""
+    """The translation task, which trains on parallel files of sentences and, optionally, graphs."""
 
     command = "translate"
     description = "translates sentences"

@@ -1,4 +1,4 @@
-"""Turns SIGTERM and Ctrl-C into a step at which all hosts stop together."""
+"""Handles SIGTERM and Ctrl-C during training, so that all hosts stop after the same step."""
 
 import signal
 import threading
@@ -12,7 +12,7 @@ from amrjax.runtime.mesh import global_batch, replicated
 
 
 class Interrupt:
-    """Catches the two signals inside a `with` block. A second Ctrl-C is not caught."""
+    """Catches SIGTERM and Ctrl-C inside a `with` block. A second Ctrl-C is not caught."""
 
     def __init__(self, mesh: Mesh) -> None:
         self._mesh, self._caught = mesh, 0
@@ -30,9 +30,10 @@ class Interrupt:
             signal.signal(number, handler)
 
     def agreed_signal(self) -> int:
-        """Returns a signal that any host has caught, or 0. Every host must call it once a step.
+        """Returns the number of a signal that any host has caught, or 0 if there is none.
 
-        Hosts read the result of the previous step's vote, so none has to wait for its devices.
+        Every host must call this once a step. The hosts share their signals through an all-reduce,
+        and read the previous step's result, so that no host has to wait for its devices.
         """
         if jax.process_count() == 1:
             return self._caught

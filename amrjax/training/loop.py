@@ -29,7 +29,9 @@ def run_loop(
     dev: HeldOutSplit,
     work: WorkFolder,
 ) -> int:
-    """Trains from the last checkpoint. Returns 0, or the signal that made it save and stop.
+    """Runs the training loop, resuming from the last checkpoint if there is one.
+
+    It returns 0 if training finished, or the number of the signal that made it save and stop.
 
     `batches_after(n)` yields this host's rows of the batches from step n + 1 on.
     """
@@ -73,7 +75,7 @@ def run_loop(
 
 @contextlib.contextmanager
 def _explaining_out_of_memory() -> Iterator[None]:
-    """Turns running out of memory into an error that names the keys which save some."""
+    """Turns an out-of-memory error into a message that names the config keys that save memory."""
     try:
         yield
     except (MemoryError, RuntimeError, ValueError) as error:

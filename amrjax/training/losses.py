@@ -17,7 +17,7 @@ _TINY = 1e-9  # Keeps the logarithm of an attention weight finite.
 def word_loss(
     logits: Float[Array, "*positions pieces"], target: Int[Array, "*positions"], smoothing: float
 ) -> tuple[Float[Array, ""], Float[Array, ""]]:
-    """Returns the cross-entropy of the target with label smoothing, and without it."""
+    """Returns two cross-entropies of the target: one with label smoothing, and one without."""
     return _word_loss_forward(logits, target, smoothing)[0]
 
 

@@ -12,9 +12,11 @@ from amrjax.runtime.files import is_local, write_atomically
 
 
 class MetricsLog:
-    """Appends metrics, after dropping those past step `start`, which a resumed run repeats.
+    """Appends training metrics to `metrics.jsonl` and to TensorBoard's event files.
 
-    A bucket cannot append to a file, so its files grow locally and `flush` uploads them.
+    Metrics already logged after step `start` are dropped, because a resumed run repeats those
+    steps. A file in a cloud bucket cannot be appended to, so there the files are written locally
+    and `flush` uploads them.
     """
 
     def __init__(self, path: epath.Path, start: int) -> None:

@@ -21,7 +21,11 @@ log = logging.getLogger(__name__)
 
 
 class Reporter:
-    """Logs the losses. It fetches each step's one step late, so that the device never waits."""
+    """Logs the training losses and dev scores, and shows the progress bar.
+
+    Each step's losses are fetched during the next step, so that the device never waits for the
+    host.
+    """
 
     def __init__(self, metrics: epath.Path, settings: Settings, start: int) -> None:
         self._settings, self._log = (
@@ -45,14 +49,17 @@ class Reporter:
             self._log.close()
 
     def add(self, step: int, sums: LossSums) -> None:
-        """Takes a step's losses, which the device may still be computing."""
+        """Queues a step's losses for logging, without waiting for the device to compute them."""
         self._fetch_pending()
         self._write_line()
         self._pending = (step, sums)
 
     @contextlib.contextmanager
     def evaluating(self) -> Iterator[dict[str, float]]:
-        """Yields a dict for the last step's dev scores. Its time does not count as training."""
+        """Wraps a dev evaluation, giving the caller a dict to fill with the scores to log.
+
+        The time spent in the `with` block is left out of the training speed.
+        """
         self._fetch_pending()
         started, scores = time.monotonic(), dict[str, float]()
         yield scores
@@ -63,7 +70,7 @@ class Reporter:
         log.info("step %d: %s", self._step, ", ".join(f"{k} {v:.2f}" for k, v in scores.items()))
 
     def flush(self) -> None:
-        """Writes out every step so far, as it must before a checkpoint is saved."""
+        """Writes all pending metrics to the log. Call it before saving a checkpoint."""
         self._fetch_pending()
         self._write_line()
         if self._log:
@@ -89,7 +96,10 @@ class Reporter:
         self._line = {}
 
     def _summarise_window(self, step: int) -> None:
-        """Makes the log's next line from the steps since its last."""
+        """Averages the losses and the speed over the steps since the last log line.
+
+        The averages become the next line of the metrics log.
+        """
         now, steps = time.monotonic(), len(self._window)
         total, terms, tokens = jax.tree.map(lambda *xs: sum(map(float, xs)), *self._window)
         seconds, self._since, self._window = now - self._since, now, []

@@ -1,4 +1,4 @@
-"""Scores the model on the dev split, keeps the best one, and decides when to stop early."""
+"""Scores the model on the dev split, keeps the best model, and decides when to stop early."""
 
 import dataclasses
 import math
@@ -29,7 +29,10 @@ _DEV_BUCKETS = 2  # Each shape costs a compilation.
 
 @dataclasses.dataclass
 class EarlyStopping:
-    """The best dev score, its step, and the number of evaluations since. Checkpoints store it."""
+    """The state of early stopping, which is saved in each checkpoint.
+
+    It has the best dev score, that score's step, and the number of evaluations without improvement.
+    """
 
     best: float | None = None
     best_step: int = 0
@@ -37,10 +40,11 @@ class EarlyStopping:
 
 
 class Selector:
-    """Evaluates and saves the best model. All hosts call it, and reach the same decisions.
+    """Evaluates the model on the dev split during training, and saves the best model.
 
-    `saved` is the score and step of the model folder. After a crash, that model can be newer than
-    the last checkpoint, so it is replaced only by one that scores at least as well.
+    All hosts call it, and reach the same decisions. `saved` is the dev score and step of the best
+    model on disk. After a crash, that model can be newer than the last checkpoint, so it is
+    replaced only by a model that scores at least as well.
     """
 
     def __init__(
@@ -65,7 +69,7 @@ class Selector:
     def validate(self, params: Params, step: int) -> None:
         """Raises an error if the weights, or their loss on one dev batch, are not finite.
 
-        A step's own loss cannot show that, because it comes from the weights before the step.
+        The training loss cannot show this, because it is computed before the step's update.
         """
         loss = self._trainer.measure(params, self._batches[0]).total
         if not math.isfinite(loss) or not _all_finite(params):
@@ -96,7 +100,11 @@ class Selector:
         return {f"dev_{key}": value for key, value in scores.items()}
 
     def _losses(self, params: Params) -> dict[str, float]:
-        """Returns the word loss with training's feedback, and with the feedback of search."""
+        """Returns the dev cross-entropy per token, computed in two ways.
+
+        `loss` is computed as in training. `loss_predicted` feeds a back-parsing decoder its own
+        predicted nodes and edges, as search does. For other decoders the two are equal.
+        """
         sums = jax.device_get([self._trainer.measure(params, x) for x in self._batches])
         words, tokens = [x.terms["word"] for x in sums], sum(x.tokens for x in sums)
         stepwise = words

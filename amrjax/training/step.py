@@ -1,4 +1,4 @@
-"""The one training step, compiled over a mesh whose `data` axis shards the rows of a batch."""
+"""The training step, compiled for data parallelism over the mesh's `data` axis."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -34,13 +34,14 @@ class TrainState(NamedTuple):
 
 
 class Trainer:
-    """Holds the compiled functions of a run.
+    """Holds the jitted functions that initialise, update and evaluate a model in training.
 
     Attributes:
         initial_state: Makes a state from trainable weights, by default random, and frozen ones.
         update: Takes a state, a batch and the step's number. Returns the next state and the losses.
         measure: Takes all the weights and a batch. Returns the losses without dropout.
-        measure_stepwise: Takes the same. Returns the word loss with feedback as in search.
+        measure_stepwise: Takes all the weights and a batch. Returns the word loss when the decoder
+            is fed its own predicted nodes and edges, as in search.
         layout: The shape, dtype and sharding of each array of the state.
     """
 
@@ -106,7 +107,10 @@ class Trainer:
     def _accumulated(
         self, per_microbatch: Callable[[Any, Batch, Int[Array, ""]], Any]
     ) -> Callable[[Any, Batch], Any]:
-        """Returns a function that sums over all devices and all gradient accumulation steps."""
+        """Wraps a per-microbatch function so that it takes a whole batch and sums the results.
+
+        The sum is over all devices and all gradient accumulation steps.
+        """
         count = self._settings.train.accumulation
 
         def on_device(params: Any, batch: Batch) -> Any:

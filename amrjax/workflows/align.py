@@ -22,7 +22,10 @@ _REPLACED = {"tok", "alignments", "node", "edge", "root"}
 
 
 def align_file(path: str, train: Sequence[str]) -> Iterator[str]:
-    """Yields each record with its tokens and alignments. The aligner also learns from `train`."""
+    """Aligns each graph in a PENMAN file, and yields it as text with `::tok` and `::alignments`.
+
+    The aligner learns its lexicon from this file and from the files in `train`.
+    """
     entries = Spool(_read(path))
     more = Spool(
         e.example for pattern in train for file in list_files(pattern) for e in _read(file)
@@ -36,7 +39,7 @@ def align_file(path: str, train: Sequence[str]) -> Iterator[str]:
 
 
 def _read(path: str) -> Iterator[Entry]:
-    """Yields entries whose target is their tokenised sentence. Old alignments are ignored."""
+    """Yields a PENMAN file's examples with their sentences tokenised, ignoring old alignments."""
     for entry in raise_first_error(map(require_sentence, read_penman(path))):
         assert entry.record and entry.example.target is not None
         sentence, words = entry.example.target, read_tokens(entry.record)

@@ -14,7 +14,7 @@ from amrjax.workflows.corpus_summary import CorpusSummary
 
 
 class Problem(NamedTuple):
-    """An error or a warning, with its place. A problem of a whole file has no line."""
+    """An error or a warning, with its file and line. A problem with a whole file has no line."""
 
     file: str
     line: int | None
@@ -29,7 +29,11 @@ def check(
     kind: GraphKind | None,
     summary: CorpusSummary,
 ) -> Iterator[Entry | Problem]:
-    """Returns each problem and each valid entry, in order, and counts them in `summary`."""
+    """Checks a file of graphs, and yields each problem and each valid example in file order.
+
+    It also counts them in `summary`. `source` and `target` are optional parallel files of
+    sentences.
+    """
     if target and not source:
         raise AmrjaxError("--target needs --source")
     kind = kind or summary.model_kind or kind_from_suffix(path)
@@ -54,7 +58,7 @@ def _with_problems(items: Iterable[Entry | InputError]) -> Iterator[Entry | Prob
 def _with_file_errors(
     items: Iterable[Entry | InputError], path: str
 ) -> Iterator[Entry | InputError]:
-    """Yields the items, and then an error if the file as a whole is empty or unreadable."""
+    """Yields a file's examples and errors, then one more error if it is empty or unreadable."""
     empty = True
     try:
         for item in items:
@@ -67,7 +71,7 @@ def _with_file_errors(
 
 
 def describe_entry(entry: Entry) -> dict[str, Any]:
-    """Returns an entry as the plain values that `check --json` prints."""
+    """Returns a parsed graph and its sentence as the dict that `check --json` prints."""
     example = entry.example
     assert example.graph is not None
     return {

@@ -12,7 +12,10 @@ _MAX_LISTED = 10
 
 
 class CorpusSummary:
-    """Counts graphs and problems and, given a model, the concepts and roles that it never saw."""
+    """Collects the statistics of a corpus: its graphs, their sizes, and its errors and warnings.
+
+    Given a model, it also counts the concepts and roles that the model never saw in training.
+    """
 
     def __init__(self, model: str | None) -> None:
         self.graphs = self.errors = 0
@@ -26,7 +29,10 @@ class CorpusSummary:
             self.model_kind = self._model.settings.graph_files
 
     def add(self, item: Entry | InputError) -> Entry | InputError:
-        """Counts an item and returns it. A graph too large for the model becomes an error."""
+        """Adds one example or error to the statistics, and returns it.
+
+        If the example's graph is too large for the model, an error is counted and returned instead.
+        """
         if isinstance(item, Entry) and self.model_kind:
             item = self._compare_with_model(item)
         if isinstance(item, InputError):

@@ -63,7 +63,10 @@ def evaluate(
 def open_held_out(
     model: TrainedModel, name: str, work: WorkFolder, graphs: str | None = None
 ) -> HeldOutSplit:
-    """Returns a split of the model's data, with a warning if it has changed since training."""
+    """Loads the data split called `name` from the model's config, ready for decoding.
+
+    It logs a warning if the split's content has changed since training.
+    """
     from amrjax.datasets.splits import open_split
 
     task = task_of(model.settings)
@@ -95,7 +98,10 @@ def _checkpoints(work: WorkFolder, choice: str) -> Iterator[TrainedModel]:
 
 
 def _watch(work: WorkFolder) -> Iterator[int]:
-    """Yields the step of each new checkpoint until the run finishes. It may not have started."""
+    """Waits for a run's checkpoints, and yields the step of each until the run finishes.
+
+    The run need not have started yet.
+    """
     log.info("Watching %s until its run finishes", work.checkpoints)
     if not work.path.exists():
         log.warning("warning: there is no folder %s yet; waiting for a run to make it", work.path)

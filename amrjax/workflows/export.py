@@ -1,4 +1,4 @@
-"""Writes a model as a folder that stands alone and is fit for sharing."""
+"""Exports a model as a self-contained folder for sharing."""
 
 import dataclasses
 from pathlib import Path
@@ -12,7 +12,10 @@ _NO_DATA = "(not exported)"
 
 
 def export(path: str, output: str) -> None:
-    """Copies a model to a new folder, merging any adapter and removing its owner's paths."""
+    """Copies a model to a new folder, for sharing.
+
+    Any LoRA adapter is merged into the weights, and local file paths are removed from the config.
+    """
     folder, model = require_new_folder(output), load_model(path).standalone()
     save_model(folder, dataclasses.replace(model, settings=_without_paths(model.settings)))
     write_preset(folder, read_preset(find_model(path)))

@@ -15,7 +15,11 @@ from amrjax.runtime.files import write_atomically
 
 
 def require_new_files(sheet: Path, key: Path) -> None:
-    """Refuses to overwrite a sheet or a key, which could lose raters' work."""
+    """Raises an error if either file of a new human evaluation already exists.
+
+    `sheet` is the rating sheet, and `key` is the file that says which system wrote each output.
+    Overwriting either could lose raters' work.
+    """
     if sheet.resolve() == key.resolve():
         raise InputError(str(key), None, "the sheet and its key must be different files")
     for path in (sheet, key):
@@ -27,14 +31,17 @@ def require_new_files(sheet: Path, key: Path) -> None:
 def write_sheet(
     study: Study, size: int, per_discourse: int, seed: int, output: Path, key_path: Path
 ) -> None:
-    """Writes a blinded sheet for raters, and the key that says which system wrote each row."""
+    """Writes a blinded rating sheet, and a key file that says which system wrote each row."""
     sheet, key = make_sheet(study, size, per_discourse, seed)
     write_atomically(key_path, json.dumps(key.model_dump(), indent=1).encode())
     write_atomically(output, sheet)
 
 
 def tally_sheets(sheets: Sequence[str], key_path: Path) -> dict[str, Any]:
-    """Adds up the raters' sheets for each system."""
+    """Adds up each system's human ratings from the rating sheets that raters have filled in.
+
+    `key_path` is the file that says which system wrote each row.
+    """
     if len({Path(sheet).resolve() for sheet in sheets}) < len(sheets):
         raise AmrjaxError("a sheet is named twice, and would count as two raters")
     try:

@@ -1,4 +1,4 @@
-"""Makes all that a run needs from its data, either ahead of the job or at its start."""
+"""Prepares a run's data splits, vocabulary and arrays, before training or at its start."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,11 @@ class TrainingData(NamedTuple):
 
 
 def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> TrainingData:
-    """Prepares the data with the given vocabulary, that of `train.init_from`, or a new one."""
+    """Reads the data splits, and turns the training examples into arrays.
+
+    It uses `vocabulary` if given, or else the vocabulary of the model to fine-tune
+    (`train.init_from`). With neither, it learns a new vocabulary.
+    """
     task, vocabulary = task_of(settings), vocabulary or inherited_vocabulary(settings)
     backbone = vocabulary.backbone if vocabulary else open_backbone(settings.model)
     # The test split is opened too, so that a mistake in it shows now and not after training.

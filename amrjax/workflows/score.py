@@ -23,7 +23,10 @@ from amrjax.tasks.registry import task_of
 
 
 class ScoreOptions(NamedTuple):
-    """The scoring flags. Whatever they leave unset comes from the model, if there is one."""
+    """The command-line options for scoring.
+
+    An option that is not set takes its value from the model's config, if a model is being scored.
+    """
 
     protocol: ProtocolName | None = None
     moses: bool = False
@@ -59,7 +62,10 @@ def score_files(hypotheses: str, references: str, options: ScoreOptions) -> dict
 
 
 def compare_files(systems: Sequence[str], references: str, options: ScoreOptions) -> dict[str, Any]:
-    """Compares systems with the first. Each is a file, or a folder or glob of its seeds' files."""
+    """Scores several systems' outputs, and tests each system against the first.
+
+    A system is one file of hypotheses, or a folder or glob with one file for each training seed.
+    """
     lines, outputs = read_sentences(references, join_subwords=False), []
     lines = lines._replace(items=list(lines.items))
     for name in systems:
@@ -77,7 +83,7 @@ def compare_files(systems: Sequence[str], references: str, options: ScoreOptions
 def read_against(
     path: str, references: ParallelFile, *, join_subwords: bool = False
 ) -> tuple[list[str], list[str]]:
-    """Returns a file's sentences and the references, after checking that their numbers agree."""
+    """Returns a file's hypotheses and the references, after checking that their counts match."""
     entries = raise_count_error_first(
         zip_parallel(read_sentences(path, join_subwords=join_subwords), references)
     )

@@ -1,4 +1,4 @@
-"""Gathers the runs and files that a user names into a `Study`."""
+"""Collects the outputs of the models and files that a user names, for comparison as a `Study`."""
 
 import dataclasses
 import json
@@ -35,7 +35,11 @@ log = logging.getLogger(__name__)
 
 
 class ExampleSource(NamedTuple):
-    """Where the examples come from: these files if any is given, and otherwise each run's split."""
+    """Says which examples to evaluate the systems on.
+
+    They come from the files `graphs`, `source` and `ref` if any is given, and otherwise from each
+    model's own data split.
+    """
 
     split: str | None
     graphs: str | None
@@ -44,7 +48,11 @@ class ExampleSource(NamedTuple):
 
 
 def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptions) -> Study:
-    """Returns a study of the named systems. All input is checked before any model searches."""
+    """Collects each named system's outputs on the same examples, for comparison.
+
+    A name is a trained model, which is run here, or a file or glob of hypotheses. All input is
+    checked before any model starts decoding.
+    """
     folders = {
         x: read_model_info(x).settings
         for x in names
@@ -77,7 +85,11 @@ def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptio
 def _examples(
     folders: dict[str, Settings], origin: ExampleSource
 ) -> tuple[str, list[Example], dict[str, list[Example]]]:
-    """Returns a description of the examples, the examples to show, and those of each model."""
+    """Loads the examples on which the systems are compared.
+
+    It returns a description of their origin, the examples to show in reports, and the examples as
+    each model preprocesses them.
+    """
     if path := origin.source or origin.graphs or origin.ref:
         if not (given := [entry.example for entry in _read(origin)]):
             raise InputError(path, None, "there is nothing in it")
@@ -175,7 +187,11 @@ def _group_by_seed(names: Sequence[str], folders: dict[str, Settings]) -> list[l
 
 
 def _labels(groups: list[list[str]]) -> list[str]:
-    """Names each group by its files or folders without their seeds, if those names are distinct."""
+    """Returns a display name for each system, which is a group of runs or files.
+
+    The name is the common prefix of the group's file or folder names, without any `seed` suffix. If
+    those names are not distinct, the full paths are used.
+    """
 
     def short(group: list[str]) -> str:
         each = [WorkFolder.around(name).path.name for name in group]

@@ -1,4 +1,4 @@
-"""Trains and scores the runs of a sweep, and compares them."""
+"""Trains, scores and compares the runs of a sweep, which is a set of configs and seeds."""
 
 import dataclasses
 import json
@@ -25,7 +25,10 @@ log = logging.getLogger(__name__)
 
 
 class Sweep:
-    """A sweep's runs in one folder. A run has finished if it has scores for its config and data."""
+    """The training runs of one sweep (a set of configs and seeds), kept under one folder.
+
+    A run counts as finished if it has saved scores for its current config and data.
+    """
 
     def __init__(self, name: str, workdir: Path, config: str | None, flags: Sequence[str]) -> None:
         self.file, self.folder = read_sweep(name), workdir.expanduser().absolute()
@@ -36,7 +39,7 @@ class Sweep:
         return [index for index, run in enumerate(self.runs) if not self._has_finished(run)]
 
     def run(self, index: int | None = None) -> int:
-        """Finishes one run, or all, and returns how many failed.
+        """Trains and scores the unfinished runs, or only run `index`. Returns how many failed.
 
         Each run is locked while it trains, so several jobs can share the sweep between them.
         """
@@ -58,7 +61,7 @@ class Sweep:
         return failed
 
     def compare(self, meteor: Path | None = None) -> dict[str, Any]:
-        """Returns the comparison of the rows, from the runs that have finished."""
+        """Returns the scores and significance tests of the sweep's systems, from finished runs."""
         unfinished = self.unfinished()
         if unfinished:
             names = ", ".join(self.runs[index].name for index in unfinished)

@@ -25,7 +25,10 @@ log = logging.getLogger(__name__)
 
 
 def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None) -> None:
-    """Trains until the run finishes. At a signal, it saves and raises `Interrupted`."""
+    """Trains until the run finishes.
+
+    On SIGTERM or Ctrl-C, it saves a checkpoint and raises `Interrupted`.
+    """
     work, signal = WorkFolder(workdir), 0
     with hosts.join_cluster(cluster or hosts.Cluster()), contextlib.ExitStack() as held:
 
@@ -70,7 +73,7 @@ def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> i
 
 
 def _count_steps(settings: Settings, plan: BatchPlan, work: WorkFolder) -> int:
-    """Returns the run's last step, which `train.epochs` sets in place of `train.steps`."""
+    """Returns the total number of training steps, from `train.epochs` if set or `train.steps`."""
     if not (epochs := settings.train.epochs):
         return settings.train.steps
     steps, at = max(round(epochs * plan.steps_per_epoch), 1), max([0, *work.steps()])
@@ -81,7 +84,10 @@ def _count_steps(settings: Settings, plan: BatchPlan, work: WorkFolder) -> int:
 
 
 def _prepare_on_all_hosts(settings: Settings, work: WorkFolder) -> "TrainingData":
-    """Prepares the data on the leader first, so that hosts which share its cache reuse its work."""
+    """Prepares the training data on process 0 first, and then on the other hosts.
+
+    Hosts that share a cache folder with process 0 reuse its results.
+    """
     from amrjax.workflows.prepare import prepare
 
     # A resumed run keeps its vocabulary. The model that it started from may be gone by now, and a

@@ -18,13 +18,13 @@ from amrjax.models.positions import AttentionBias, States
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class T5Architecture(Architecture):
-    """Makes the Transformer's layers those of a T5 checkpoint."""
+    """The layer sizes and building blocks that make our Transformer match a T5 checkpoint."""
 
     shape: T5Shape
 
     @classmethod
     def of(cls, settings: ModelSettings, shape: T5Shape) -> "T5Architecture":
-        """Returns the settings with their sizes replaced by the checkpoint's."""
+        """Returns an architecture with these model settings, but the T5 checkpoint's sizes."""
         sizes = ("width", "heads", "feed_forward", "layers", "tied_output")
         values = dataclasses.asdict(settings) | {name: getattr(shape, name) for name in sizes}
         return cls(**values, shape=shape)
@@ -80,7 +80,10 @@ class T5Architecture(Architecture):
 
 
 class RelativePositions(nn.Module):
-    """A bias on each head's scores that depends on the key's distance. All layers share it."""
+    """T5's relative position bias, which is added to each attention head's scores.
+
+    The bias depends on the distance from the query to the key. All layers share it.
+    """
 
     shape: T5Shape
     causal: bool
@@ -97,7 +100,10 @@ class RelativePositions(nn.Module):
 
     @nn.nowrap
     def _buckets(self, offsets: Int[np.ndarray, " offsets"]) -> Int[np.ndarray, " offsets"]:
-        """Returns each offset's bucket. Near offsets have their own, and far ones share."""
+        """Returns T5's bucket for each relative position.
+
+        Each short distance has a bucket of its own, and longer distances share buckets.
+        """
         count = self.shape.buckets if self.causal else self.shape.buckets // 2
         distances, exact = np.maximum(-offsets, 0) if self.causal else np.abs(offsets), count // 2
         share = np.log2(np.maximum(distances, 1) / exact) / np.log2(self.shape.max_distance / exact)

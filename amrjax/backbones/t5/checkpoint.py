@@ -1,4 +1,4 @@
-"""Finds a T5 checkpoint in Hugging Face's layout, and reads all of it but its weights."""
+"""Finds a T5 checkpoint in Hugging Face's format, and reads its config and its tokeniser."""
 
 import functools
 from dataclasses import dataclass
@@ -56,7 +56,10 @@ class _Config(pydantic.BaseModel):
 
 @functools.cache
 def find_checkpoint(name: str) -> Path:
-    """Returns the local folder of that name, or else downloads the model from Hugging Face."""
+    """Returns the folder of a T5 checkpoint, given a local path or a Hugging Face model name.
+
+    The checkpoint is downloaded if `name` is not a local folder.
+    """
     import huggingface_hub
 
     folder = Path(name)

@@ -1,4 +1,4 @@
-"""Lays a graph out as short text for T5, and aligns the target with that text."""
+"""Linearises a graph as short text for T5, and aligns the target sentence with that text."""
 
 import re
 from collections.abc import Sequence
@@ -14,9 +14,10 @@ from amrjax.graphs.linearise import walk
 def lay_out_as_text(graph: Graph, pieces: Pieces) -> PieceGraph:
     """Linearises a graph as in `want A0 boy A1 ( go not A0 boy)`.
 
-    The end token serves as the NULL node. A role and its brackets share the vertex of the node
-    that they introduce. Roles are shortened, because T5 needs five subwords for `:ARG0`, and a
-    name is written as its parts alone.
+    The end token serves as the NULL node, with which unaligned words are aligned. In attention, a
+    role and its brackets have the same graph relations as the node that they introduce. Roles are
+    shortened, because T5 needs five subwords for `:ARG0`. A name is written as its words alone,
+    without `name` or `:op1`.
     """
     named = names(graph)
     parts = {node for name in named.values() for node in name.nodes}
@@ -41,9 +42,10 @@ def lay_out_as_text(graph: Graph, pieces: Pieces) -> PieceGraph:
 def align_piece_by_piece(
     links: Sequence[Link], tokens: Sequence[range], graph: PieceGraph, length: int
 ) -> list[Link]:
-    """Aligns a word's nth subword with its node's nth subword, and the rest with NULL.
+    """Aligns the nth subword of each word with the nth subword of that word's node.
 
-    T5 copies a label by attending to each of its subwords in turn, and the node loss should not
+    Subwords of unaligned words are aligned with the NULL node. T5 copies a node's label by
+    attending to each of its subwords in turn, and the loss that supervises attention should not
     train that away.
     """
     aligned = {

@@ -1,4 +1,4 @@
-"""T5's tokeniser, with its subwords renumbered to fit our control ids."""
+"""T5's tokeniser, with its ids renumbered to make room for this package's special tokens."""
 
 import bisect
 import functools
@@ -13,19 +13,22 @@ from amrjax.graphs.tokens import Span
 
 _T5_PAD, _T5_END, _T5_UNKNOWN = range(3)
 _CONTROL = (_T5_UNKNOWN, _T5_UNKNOWN, _T5_PAD, _T5_END, _T5_UNKNOWN)
-"""T5's rows for our five control ids. T5's decoder starts from its padding token."""
+"""T5's id for each of our five special tokens. T5's decoder starts from its padding token."""
 _SHIFT = NULL - _T5_UNKNOWN
 
 
 class T5Pieces(Pieces):
-    """T5's subwords. T5 has no byte fallback, so letters that it lacks are respelled in ASCII."""
+    """T5's subword vocabulary.
+
+    T5 has no byte fallback, so characters that it lacks are transliterated into ASCII.
+    """
 
     def __len__(self) -> int:
         return super().__len__() + _SHIFT
 
     @property
     def embedding_rows(self) -> list[int]:
-        """The row of T5's embedding table for each of our ids."""
+        """The row of T5's embedding table for each subword id in this package's numbering."""
         return [*_CONTROL, *range(_T5_UNKNOWN + 1, super().__len__())]
 
     def encode(self, text: str, boundaries: Sequence[int] = ()) -> list[int]:
@@ -59,7 +62,10 @@ class T5Pieces(Pieces):
         return self._model.id_to_piece(piece - _SHIFT)
 
     def _respelled(self, text: str) -> list[str]:
-        """Returns the replacement for each character. Combining marks join their letter."""
+        """Returns each character of the text, transliterated if T5's vocabulary lacks it.
+
+        A combining mark is merged into the letter before it, and leaves an empty string.
+        """
         parts, letter = list(text), 0
         for index, character in enumerate(text):
             if index and unicodedata.combining(character):

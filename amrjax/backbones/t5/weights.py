@@ -1,4 +1,4 @@
-"""Loads T5's weights under our names and in our layout."""
+"""Loads a Hugging Face T5 checkpoint's weights, renamed and reshaped for our Flax modules."""
 
 import hashlib
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ def read_t5_weights(name: str, shape: T5Shape, pieces: T5Pieces) -> dict[str, _W
 
 
 def checksum(weights: Mapping[str, _Weights]) -> str:
-    """Returns a SHA-256 of the weights' values, which does not depend on how they were filed."""
+    """Returns a SHA-256 of the weights' names and values, whichever files they were stored in."""
     digest = hashlib.sha256()
     for name in sorted(weights):
         digest.update(name.encode())

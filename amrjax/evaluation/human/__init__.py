@@ -1,1 +1,1 @@
-"""The papers' human evaluations: a blinded sheet for raters, and its tally."""
+"""Human evaluation: makes a blinded rating sheet, and adds up the raters' judgements."""

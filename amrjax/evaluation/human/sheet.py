@@ -1,4 +1,8 @@
-"""A shuffled, blinded CSV sheet with a row for each output, and the key that unblinds it."""
+"""Makes a CSV rating sheet for human evaluation, with a row for each system output.
+
+The rows are shuffled and do not name their systems. A separate answer key says which system wrote
+each row.
+"""
 
 import csv
 import io
@@ -27,7 +31,7 @@ DISCOURSE_KEPT = "discourse kept (yes or no)"
 
 
 class Candidate(pydantic.BaseModel):
-    """What the key records about one row of the sheet.
+    """What is recorded, hidden from raters, about one system output on the rating sheet.
 
     Attributes:
         example: The example's number, from 1.
@@ -45,7 +49,10 @@ class Candidate(pydantic.BaseModel):
 
 
 class Key(pydantic.BaseModel):
-    """The key that unblinds a sheet: the systems' names, and the candidate for each row's code."""
+    """The answer key of a blinded rating sheet, which says which system wrote each output.
+
+    `rows` maps the code that is printed on each row of the sheet to that row's details.
+    """
 
     format: int = pydantic.Field(1, le=1)
     systems: list[str]
@@ -53,9 +60,10 @@ class Key(pydantic.BaseModel):
 
 
 def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[bytes, Key]:
-    """Returns a CSV sheet of outputs from each system's first run, and its key.
+    """Returns a blinded CSV rating sheet, and the key that says which system wrote each row.
 
-    The sheet is UTF-8 with a byte order mark, which Excel needs to recognise the encoding.
+    If a system has several seeds, the outputs of the first are used. The sheet is UTF-8 with a byte
+    order mark, which Excel needs to recognise the encoding.
     """
     if len(study.systems) > len(string.ascii_uppercase):
         raise AmrjaxError(f"a sheet holds at most {len(string.ascii_uppercase)} systems")
@@ -95,10 +103,11 @@ def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[
 def _sample(
     study: Study, size: int, per_discourse: int, rng: random.Random
 ) -> list[tuple[int, str]]:
-    """Returns (example index, discourse relation to judge) pairs, in random order.
+    """Samples the examples to rate, as (example index, discourse relation to judge) pairs.
 
-    It draws `size` examples, then more until each discourse relation has `per_discourse` or none is
-    left. The relation is an empty string for an example that has none.
+    It draws `size` examples, then more until each discourse relation has `per_discourse` examples
+    or none is left. The relation is an empty string for an example that has none. The pairs are in
+    random order.
     """
     order = rng.sample(range(len(study.examples)), len(study.examples))
     kinds = {index: list(_discourse(study.examples[index].graph)) for index in order}
@@ -128,7 +137,7 @@ def _relations(graph: Graph) -> list[str]:
 
 
 def _listed(items: list[str]) -> str:
-    """Formats items for a cell, after their count: `of 2: want; boy`."""
+    """Formats a list of concepts or relations for a spreadsheet cell, as `of 2: want; boy`."""
     return f"of {len(items)}: {'; '.join(items)}" if items else ""
 
 

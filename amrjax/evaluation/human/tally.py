@@ -1,4 +1,4 @@
-"""Adds up raters' completed copies of a sheet for each system."""
+"""Adds up each system's human ratings from the CSV sheets that raters have filled in."""
 
 import csv
 import math
@@ -18,7 +18,10 @@ _MAX_FLUENCY = 5
 
 
 class _Row(NamedTuple):
-    """A row of a completed sheet, with its place in the file and its candidate from the key."""
+    """One row of a filled-in rating sheet.
+
+    It has the row's file, line and cells. `candidate` says which system and example were rated.
+    """
 
     path: str
     line: int
@@ -30,9 +33,10 @@ class _Row(NamedTuple):
 
 
 def tally(key: Key, paths: Sequence[str]) -> dict[str, Any]:
-    """Returns each system's wins and ratings, over the completed sheets at these paths.
+    """Returns each system's wins and ratings, from the filled-in rating sheets at these paths.
 
-    Each measure has its `value`, and how many rows were `judged`. An empty cell is not counted.
+    `key` says which system wrote each row. Each measure, such as fluency, has its `value` and the
+    number of rows `judged`. An empty cell is not counted.
     """
     ratings: list[dict[str, list[tuple[float, float]]]] = [defaultdict(list) for _ in key.systems]
     wins, ties = [0] * len(key.systems), 0
@@ -72,7 +76,7 @@ def table(tallied: dict[str, Any]) -> Table:
 
 
 def _read(path: str, key: Key) -> Iterator[_Row]:
-    """Yields the rows of a completed sheet, after checking its header and its codes.
+    """Yields the rows of a filled-in rating sheet, checking its header and each row's id code.
 
     Only cells that hold ASCII are used, so it does not matter how a spreadsheet encoded the others.
     """
@@ -127,7 +131,10 @@ def _number(row: _Row, column: str, maximum: int) -> float:
 
 
 def _verdict(rows: list[_Row]) -> int | str | None:
-    """Returns an item's winning system, `tie`, or None if the rater gave no verdict."""
+    """Returns the index of the system that a rater judged best on one example.
+
+    The result is `"tie"` for a tie, and None if the rater gave no verdict.
+    """
     judged = [row for row in rows if row.cells[sheet.VERDICT]]
     words = [row.cells[sheet.VERDICT] for row in judged]
     if words == ["win"]:
@@ -140,6 +147,9 @@ def _verdict(rows: list[_Row]) -> int | str | None:
 
 
 def _summed(measure: str, ratings: list[tuple[float, float]]) -> dict[str, float]:
-    """Returns a measure's total as a percentage, or as a mean rating for fluency."""
+    """Combines one system's ratings on one measure, and counts them.
+
+    The value is the mean rating for fluency, and the percentage preserved for any other measure.
+    """
     given, out_of = map(sum, zip(*ratings, strict=True))
     return {"value": given / out_of * (1 if measure == "fluency" else 100), "judged": len(ratings)}

@@ -1,1 +1,1 @@
-"""The report of a study: one HTML page, with no scripts and no external resources."""
+"""The report that compares systems: one HTML page, with no scripts or external resources."""

@@ -1,4 +1,7 @@
-"""The report's examples: a graph, with each system's output, attention and dropped content."""
+"""Builds the examples that the HTML report shows.
+
+Each example has a graph and, for each system, the output, its attention and the content it omits.
+"""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -67,7 +70,10 @@ def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
 
 
 def _heat_maps(run: Run, chosen: list[int]) -> dict[int, HeatMap]:
-    """Returns the heat map of each chosen example, if the run has a model that reads graphs."""
+    """Returns an attention heat map for each chosen example, keyed by the example's index.
+
+    The result is empty unless the outputs came from a model that reads graphs.
+    """
     if not run.model or run.model.settings.model.graph_encoder == "none":
         return {}
     # Imported here so that a report on files of outputs does not load JAX.

@@ -70,7 +70,11 @@ def draw(graph: Graph) -> Drawing:
 
 
 def _tree(graph: Graph) -> tuple[list[int], dict[int, tuple[int, Edge]]]:
-    """Returns the nodes in depth-first order, and the (node, edge) that each is first under."""
+    """Returns a spanning tree of the graph, for drawing.
+
+    The result is the nodes in depth-first order, and a map from each node to the node above it in
+    the tree and the edge between the two.
+    """
     under: list[list[tuple[int, Edge]]] = [[] for _ in graph.nodes]
     for edge in graph.edges:
         upper, lower = (edge.child, edge.parent) if edge.inverted else (edge.parent, edge.child)

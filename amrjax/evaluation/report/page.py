@@ -11,7 +11,7 @@ from amrjax.evaluation.study import Study
 
 
 def render(study: Study, examples: int) -> str:
-    """Returns the HTML report of a study, showing this many examples."""
+    """Returns the HTML report that compares the systems, showing `examples` sample outputs."""
     analysis = analyse(study)
     analysis["signatures"].setdefault("meteor", "unavailable: no jar was named with --meteor")
     rows = zip(study.systems, analysis["systems"], strict=True)

@@ -31,7 +31,7 @@ def colour(system: int) -> str:
 
 
 def learning_curves(systems: Sequence[System]) -> Iterator[Plot]:
-    """Yields plots of training loss, dev loss and dev BLEU, for those that any run logged."""
+    """Yields plots of training loss, dev loss and dev BLEU, skipping any that no run logged."""
     for key, title in _CURVES.items():
         axes = _axes("step", "nats a piece" if key.endswith("loss") else "BLEU")
         for n, system in enumerate(systems):
@@ -45,14 +45,14 @@ def learning_curves(systems: Sequence[System]) -> Iterator[Plot]:
 
 
 def by_bracket(analysis: Results) -> Iterator[Plot]:
-    """Yields a plot of BLEU by size for each measure of size."""
+    """Yields a plot of BLEU against each measure of example size, such as the number of nodes."""
     for name, brackets in analysis["brackets"].items():
         axes = _bracketed(brackets, MEASURES[name].label, "BLEU", [x["bleu"] for x in brackets])
         yield _plot(f"BLEU by {MEASURES[name].label}", axes, [axes.yaxis])
 
 
 def lengths(analysis: Results) -> Plot:
-    """Returns the plot of output length over reference length, by sentence length."""
+    """Plots the ratio of output length to reference length, against sentence length."""
     brackets = analysis["brackets"]["sentence_length"]
     ratios = [[length / (x["reference_length"] or 1) for length in x["length"]] for x in brackets]
     axes = _bracketed(brackets, MEASURES["sentence_length"].label, "ratio", ratios)
@@ -73,7 +73,10 @@ def forced_decoding(analysis: Results) -> Iterator[Plot]:
 
 
 def _bracketed(brackets: Sequence[Results], x: str, y: str, values: list[list[float]]) -> Axes:
-    """Returns axes with a line for each system. `values` has a row for each bracket."""
+    """Returns axes that plot a line for each system across ranges of example size.
+
+    `values` has a row for each range, and a column for each system.
+    """
     axes = _axes(f"{x} (examples)", y)
     names = [f"{bracket['bracket']}\n({bracket['examples']})" for bracket in brackets]
     for n, series in enumerate(zip(*values, strict=True)):

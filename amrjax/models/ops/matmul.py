@@ -68,7 +68,10 @@ def _row_major(x: Float[Array, "rows columns"]) -> Float[Array, "rows columns"]:
 
 
 def _transposed_copy(x: Float[Array, "*batch rows columns"]) -> Float[Array, "*batch columns rows"]:
-    """Transposes small matrices. On a CPU it copies them, which makes their product 3x faster."""
+    """Transposes a batch of small matrices.
+
+    On a CPU it forces a copy, which makes the matrix product that follows three times as fast.
+    """
     return jax.lax.platform_dependent(x.mT, cpu=jax.lax.optimization_barrier, default=lambda x: x)
 
 
@@ -88,10 +91,10 @@ def project_leading_rows(
     dtype: str,
     count: Int[Array, ""],
 ) -> Float[Array, "rows columns"]:
-    """Multiplies the first `count` rows by a matrix. The other rows of the result mean nothing.
+    """Multiplies the first `count` rows of `x` by a matrix, and skips most of the padding rows.
 
-    Shapes are fixed at compile time, so it switches to the smallest of a few sizes that holds
-    those rows. That spares most of the padding a costly product.
+    The result's rows after the first `count` are meaningless. Shapes are fixed at compile time, so
+    the function switches to the smallest of a few row counts that is at least `count`.
     """
     sizes = sorted({math.ceil(fraction * len(x)) for fraction in _FRACTIONS})
 

@@ -16,9 +16,15 @@ from amrjax.models.ops.matmul import matmul, outer_sum
 
 Matrices = Mapping[str, Float[Array, "..."]]
 Multiply = Callable[[str, Float[Array, "..."]], Float[Array, "..."]]
-"""Multiplies its argument by the named matrix. A batch of matrices has one for each row."""
+"""A function that multiplies an array by the weight matrix with the given name.
+
+If the name refers to a batch of matrices, each example is multiplied by its own matrix.
+"""
 Advance = Callable[[Multiply, Any, Any, Any], tuple[Any, Any]]
-"""Maps (multiply, constants, state, input) to (state, output), using each matrix once."""
+"""One step of a recurrence: (multiply, constants, state, input) -> (state, output).
+
+The step must multiply by each weight matrix exactly once.
+"""
 
 
 def multiplier(matrices: Matrices, dtype: str) -> Multiply:
@@ -46,7 +52,11 @@ def recurrent_scan(
 
 @jax.custom_jvp
 def _tap(product: Float[Array, "*shape"], probe: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
-    """Returns the product unchanged, and sends its gradient to the probe as well."""
+    """Returns `product` unchanged, and gives `probe` the same gradient as `product`.
+
+    Differentiating with respect to a dummy `probe` thus reveals the gradient of each step's
+    product.
+    """
     return product
 
 
