@@ -168,7 +168,7 @@ class TransformerDecoder(nn.Module):
             ids = jnp.concatenate([start_ids, target[:, :-1]], 1)
             words = jnp.concatenate([self.pieces(start_ids), words[:, :-1]], 1)
             prefix = self.word_aware(self.word_aware.constants(graph), ids, self.pieces(ids))
-            inputs = words + self._feedback(prefix.parse, graph, words[:, None], prefix.unsaid)
+            inputs = words + self._feedback(prefix.parse, graph, words[:, None])
             relations, aligned = prefix.relations, prefix.parse.nodes
         else:
             alignment = None if batch.alignment is None else jnp.asarray(batch.alignment)
@@ -279,7 +279,7 @@ class TransformerDecoder(nn.Module):
             self.pieces(words[:, :, last]),
             position,
         )
-        feedback = self._feedback(prefix.parse, graph, self.pieces(words), prefix.unsaid)
+        feedback = self._feedback(prefix.parse, graph, self.pieces(words))
         return (
             embedded + feedback,
             prefix.relations,
@@ -291,7 +291,6 @@ class TransformerDecoder(nn.Module):
         parse: Parse,
         graph: Memory,
         words: Float[Array, "batch #queries target width"],
-        unsaid: States | None = None,
     ) -> States | int:
         s, terms = self.settings, []
         if s.node_feedback:
@@ -302,8 +301,6 @@ class TransformerDecoder(nn.Module):
             ids, is_shared = jnp.arange(self.sizes.labels + 1), s.label_embeddings == "shared"
             table = self.relations(ids + SELF) if is_shared else self.labels(ids)
             terms.append(self.feedback.edge_term(parse, table, words))
-        if unsaid is not None:
-            terms.append(unsaid)
         return sum(dropout(self, term, s.feedback_dropout) for term in terms)
 
     def _read_out(self, states: States) -> tuple[Float[Array, "batch queries pieces"], States]:

@@ -18,11 +18,10 @@ from amrjax.models.architecture import Architecture
 from amrjax.models.backparsing import Parse
 from amrjax.models.interface import Memory
 from amrjax.models.layers import MASKED
-from amrjax.models.ops.matmul import Linear, matmul
+from amrjax.models.ops.matmul import matmul
 from amrjax.models.word_aligner import WordAligner
 
 _COVERAGE_SLOPE = 2.0  # A name's word is spread over several nodes, each of which it has said.
-_UNSAID_SCALE = 0.3  # This keeps a sum over ten or so nodes near unit size.
 _TINY = 1e-6  # This keeps the logarithm of a probability finite.
 
 
@@ -31,7 +30,6 @@ class GraphConstants(NamedTuple):
 
     graph: Memory
     keys: Float[Array, "batch nodes width"]
-    unsaid_values: Float[Array, "batch nodes width"] | None
     edge_labels: Float[Array, "batch nodes nodes labels"] | None
 
 
@@ -54,13 +52,11 @@ class AlignedPrefix(NamedTuple):
 
     Attributes:
         parse: The last word's node, arcs and labels.
-        unsaid: A summary of the nodes that have not been said, to add to the decoder's input.
         relations: For each node, whether it has been said and its path from the current node.
             The decoder's attention over the graph uses these as in Eqs. 1 and 2.
     """
 
     parse: Parse
-    unsaid: Float[Array, "batch queries width"] | None
     relations: Float[Array, "batch queries nodes relation"] | None
 
 
@@ -78,22 +74,18 @@ class WordAwareFeedback(nn.Module):
         self.aligner = WordAligner(s)
         if s.uses_coverage:
             self.coverage = self.param("coverage", nn.initializers.normal(1), (2, s.relation_width))
-            self.unsaid_value, self.unsaid = Linear(s.width, s.dtype), s.graph_projection(s.width)
 
     def constants(self, graph: Memory) -> GraphConstants:
         """Precomputes the arrays that depend only on the graphs, such as the aligner's keys."""
         assert graph.structure is not None
-        s, values, edge_labels = self.settings, None, None
-        if s.uses_coverage:
-            values = nn.relu(self.unsaid_value(s.states_for_heads(graph.states)))
-            values *= _UNSAID_SCALE * graph.mask[..., None]
-        if s.edge_feedback:
+        edge_labels = None
+        if self.settings.edge_feedback:
             # A pair whose path is one labelled step is an edge, and its row gives its arc label.
             labels = graph.structure.path_rows - SELF
             edge_labels = jax.nn.one_hot(
                 jnp.where(labels >= FIRST_LABEL, labels, -1), self.labels + 1
             )
-        return GraphConstants(graph, self.aligner.keys(graph), values, edge_labels)
+        return GraphConstants(graph, self.aligner.keys(graph), edge_labels)
 
     def __call__(
         self,
@@ -161,22 +153,21 @@ class WordAwareFeedback(nn.Module):
         current: Float[Array, "batch queries nodes"],
         positions: Int[Array, " #queries"],
     ) -> AlignedPrefix:
-        s, structure, terms, unsaid = self.settings, constants.graph.structure, [], None
+        s, structure, terms = self.settings, constants.graph.structure, []
         assert structure is not None
         parse = Parse(nodes)
         if constants.edge_labels is not None:
             parse = Parse(
                 nodes, *self._arcs(constants.edge_labels, real, history, total, positions)
             )
-        if constants.unsaid_values is not None:
+        if s.uses_coverage:
             said = jnp.tanh(_COVERAGE_SLOPE * total)
             terms.append(said[..., None] * self.coverage[0] + real[..., None] * self.coverage[1])
-            unsaid = self.unsaid(matmul(1 - said, constants.unsaid_values, s.dtype))
         if s.uses_decoder_relations:
             assert structure.relations is not None
             current += structure.is_null[:, None] * (1 - current.sum(-1, keepdims=True))
             terms.append(self._expected_rows(current, structure.relations))
-        return AlignedPrefix(parse, unsaid, functools.reduce(jnp.add, terms) if terms else None)
+        return AlignedPrefix(parse, functools.reduce(jnp.add, terms) if terms else None)
 
     def _arcs(
         self,

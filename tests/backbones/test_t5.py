@@ -25,6 +25,9 @@ from tests.corpus import settings_of
 # In T5's ids. Both are longer than its relative positions reach.
 SOURCE, TARGET, COLUMNS = [*range(3, 19), 1], [*range(30, 16, -1), 1], [1, 3, 17, 30]
 RECORDED = json.loads(Path(__file__).with_name("t5_logits.json").read_text())
+ALL_SWITCHES = corpus.flags(
+    model={"feedback": "word_aware", "coverage": True, "decoder_relations": True}
+)
 
 
 def theirs(folder):
@@ -43,7 +46,9 @@ def test_the_recorded_logits_are_those_of_transformers(kind, tmp_path):
 @pytest.mark.parametrize("kind", RECORDED)
 def test_untrained_graph_switches_leave_the_logits_of_t5(kind, tmp_path):
     folder = tiny_t5.write(tmp_path / "t5", kind == "flan")
-    settings = settings_of("t5_small", [f"--config.model.pretrained={folder}"])
+    settings = settings_of(
+        "t5_small", [f"--config.model.pretrained={folder}", *ALL_SWITCHES * (kind == "flan")]
+    )
     examples = [Aligner().align(example) for example in corpus.examples()]
     vocabulary = learn_vocabulary(
         examples, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
