@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Backbone(abc.ABC):
-    """Decides a model's subwords, graph layout, positions, norms and starting weights.
+    """Defines what differs between training from scratch and starting from a model such as T5.
+
+    That is the tokeniser, how a graph becomes the encoder's input, the position encoding, the kind
+    of layer normalisation, and the initial weights.
 
     A backbone is a frozen dataclass, which a `Vocabulary` holds. Only its `architecture` method may
     import JAX, so that a user's input can be checked without loading JAX.

@@ -76,7 +76,11 @@ def correct_edges(example: Example, parse: WordParse) -> list[bool]:
 def _correctness(
     model: TrainedModel, examples: Sequence[Example]
 ) -> Iterator[dict[str, list[bool]]]:
-    """Yields, for each example, whether each word's node, edge and joint prediction is correct."""
+    """Yields, for each example, three flags for each word.
+
+    They say whether its predicted node is correct, whether its predicted edge is, and whether both
+    are. A model with only one of the two prediction heads gets only that head's flag.
+    """
     heads = model.settings.model
     aligned = [model.vocabulary.aligner.align(x) if x.links is None else x for x in examples]
     for example, parse in zip(aligned, back_parse(model, aligned), strict=True):

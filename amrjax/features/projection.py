@@ -21,9 +21,10 @@ class Arc(NamedTuple):
 
 
 def project_arcs(graph: Graph, links: Sequence[Link], tokens: Sequence[range]) -> list[Arc]:
-    """Returns an arc for each edge whose two ends are aligned with different words.
+    """Projects each of the graph's edges onto the sentence, as an arc between two words.
 
-    A node's position is the first subword of its first word. `tokens` has each token's positions.
+    A node maps to the first subword of its first aligned word. An edge is left out if one end is
+    unaligned, or if both ends map to the same subword. `tokens[i]` has word i's subword positions.
     """
     position = {
         node: tokens[token][0] for token, node in sorted(links, reverse=True) if tokens[token]

@@ -81,7 +81,7 @@ def _as_text(item: str | penman.Graph, place: str) -> str:
 
 
 def _one_graph(text: str, place: str, kind: GraphKind) -> Entry:
-    """Parses a list item, which must hold exactly one graph."""
+    """Parses one string from the caller's list of graphs. It must hold exactly one graph."""
     entries = list(raise_first_error(parse_graphs(string_lines(text or "\n", place), place, kind)))
     if len(entries) != 1:
         raise InputError(place, None, f"an item is one graph, and this holds {len(entries)}")

@@ -51,7 +51,8 @@ class Prediction(NamedTuple):
 def make_request(item: Entry | InputError, model: ModelInfo) -> Request | InputError:
     """Preprocesses one input and turns it into arrays, ready for beam search.
 
-    It returns an error if the input is too long for the model, or is already an error.
+    If the input is too long for the model, it returns an `InputError` without raising it. If `item`
+    is an error from reading the file, it is returned unchanged.
     """
     if isinstance(item, InputError):
         return item

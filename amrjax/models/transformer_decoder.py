@@ -19,91 +19,13 @@ from amrjax.models.backparsing import (
     expected_labels,
     gold_parse,
 )
+from amrjax.models.decoder_layer import DecoderLayer, NodeRelations
 from amrjax.models.embedding import Embedding
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
-from amrjax.models.layers import Attention, FeedForward, KeysValues, stack
+from amrjax.models.layers import KeysValues, stack
 from amrjax.models.ops.dropout import dropout
-from amrjax.models.positions import AttentionBias, States
+from amrjax.models.positions import States
 from amrjax.models.word_aware_feedback import AlignmentState, GraphConstants, WordAwareFeedback
-
-NodeRelations = Float[Array, "batch queries nodes relation"] | None
-Weights = Float[Array, "batch queries positions"]
-
-
-class DecoderLayer(nn.Module):
-    """One decoder layer: self-attention, cross-attention to each encoder, and feed-forward."""
-
-    settings: Architecture
-
-    def setup(self) -> None:
-        s = self.settings
-        memories = s.encoders
-        self.self_norm, self.self_attention = s.norm(), Attention(s)
-        self.cross_norm = [s.norm() for _ in memories]
-        self.cross_attention = [
-            Attention(s, s.uses_coverage or s.uses_decoder_relations) for _ in memories
-        ]
-        self.feed_forward = FeedForward(s)
-
-    def __call__(
-        self,
-        states: States,
-        memories: tuple[Memory, ...],
-        bias: AttentionBias,
-        relations: NodeRelations,
-    ) -> tuple[States, Weights]:
-        normed, causal = self.self_norm(states), jnp.tri(states.shape[1], dtype=bool)[None]
-        keys_values = self.self_attention.project_keys_values(normed)
-        attended, _ = self.self_attention(normed, keys_values, causal, bias=bias)
-        return self._after_self_attention(
-            states, attended, memories, self.project_memories(memories), relations
-        )
-
-    def project_memories(self, memories: tuple[Memory, ...]) -> list[KeysValues]:
-        """Returns the keys and values of each encoder's output."""
-        return [
-            a.project_keys_values(m.states)
-            for a, m in zip(self.cross_attention, memories, strict=True)
-        ]
-
-    def step(
-        self,
-        states: States,
-        memories: tuple[Memory, ...],
-        cross: list[KeysValues],
-        past: KeysValues,
-        visible: Bool[Array, "batch queries slots"],
-        slot: Int[Array, ""],
-        bias: AttentionBias,
-        relations: NodeRelations,
-    ) -> tuple[States, Weights, KeysValues]:
-        """Runs the layer on one new position of every hypothesis.
-
-        The new self-attention keys and values are written into the cache `past`, from index `slot`.
-        """
-        normed = self.self_norm(states)
-        keys, values = self.self_attention.project_keys_values(normed)
-        past = KeysValues(
-            jax.lax.dynamic_update_slice_in_dim(past.keys, keys, slot, 3),
-            jax.lax.dynamic_update_slice_in_dim(past.values, values, slot, 2),
-        )
-        attended, _ = self.self_attention(normed, past, visible, bias=bias)
-        return *self._after_self_attention(states, attended, memories, cross, relations), past
-
-    def _after_self_attention(
-        self,
-        states: States,
-        attended: States,
-        memories: tuple[Memory, ...],
-        cross: list[KeysValues],
-        relations: NodeRelations,
-    ) -> tuple[States, Weights]:
-        states += dropout(self, attended, self.settings.dropout)
-        for index, memory in enumerate(memories):
-            normed, mask = self.cross_norm[index](states), memory.mask[:, None]
-            attended, weights = self.cross_attention[index](normed, cross[index], mask, relations)
-            states += dropout(self, attended, self.settings.dropout)
-        return self.feed_forward(states), weights.mean(1)
 
 
 class _Shared(NamedTuple):

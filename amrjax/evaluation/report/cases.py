@@ -27,7 +27,10 @@ class HeatMap(NamedTuple):
 
 
 class Output(NamedTuple):
-    """One system's sentence for an example, with the content that it dropped and its attention."""
+    """One system's output for one example.
+
+    It has the sentence, the parts of the graph that the sentence omits, and the attention weights.
+    """
 
     text: str
     dropped: list[Content]
