@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class PresetValues(NamedTuple):
-    """A built-in preset's full name, such as `t5_small:plain`, and its value for every config key."""
+    """A built-in preset's full name, such as `t5_small:plain`, and its value for every key."""
 
     name: str
     values: dict[str, Any]

@@ -99,7 +99,7 @@ class OpenAmr(Builder):
 
         Failed parses, placeholder sentences and headlines are left out.
         """
-        entries = {}
+        entries: dict[str, Entry] = {}
         for item in self._items(prefix):
             if isinstance(item, Entry) and not item.example.warnings:
                 entry = _natural(item, domain, tokenised)

@@ -163,7 +163,7 @@ class TransformerDecoder(nn.Module):
             Step(logits, attention, states=states),
             beams.parse and beams.parse._replace(nodes=attention),
         )
-        if s.edge_prediction:
+        if beams.arc_keys is not None:  # The model has an edge head.
             arcs, labels, arc_keys = self.edges.step(states, beams.arc_keys, position)
             step, beams = step._replace(arcs=arcs, labels=labels), beams._replace(arc_keys=arc_keys)
             parse = parse and Parse(attention, arcs, expected_labels(arcs, labels, position))
