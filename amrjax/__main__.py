@@ -1,5 +1,6 @@
 """The entry point of `amrjax` and of `python -m amrjax`."""
 
+import argparse
 import signal
 import sys
 
@@ -11,7 +12,12 @@ def run(*command: str) -> None:
 
     The words of `command` are put before the process's own command-line arguments.
     """
-    arguments = [*command, *sys.argv[1:]]
+    arguments = sys.argv[1:]
+    if command:  # `--import` belongs before the command's name.
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        parser.add_argument("--import", dest="files", action="append", default=[])
+        imports, others = parser.parse_known_args(arguments)
+        arguments = [*(f"--import={path}" for path in imports.files), *command, *others]
     words = (x for x in arguments if not x.startswith("-") and not x.endswith(".py"))
     if next(words, None) in ("train", "demo", "sweep"):
         restart_with_huge_pages()

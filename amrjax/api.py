@@ -59,9 +59,8 @@ def train(config: "Config", workdir: PathLike) -> "Model":
     try:
         workflow.train(resolve(config), os.fspath(workdir))
     except Interrupted as stop:
-        signal.raise_signal(
-            stop.signal
-        )  # Now that the run is saved, the program's handler gets it.
+        # Now that the run is saved, the program's own handler gets the signal.
+        signal.raise_signal(stop.signal)
         raise KeyboardInterrupt from None
     return load(workdir)
 
@@ -103,6 +102,8 @@ def evaluate(
     from amrjax.workflows import evaluate as workflow
     from amrjax.workflows.score import ScoreOptions
 
+    if not isinstance(model, str | os.PathLike):
+        raise TypeError("amrjax.evaluate takes the path of a work folder or of a model folder")
     (scores,) = workflow.evaluate(
         os.fspath(model),
         split,

@@ -11,6 +11,7 @@ def get_config(variant: str = "grn") -> ConfigDict:
         raise amrjax.AmrjaxError(f"no variant {variant}: the variants are grn, lstm")
     config = amrjax.preset("backparsing_small:baseline")
     config.model.update(graph_encoder=variant, decoder="lstm", transitions=4, dropout=0.3)
+    config.model.update(feedback="paper", coverage=False, decoder_relations=False)
     config.model.copy = config.search.require_names = False
     config.search.update(alpha=1.0, length_ratio=4.0)  # A node is a whole word here.
     return config

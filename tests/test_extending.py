@@ -4,6 +4,8 @@ import json
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,10 +76,24 @@ def test_the_commands_run_and_a_flag_sets_an_extensions_key(run):
     assert "BLEU" in run(*evaluate).out
 
 
-def test_a_dataset_is_trained_on_and_evaluated(capsys):
+def test_a_launch_script_imports_a_file_that_imports_its_neighbour():
+    Path("project").mkdir()
+    Path("project/neighbour.py").write_text("SIZES = {}")
+    Path("project/mine.py").write_text("import neighbour\nneighbour.SIZES['rounds']")
+    script = Path(__file__).parents[1] / "launch" / "evaluate.py"
+    command = [sys.executable, script, "--model=none", "--import", "project/mine.py"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.stderr == "project/mine.py:2: KeyError: 'rounds'\n"
+
+
+def test_a_dataset_is_trained_on_and_evaluated(capsys, run):
     exec(DATASET, {})
     assert 0 <= float(capsys.readouterr().out) <= 100
     assert amrjax.evaluate("runs/animals", "train")["examples"] == 15
+    assert not run("export", "--model=runs/animals", "--output=shared").failed
+    with pytest.raises(amrjax.AmrjaxError, match="exported without its data"):
+        amrjax.evaluate("shared", "dev")
+    assert amrjax.evaluate("shared", "dev", overrides={"data.dev": "six.amr"})["examples"] == 6
     forget("animals")
     with pytest.raises(amrjax.AmrjaxError, match="dataset 'animals' is not registered"):
         amrjax.evaluate("runs/animals", "dev")

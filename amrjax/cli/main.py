@@ -32,8 +32,9 @@ def _import_extensions(
     ] = None,
 ) -> None:
     for path in imports or ():
-        from amrjax.config.user_code import run_file
+        from amrjax.config.user_code import allow_imports_beside, run_file
 
+        allow_imports_beside(path)
         run_file(path)
 
 

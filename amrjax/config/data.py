@@ -20,6 +20,8 @@ AMR_DATASETS = (
 )
 PARALLEL_DATASETS = ("multi30k", "wmt16")
 PATH_KEYS = ("data.train", "data.dev", "data.test", "data.manual_dir")
+NOT_EXPORTED = "(not exported)"
+"""In an exported model's config, this stands for the path of its owner's data."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ml_collections import ConfigDict
 
-from amrjax.config.data import AMR_DATASETS, PARALLEL_DATASETS, PATH_KEYS
+from amrjax.config.data import AMR_DATASETS, NOT_EXPORTED, PARALLEL_DATASETS, PATH_KEYS
 from amrjax.config.extensions import EXTENSIONS, find_extension, keys_in_use
 from amrjax.config.model import GRAPH_ENCODERS
 from amrjax.config.presets import default_config, preset, preset_behind
@@ -69,7 +69,7 @@ def _override(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings
             raise AmrjaxError(f"there is no config key {key}{_suggestion(key, list(flat))}")
     flat |= overrides
     # Paths are made absolute, so that `evaluate` finds them from any folder.
-    paths = [key for key in PATH_KEYS if flat[key]]
+    paths = [key for key in PATH_KEYS if flat[key] and flat[key] != NOT_EXPORTED]
     if flat["train.init_from"] and is_local(str(flat["train.init_from"])):
         paths.append("train.init_from")
     if flat["model.pretrained"] and Path(str(flat["model.pretrained"])).expanduser().is_dir():

@@ -7,7 +7,7 @@ from ml_collections import ConfigDict
 
 from amrjax.config.extensions import extension_defaults
 from amrjax.config.run_config import PresetValues
-from amrjax.config.user_code import errors_located_in, run_file
+from amrjax.config.user_code import allow_imports_beside, errors_located_in, run_file
 from amrjax.config.values import default_values, flatten
 from amrjax.runtime.errors import AmrjaxError, InputError
 
@@ -42,6 +42,8 @@ def preset(name: str) -> ConfigDict:
         names = ", ".join(sorted(file.stem for file in PRESETS.glob("*.py")))
         raise AmrjaxError(f"{stem}: no such preset or .py file. The presets are {names}")
     arguments = [variant] if variant else []
+    if path.parent != PRESETS:
+        allow_imports_beside(path)
     if (get_config := run_file(path).get("get_config")) is None:
         raise InputError(str(path), None, "a config file must define get_config()")
     with errors_located_in(path):

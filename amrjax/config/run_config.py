@@ -59,9 +59,10 @@ class RunConfig:
         if self.preset is None:
             return self.settings
         defaults = flatten(default_values())
-        versions = _released_versions(self.preset.name)
-        if recorded and recorded.name == self.preset.name:
-            versions.append(recorded.values)
+        if recorded:
+            versions = [recorded.values] if recorded.name == self.preset.name else []
+        else:
+            versions = _released_versions(self.preset.name)
         old, new = flatten(to_values(stored)), flatten(to_values(self.settings))
         kept = {
             key: old[key]
@@ -73,13 +74,26 @@ class RunConfig:
         }
         return from_values(unflatten(new | kept))
 
-    def warn_of_kept_keys(self, settings: Settings) -> None:
-        """Warns of each config key that keeps its saved value although the preset has changed.
+    def kept_values(self, settings: Settings) -> dict[str, Any]:
+        """Returns the config keys that keep their saved values although the preset has changed.
 
-        `settings` is the result of `continuing`.
+        `settings` is the result of `continuing`, here and in the methods below.
         """
         values = flatten(to_values(settings))
-        if kept := [f"{key}={values[key]}" for key in differences(settings, self.settings)]:
+        return {key: values[key] for key in differences(settings, self.settings)}
+
+    def preset_to_record(self, settings: Settings) -> PresetValues | None:
+        """Returns the preset values to save with a new run.
+
+        They include the older values that a fine-tuning run keeps, so that it can resume with them.
+        """
+        if self.preset is None:
+            return None
+        return self.preset._replace(values=self.preset.values | self.kept_values(settings))
+
+    def warn_of_kept_keys(self, settings: Settings) -> None:
+        """Logs a warning that names the kept values, if there are any."""
+        if kept := [f"{key}={value}" for key, value in self.kept_values(settings).items()]:
             log.warning(
                 "warning: the preset has changed since this model began training, so it keeps %s",
                 ", ".join(kept),

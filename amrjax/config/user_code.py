@@ -2,6 +2,7 @@
 
 import contextlib
 import runpy
+import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,12 @@ def run_file(path: Path) -> dict[str, Any]:
         return runpy.run_path(str(path))
 
 
+def allow_imports_beside(path: Path) -> None:
+    """Lets a user's file import the modules in its own folder, as `python FILE` does."""
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+
+
 @contextlib.contextmanager
 def errors_located_in(path: Path) -> Iterator[None]:
     """Turns any exception into an `InputError` at the last line of this file that ran."""
@@ -29,4 +36,5 @@ def errors_located_in(path: Path) -> Iterator[None]:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         line = lines[-1] if lines else getattr(error, "lineno", None)
-        raise InputError(str(path), line, " ".join(str(error).split())) from error
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise InputError(str(path), line, cause) from error

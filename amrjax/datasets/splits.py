@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import filelock
 
-from amrjax.config.data import DataSettings, GraphKind
+from amrjax.config.data import NOT_EXPORTED, DataSettings, GraphKind
 from amrjax.config.extensions import find_extension
 from amrjax.config.settings import Settings
 from amrjax.datasets import amr_corpora, parallel_corpora
@@ -108,7 +108,8 @@ def open_split(task: "Task", name: str) -> Split | None:
 def _find(task: "Task", name: str) -> tuple[Builder, str] | None:
     """Returns the TFDS builder that holds a split, and the split's name in that builder."""
     data = task.settings.data
-    path = getattr(data, name)
+    if (path := getattr(data, name)) == NOT_EXPORTED:
+        raise AmrjaxError(f"the model was exported without its data: set data.{name} to a file")
     if not path and data.dataset in BUILDERS:
         builder = BUILDERS[data.dataset](data)
         return (builder, name) if name in builder.files else None

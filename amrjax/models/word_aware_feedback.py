@@ -81,6 +81,7 @@ class WordAwareFeedback(nn.Module):
         edge_labels = None
         if self.settings.edge_feedback:
             # A pair whose path is one labelled step is an edge, and its row gives its arc label.
+            # An edge whose role is too rare to be an arc label gives no arc.
             labels = graph.structure.path_rows - SELF
             edge_labels = jax.nn.one_hot(
                 jnp.where(labels >= FIRST_LABEL, labels, -1), self.labels + 1

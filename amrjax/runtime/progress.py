@@ -5,7 +5,6 @@ import contextvars
 import sys
 import threading
 from collections.abc import Iterator
-from typing import Any
 
 from tqdm import tqdm
 
@@ -64,11 +63,18 @@ def progress_bar(
         bar.close()
 
 
-def hub_progress() -> contextlib.AbstractContextManager[Any]:
-    """Returns a context that hides Hugging Face's download bars outside terminals and notebooks."""
-    from huggingface_hub.utils import disable_progress_bars
+@contextlib.contextmanager
+def hub_progress() -> Iterator[None]:
+    """Hides Hugging Face's download bars outside terminals and notebooks."""
+    from huggingface_hub import utils as hub
 
-    return contextlib.nullcontext() if _is_watched() else disable_progress_bars()
+    if hides := not (_is_watched() or hub.are_progress_bars_disabled()):
+        hub.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if hides:
+            hub.enable_progress_bars()
 
 
 def _is_watched() -> bool:

@@ -1,5 +1,6 @@
 """Downloads a model folder from the Hugging Face Hub."""
 
+import contextlib
 import functools
 from pathlib import Path
 
@@ -10,10 +11,10 @@ HUB_PREFIX = "hf://"
 
 
 @functools.cache
-def download_model(address: str, names: tuple[str, ...]) -> Path:
+def download_model(address: str, names: tuple[str, ...], optional: tuple[str, ...]) -> Path:
     """Downloads the named files of the model `hf://OWNER/NAME`, and returns their local folder."""
     import huggingface_hub
-    from huggingface_hub.errors import HfHubHTTPError
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
     repository = address.removeprefix(HUB_PREFIX).rstrip("/")
     if repository.count("/") != 1:
@@ -24,6 +25,9 @@ def download_model(address: str, names: tuple[str, ...]) -> Path:
             # The folder is named after its commit. All files come from that one.
             for name in names[1:]:
                 huggingface_hub.hf_hub_download(repository, name, revision=folder.name)
+            for name in optional:
+                with contextlib.suppress(EntryNotFoundError):
+                    huggingface_hub.hf_hub_download(repository, name, revision=folder.name)
     except (OSError, ValueError, HfHubHTTPError) as error:
         reason = " ".join(str(error).split())[:300]
         cause = (

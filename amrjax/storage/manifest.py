@@ -21,11 +21,10 @@ from amrjax.features.vocabulary import VOCABULARY_FILES, Vocabulary
 from amrjax.runtime.cache import content_key
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
-from amrjax.storage.config_file import CONFIG, read_config
+from amrjax.storage.config_file import CONFIG, PRESET, read_config
 from amrjax.storage.hub import HUB_PREFIX, download_model
 
-# Only an adapter's folder needs format 3. Others stay in format 2, which more releases can read.
-FORMAT, _STANDALONE_FORMAT = 3, 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 MODEL = "model"
 WEIGHTS = "weights.safetensors"
@@ -58,7 +57,8 @@ def find_model(given: epath.PathLike) -> epath.Path:
     `given` is that folder, the work folder of the run that trained the model, or `hf://OWNER/NAME`.
     """
     if os.fspath(given).startswith(HUB_PREFIX):
-        given = download_model(os.fspath(given), (MANIFEST, CONFIG, WEIGHTS, *VOCABULARY_FILES))
+        required = (MANIFEST, CONFIG, WEIGHTS, *VOCABULARY_FILES)
+        given = download_model(os.fspath(given), required, optional=(PRESET,))
     path = epath.Path(given).expanduser()
     for folder in (path / MODEL, path):
         if (folder / MANIFEST).exists():
@@ -89,8 +89,7 @@ def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:
     """
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
-    version = FORMAT if vocabulary.backbone.frozen_checksum else _STANDALONE_FORMAT
-    manifest = {"format": version, "sha256": _checksums(vocabulary)}
+    manifest = {"format": FORMAT, "sha256": _checksums(vocabulary)}
     write_atomically(folder / MANIFEST, (json.dumps(manifest, indent=2) + "\n").encode())
 
 

@@ -3,12 +3,11 @@
 import dataclasses
 from pathlib import Path
 
+from amrjax.config.data import AMR_DATASETS, NOT_EXPORTED, PARALLEL_DATASETS, DataSettings
 from amrjax.config.settings import Settings
 from amrjax.storage.config_file import read_preset, write_preset
 from amrjax.storage.manifest import find_model
 from amrjax.storage.model_folder import load_model, require_new_folder, save_model
-
-_NO_DATA = "(not exported)"
 
 
 def export(path: str, output: str) -> None:
@@ -22,16 +21,26 @@ def export(path: str, output: str) -> None:
 
 
 def _without_paths(settings: Settings) -> Settings:
-    data, model, encoder = settings.data, settings.model, settings.model.graph_encoder
-    train = data.train and _NO_DATA
-    is_folder = Path(model.pretrained).is_absolute()
+    model = settings.model
+    if (pretrained := Path(model.pretrained)).is_absolute():
+        model = dataclasses.replace(model, pretrained=pretrained.name)
+    # Only an encoder's keys are needed to run the model, and a dataset's may hold paths.
+    extensions = {k: v for k, v in settings.extensions.items() if k == model.graph_encoder}
     return dataclasses.replace(
         settings,
-        data=dataclasses.replace(data, train=train, dev="", test="", manual_dir=""),
-        model=dataclasses.replace(model, pretrained=Path(model.pretrained).name)
-        if is_folder
-        else model,
+        data=_without_own_data(settings.data),
+        model=model,
         train=dataclasses.replace(settings.train, init_from=""),
-        # Only an encoder's keys are needed to run the model, and a dataset's may hold paths.
-        extensions={name: keys for name, keys in settings.extensions.items() if name == encoder},
+        extensions=extensions,
+    )
+
+
+def _without_own_data(data: DataSettings) -> DataSettings:
+    """Marks the user's own splits as missing, so that no others are scored in their place."""
+    dataset = data.dataset if data.dataset in (*AMR_DATASETS, *PARALLEL_DATASETS) else ""
+    train, dev, test = (
+        NOT_EXPORTED if path or not dataset else "" for path in (data.train, data.dev, data.test)
+    )
+    return dataclasses.replace(
+        data, dataset=dataset, train=train, dev=dev, test=test, manual_dir=""
     )

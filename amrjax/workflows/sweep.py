@@ -1,5 +1,6 @@
 """Trains, scores and compares the runs of a sweep, which is a set of configs and seeds."""
 
+import contextlib
 import dataclasses
 import json
 import logging
@@ -10,11 +11,12 @@ from typing import Any
 
 import filelock
 
+from amrjax.config.settings import Settings
 from amrjax.config.sweeps import SweepRun, read_sweep
 from amrjax.config.values import from_values, to_values
 from amrjax.evaluation.significance import Outputs, compare
 from amrjax.runtime.cache import files_are_unchanged
-from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
 from amrjax.storage.config_file import read_config, read_preset
 from amrjax.storage.work_folder import WorkFolder
@@ -45,6 +47,7 @@ class Sweep:
         """
         if index is not None and index >= len(self.runs):
             raise AmrjaxError(f"--index is {index}, and the sweep has {len(self.runs)} runs")
+        self._require_one_preset_version()
         self.folder.mkdir(parents=True, exist_ok=True)
         failed = 0
         for run in self.runs if index is None else [self.runs[index]]:
@@ -68,6 +71,7 @@ class Sweep:
             log.warning("warning: these runs have not finished: %s", names)
         if not (done := [run for index, run in enumerate(self.runs) if index not in unfinished]):
             raise AmrjaxError("no run has finished with these flags and data, so there is no table")
+        done[0].config.warn_of_kept_keys(self._saved_settings(done[0]) or done[0].config.settings)
         rows: dict[str, list[list[str]]] = {}
         references = self._lines(done[0], "ref")
         for run in done:
@@ -76,6 +80,30 @@ class Sweep:
             rows.setdefault(run.row, []).append(self._lines(run, "txt"))
         scorer = ScoreOptions(meteor=meteor).scorer(done[0].config.settings)
         return compare([Outputs(*row) for row in rows.items()], references, scorer)
+
+    def _require_one_preset_version(self) -> None:
+        """Refuses to start runs under today's preset if other runs began under an older one."""
+        kept: dict[str, Any] = {}
+        has_new_runs = False
+        for run in self.runs:
+            if settings := self._saved_settings(run):
+                kept |= run.config.kept_values(settings)
+            else:
+                has_new_runs = True
+        if kept and has_new_runs:
+            flags = " ".join(f"--config.{key}={value}" for key, value in kept.items())
+            raise AmrjaxError(
+                "the preset has changed since this sweep began, so new runs would differ from the "
+                f"old ones. Use a new --workdir, or finish the sweep as it began by adding {flags}"
+            )
+
+    def _saved_settings(self, run: SweepRun) -> Settings | None:
+        """Returns the settings with which a run would resume, or None if it has no results yet."""
+        work = self._work(run)
+        if work.steps() or work.has_model() or self._file(run, "json").exists():
+            with contextlib.suppress(InputError):  # If the folder is damaged, training reports it.
+                return run.config.continuing(read_config(work.path), read_preset(work.path))
+        return None
 
     def _train_and_score(self, run: SweepRun) -> None:
         import jax

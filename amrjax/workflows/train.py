@@ -14,6 +14,7 @@ from amrjax.features.plan import BatchPlan
 from amrjax.runtime import hosts
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.errors import AmrjaxError, InputError, Interrupted
+from amrjax.storage.config_file import read_config
 from amrjax.storage.manifest import ModelInfo, fingerprint, read_vocabulary
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_of
@@ -43,7 +44,7 @@ def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None)
         if is_finished:
             log.info("The run has finished. Its model is in %s", work.model)
         else:
-            signal = _run(settings, config.preset, work)
+            signal = _run(settings, config.preset_to_record(settings), work)
     if signal:
         raise Interrupted(signal)
 
@@ -77,7 +78,7 @@ def _count_steps(settings: Settings, plan: BatchPlan, work: WorkFolder) -> int:
     if not (epochs := settings.train.epochs):
         return settings.train.steps
     steps, at = max(round(epochs * plan.steps_per_epoch), 1), max([0, *work.steps()])
-    if steps < at:
+    if steps < at or (steps == at and read_config(work.path).train.epochs != epochs):
         cause = f"the run here is at epoch {at / plan.steps_per_epoch:.2f}"
         raise InputError(str(work.path), None, f"{cause}: train.epochs must be more than that")
     return steps

@@ -9,6 +9,7 @@ from amrjax.config import presets
 from amrjax.config.overrides import resolve
 from amrjax.storage.config_file import write_config, write_preset
 from amrjax.storage.work_folder import WorkFolder
+from amrjax.workflows.sweep import Sweep
 
 PRESET = "backparsing_small"
 
@@ -80,3 +81,34 @@ def test_a_flag_can_still_extend_the_run_and_the_kept_keys_are_named(begin, capl
     assert (settings.train.steps, settings.model) == (256, first.settings.model)
     config.warn_of_kept_keys(settings)
     assert caplog.text.endswith(f"it keeps model.width={first.settings.model.width}\n")
+
+
+@pytest.mark.parametrize(("key", "value"), [("copy", False), ("feedback", "paper")])
+def test_a_users_change_is_refused_even_if_an_old_release_had_the_value(begin, key, value):
+    config = amrjax.preset(PRESET)
+    config.model[key] = value
+    work = begin(resolve(config))
+    with pytest.raises(amrjax.InputError, match=f"model.{key} was"):
+        resumed(work, resolve(PRESET))
+
+
+def test_a_run_that_fine_tunes_an_older_model_resumes_with_that_architecture(begin, tmp_path):
+    begin(first := resolve(PRESET))
+    settings = (config := resolve(PRESET)).continuing(first.settings, first.preset, "model.")
+    assert settings.model == first.settings.model != config.settings.model
+    assert config.continuing(settings, config.preset_to_record(settings)) == settings
+
+
+def test_a_sweep_does_not_mix_two_versions_of_a_preset(begin, tmp_path, monkeypatch):
+    path = tmp_path / "sweep.toml"
+    rows = '[{ name = "A", variant = "baseline", seeds = [0, 1] }]'
+    path.write_text(f'title = "Mine"\nconfig = "{PRESET}"\nrows = {rows}\n')
+    first = Sweep(str(path), tmp_path, None, []).runs[0]
+    begin(first.config).path.rename(tmp_path / first.name)
+    with pytest.raises(amrjax.AmrjaxError, match="preset has changed") as refusal:
+        Sweep(str(path), tmp_path, None, []).run()
+
+    flags, trained = str(refusal.value).partition("by adding ")[2].split(), []
+    monkeypatch.setattr(Sweep, "_train_and_score", lambda _, run: trained.append(run))
+    Sweep(str(path), tmp_path, None, flags).run()
+    assert [run.config.settings.model for run in trained] == [first.config.settings.model] * 2

@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 import amrjax
+from amrjax.storage.hub import download_model
 from tests import corpus
 
 
@@ -23,9 +24,11 @@ def hub(generator, tmp_path, monkeypatch):
             self.send_response(200 if found else 404)
             self.send_header("Content-Length", len(content))
             self.send_header("ETag", f'"{hashlib.sha1(content).hexdigest()}"')
-            self.send_header(
-                *(("X-Repo-Commit", "a" * 40) if found else ("X-Error-Code", "RepoNotFound"))
-            )
+            if repository == "/ann/tiny":
+                self.send_header("X-Repo-Commit", "a" * 40)
+            if not found:
+                missing = "Entry" if repository == "/ann/tiny" else "Repo"
+                self.send_header("X-Error-Code", f"{missing}NotFound")
             self.end_headers()
             return content
 
@@ -53,6 +56,11 @@ def hub(generator, tmp_path, monkeypatch):
 def test_a_colleagues_model_generates_and_is_evaluated(hub, run):
     assert amrjax.load("hf://ann/tiny").generate(corpus.GRAPHS) == corpus.ENGLISH
     assert "BLEU" in run("evaluate", "--model", "hf://ann/tiny").out
+
+
+def test_an_optional_file_is_fetched_if_it_is_there(hub):
+    folder = download_model("hf://ann/tiny", ("manifest.json",), ("none.json", "config.json"))
+    assert {path.name for path in folder.iterdir()} == {"manifest.json", "config.json"}
 
 
 @pytest.mark.parametrize(
