@@ -71,9 +71,7 @@ def open_held_out(
 
     task = task_of(model.settings)
     if (split := open_split(task, name)) is None:
-        raise AmrjaxError(
-            "the run has no test split: set data.test to a file, or score dev"
-        )
+        raise AmrjaxError("the run has no test split: set data.test to a file, or score dev")
     if work.changed_splits({name: split.key}):
         log.warning("warning: this is not the %s split that the run had in training", name)
     examples = task.with_other_graphs(split, graphs) if graphs else split
