@@ -56,7 +56,8 @@ def test_the_page_works_offline_wide_and_narrow(browser, report):
     assert [event for event in events if not event.startswith("data:")] == [report.as_uri()]
     assert page.locator("#Scores tbody th").all_inner_texts() == ["run", "<b>$x_$"]
     assert "Meteor: unavailable" in page.locator("#Scores").inner_text()
-    assert page.evaluate("[...document.images].map(x => x.naturalWidth > 0)") == [True] * 10
+    # The run logged no dev BLEU, so that plot is left out.
+    assert page.evaluate("[...document.images].map(x => x.naturalWidth > 0)") == [True] * 9
     case = page.locator("article", has_text="The boy wants to go.")
     assert case.locator(".output").all_inner_texts() == [corpus.ENGLISH[0], MARKUP]
     assert case.locator("mark").all_inner_texts() == ["want", "boy", "go"]
