@@ -82,6 +82,21 @@ def number_spans(value: float, words: Sequence[str]) -> Iterator[range]:
             yield range(start, end)
 
 
+def has_initials_or_adjective(name: str, tokens: Sequence[str]) -> bool:
+    """Returns whether a token is the name's initials or its adjective, as `US` or `Turkish`."""
+    parts = fold(name).split()
+    last, initials = parts[-1], "".join(x[0] for x in parts)
+    roots = "|".join(re.escape(last[: max(len(last) - cut, 4)]) for cut in range(4))
+    adjective = re.compile(rf"({roots})(i?an|ish|ese|i|ic|ine)s?")
+    words = set(map(fold, tokens)) - english.CLOSED_CLASS - {last}
+    abbreviations = {fold(x).replace(".", "") for x in tokens if x.isupper() or "." in x}
+    return (
+        not (words | abbreviations).isdisjoint(english.DEMONYMS.get(last, ()))
+        or (len(parts) > 1 and initials in abbreviations)
+        or any(map(adjective.fullmatch, words))
+    )
+
+
 def has_negative_affix(label: str, word: str) -> bool:
     """Returns whether the word is the label with a negative affix, as `unhappy` or `useless`."""
     bare = [word.removeprefix(prefix) for prefix in english.NEGATIVE_PREFIXES]

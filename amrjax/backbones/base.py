@@ -101,6 +101,11 @@ class Backbone(abc.ABC):
         began with.
         """
 
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The tokens of a laid-out graph that are not subwords. Their ids follow the subwords'."""
+        return ()
+
     def standalone(self) -> Self:
         """Returns this backbone with no frozen weights, for a model that saves all its weights."""
         return self

@@ -1,5 +1,6 @@
 """The config keys under `data` and `features`: which data is read, and how it becomes ids."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -22,6 +23,7 @@ PARALLEL_DATASETS = ("multi30k", "wmt16")
 PATH_KEYS = ("data.train", "data.dev", "data.test", "data.manual_dir")
 NOT_EXPORTED = "(not exported)"
 """In an exported model's config, this stands for the path of its owner's data."""
+_REPEAT = re.compile(r".+=[1-9][0-9]?")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class DataSettings:
     manual_dir: str = ""
     on_error: Literal["stop", "skip"] = "stop"
     max_words: Count = 0
+    repeats: str = ""
     source_language: str = "en"
     target_language: str = "de"
     graphs: GraphKind = "amr"
@@ -44,6 +47,16 @@ class DataSettings:
             bool(self.dataset or self.train),
             "set data.train: a PENMAN file or, to translate, the prefix P of P.en, P.de and graphs",
         )
+        require(
+            all(map(_REPEAT.fullmatch, self.repeats.replace(",", " ").split())),
+            "data.repeats lists the starts of ids with counts from 1 to 99, as in 'wiser=4,bio=2'",
+        )
+
+    @property
+    def repeats_by_prefix(self) -> tuple[tuple[str, int], ...]:
+        """The pairs in `repeats`: the start of an example's id, and how often an epoch has it."""
+        pairs = (x.rpartition("=") for x in self.repeats.replace(",", " ").split())
+        return tuple((prefix, int(count)) for prefix, _, count in pairs)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class ModelSettings:
     decoder: Literal["lstm", "transformer"] = "transformer"
     pretrained: str = ""
     adapter_rank: Count = 0
+    layout: Literal["text", "compact"] = "text"
     copy: bool = False
     width: Positive = 512
     layers: Positive = 6
@@ -70,6 +71,10 @@ class ModelSettings:
         require(
             bool(self.pretrained) or not self.adapter_rank,
             "model.adapter_rank needs model.pretrained",
+        )
+        require(
+            bool(self.pretrained) or self.layout == "text",
+            "model.layout=compact needs model.pretrained",
         )
         for head in ("node", "edge"):
             require(

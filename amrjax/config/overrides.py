@@ -45,12 +45,19 @@ def resolve(config: Config, flags: Iterable[str] = ()) -> RunConfig:
     if not isinstance(config, ConfigDict):
         raise TypeError(f"config is a {type(config).__name__}, not a ConfigDict or a preset's name")
     overrides = parse_flags(flags)
-    settings = _override(default_config().to_dict(), flatten(config.to_dict()) | overrides)
+    values, behind = flatten(config.to_dict()) | overrides, preset_behind(config)
+    if (
+        values.get("data.train")
+        and behind
+        and values["data.repeats"] == behind.values["data.repeats"]
+    ):
+        values["data.repeats"] = ""  # The preset's value names the parts of its own dataset.
+    settings = _override(default_config().to_dict(), values)
     if (encoder := settings.model.graph_encoder) not in GRAPH_ENCODERS:
         find_extension("encoder", encoder)
     if (dataset := settings.data.dataset) not in ("", *AMR_DATASETS, *PARALLEL_DATASETS):
         find_extension("dataset", dataset)
-    return RunConfig(settings, preset_behind(config), frozenset(overrides))
+    return RunConfig(settings, behind, frozenset(overrides))
 
 
 def for_evaluation(settings: Settings, overrides: Mapping[str, Any]) -> Settings:

@@ -14,6 +14,7 @@ from amrjax.datasets.amr_corpora import LittlePrince, Qald9
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.natural_text import is_headline, natural, spelling_key
+from amrjax.datasets.parser_errors import contradicts_its_graph
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
 from amrjax.formats.lines import string_lines
 from amrjax.formats.penman_file import parse_penman, read_penman
@@ -97,7 +98,8 @@ class OpenAmr(Builder):
     def _silver(self, prefix: str, domain: str, tokenised: bool = False) -> _Domain:
         """Reads a corpus of automatically parsed graphs, and sets a few aside as dev data.
 
-        Failed parses, placeholder sentences and headlines are left out.
+        Failed parses, placeholder sentences and headlines are left out. Training also leaves out
+        graphs with a wrong name or number.
         """
         entries: dict[str, Entry] = {}
         for item in self._items(prefix):
@@ -108,7 +110,8 @@ class OpenAmr(Builder):
                 if graph and not is_dummy and not is_headline(text, graph):
                     entries.setdefault(_key(entry), entry)
         dev = heapq.nsmallest(_SILVER_DEV_SIZE, entries, key=content_key)
-        return _Domain(list(entries.values()), [entries[key] for key in dev])
+        train = [x for x in entries.values() if not contradicts_its_graph(x.example)]
+        return _Domain(train, [entries[key] for key in dev])
 
     def _items(self, prefix: str) -> Iterator[Entry | InputError]:
         for path in (path for name, path in self._paths.items() if name.startswith(prefix)):

@@ -53,12 +53,14 @@ class Recipe:
         max_words: Longer sentences are left out; 0 keeps all.
         learns_aligner: Whether to learn a word aligner, which needs targets that are the graphs'
             English sentences.
+        repeats: The starts of ids, each with the number of times that an epoch has such an example.
     """
 
     spec: FeatureSpec
     backbone: "Backbone"
     max_words: int
     learns_aligner: bool
+    repeats: tuple[tuple[str, int], ...] = ()
 
 
 def prepare_features(
@@ -85,8 +87,12 @@ def prepare_features(
                 path.unlink()
     store = FeatureStore(folder)
     log.info("Training examples: %d", len(store))
-    for what, count in json.loads((folder / _COUNTS).read_bytes()).items():
+    counts = json.loads((folder / _COUNTS).read_bytes())
+    for what, count in counts.items():
         log.info("%s: %d", what, count)
+    for prefix, copies in recipe.repeats:
+        if shards.repeated_label(prefix, copies) not in counts:
+            log.warning("warning: data.repeats has %s, but it applies to no example's id", prefix)
     return Vocabulary.from_files(_read_files(folder), type(recipe.backbone)), store
 
 
@@ -123,7 +129,7 @@ def _run_stages(
     vocabulary = vocabulary or learn_vocabulary(sample, aligner, spec, recipe.backbone)
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
-    run(shards.featurise, Featuriser(spec, vocabulary), suffix)
+    run(shards.featurise, Featuriser(spec, vocabulary), recipe.repeats, suffix)
     require_examples(len(FeatureStore(folder)) > 0)
     return counts
 

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 
 from amrjax.alignment import english
-from amrjax.alignment.matching import fold
+from amrjax.alignment.matching import fold, has_initials_or_adjective
 from amrjax.faithfulness.strings import (
     expected_content,
-    has_initials_or_adjective,
     match_strings,
     whole_word_pattern,
 )

@@ -7,7 +7,13 @@ from typing import NamedTuple
 from amrjax.alignment import english
 from amrjax.alignment.aligner import Aligner
 from amrjax.alignment.attachment import NodeTokens, attach, is_wordless
-from amrjax.alignment.matching import RELATED, fold, has_negative_affix, match_scores
+from amrjax.alignment.matching import (
+    RELATED,
+    fold,
+    has_initials_or_adjective,
+    has_negative_affix,
+    match_scores,
+)
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
 
@@ -61,21 +67,6 @@ def whole_word_pattern(label: str) -> re.Pattern[str]:
     """
     after = r"(?![.,:]?\d)" if label[-1:].isdigit() else r"(?!\w)"
     return re.compile(rf"(?<!\w)(?<!\d[.,:]){re.escape(label)}{after}")
-
-
-def has_initials_or_adjective(name: str, tokens: Sequence[str]) -> bool:
-    """Returns whether a token is the name's initials or its adjective, as `US` or `Turkish`."""
-    parts = fold(name).split()
-    last, initials = parts[-1], "".join(x[0] for x in parts)
-    roots = "|".join(re.escape(last[: max(len(last) - cut, 4)]) for cut in range(4))
-    adjective = re.compile(rf"({roots})(i?an|ish|ese|i|ic|ine)s?")
-    words = set(map(fold, tokens)) - english.CLOSED_CLASS - {last}
-    abbreviations = {fold(x).replace(".", "") for x in tokens if x.isupper() or "." in x}
-    return (
-        not (words | abbreviations).isdisjoint(english.DEMONYMS.get(last, ()))
-        or (len(parts) > 1 and initials in abbreviations)
-        or any(map(adjective.fullmatch, words))
-    )
 
 
 def _needs_a_word(item: Content, graph: Graph) -> bool:

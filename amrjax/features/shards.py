@@ -5,7 +5,7 @@ Each stage returns counts for the log, such as how many examples it left out.
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from amrjax.alignment.aligner import Aligner
@@ -79,10 +79,13 @@ def align(aligner: Aligner, shard: Path) -> Counts:
     return counts
 
 
-def featurise(featuriser: Featuriser, suffix: str, shard: Path) -> Counts:
+def featurise(
+    featuriser: Featuriser, repeats: Sequence[tuple[str, int]], suffix: str, shard: Path
+) -> Counts:
     """Turns a shard's examples into arrays of ids, and writes the arrays to disk.
 
-    The examples are read from the shard's file that ends in `suffix`.
+    The examples are read from the shard's file that ends in `suffix`. An example is written as many
+    times as the first pair of `repeats` says whose prefix starts the example's id.
     """
     counts, cap = Counts(), featuriser.spec.limits.max_neighbours
     respell = featuriser.vocabulary.pieces.respell
@@ -101,10 +104,18 @@ def featurise(featuriser: Featuriser, suffix: str, shard: Path) -> Counts:
                 counts["Edges"] += is_kept.size
                 what = f"Edges dropped in at least one direction by features.max_neighbours={cap}"
                 counts[what] += int((~is_kept).sum())
-            yield features
+            prefix, copies = next((x for x in repeats if example.id.startswith(x[0])), ("", 1))
+            if prefix:
+                counts[repeated_label(prefix, copies)] += 1
+            yield from [features] * copies
 
     write_shard(shard, all_features())
     return counts
+
+
+def repeated_label(prefix: str, copies: int) -> str:
+    """Returns the name under which `featurise` counts the examples of one pair of `repeats`."""
+    return f"Used {copies} times an epoch, as their ids start with {prefix}"
 
 
 def _examples(path: Path) -> Iterator[Example]:

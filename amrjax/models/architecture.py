@@ -42,6 +42,11 @@ class Architecture(ModelSettings):
         return self.width**0.5
 
     @property
+    def symbol_scale(self) -> float:
+        """The factor that makes new embeddings about as long as the subwords' embeddings."""
+        return self.width**0.5
+
+    @property
     def query_scale(self) -> float:
         """The factor by which attention's queries are multiplied."""
         return self.head_width**-0.5

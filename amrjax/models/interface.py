@@ -21,6 +21,7 @@ class Sizes(NamedTuple):
     labels: int = 0
     nodes: int = 0
     roles: int = 0
+    symbols: int = 0
 
 
 class EncoderInput(NamedTuple):

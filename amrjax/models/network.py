@@ -57,6 +57,7 @@ class Network(nn.Module):
             labels=vocabulary.relations.labels + 1,
             nodes=len(vocabulary.nodes),
             roles=len(vocabulary.roles),
+            symbols=len(vocabulary.backbone.symbols),
         )
         return cls(vocabulary.backbone.architecture(settings.model), sizes, user_encoder(settings))
 
@@ -65,6 +66,7 @@ class Network(nn.Module):
         if s.dtype == "auto":
             s = dataclasses.replace(s, dtype=best_dtype())
         self.pieces = Embedding(sizes.pieces, s.width, s.dtype, s.embedding_scale)
+        self.symbols = Embedding(sizes.symbols, s.width, scale=s.symbol_scale)
         self.nodes = Embedding(sizes.nodes, s.width)
         self.relations = Embedding(sizes.relations, s.relation_width)
         if "source" in s.encoders:
@@ -134,7 +136,7 @@ class Network(nn.Module):
             relations = jnp.asarray(
                 sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts)
             )
-        embedded = (self.pieces if reads_subwords else self.nodes)(nodes, s.word_dropout)
+        embedded = (self._embed_layout if reads_subwords else self.nodes)(nodes, s.word_dropout)
         edges = None if batch.edges is None else jnp.asarray(batch.edges)
         memory = self.graph_encoder(
             EncoderInput(embedded, nodes != PAD, relations if s.graph_relations else None, edges)
@@ -143,7 +145,18 @@ class Network(nn.Module):
             return memory
         paths = None if relations is None else jax.nn.standardize(relations, epsilon=1e-6)
         rows = jnp.asarray(batch.relations, jnp.int32)[..., 0]
-        return memory._replace(structure=GraphStructure(nodes, self.pieces(nodes), rows, paths))
+        structure = GraphStructure(nodes, self._embed_layout(nodes), rows, paths)
+        return memory._replace(structure=structure)
+
+    def _embed_layout(
+        self, ids: Int[Array, "batch nodes"], word_dropout: float = 0.0
+    ) -> Float[Array, "batch nodes width"]:
+        """Embeds a laid-out graph, which has subwords and may have the backbone's symbols."""
+        if not self.sizes.symbols:
+            return self.pieces(ids, word_dropout)
+        is_symbol = ids >= self.sizes.pieces
+        symbols = self.symbols(is_symbol * (ids - self.sizes.pieces))
+        return jnp.where(is_symbol[..., None], symbols, self.pieces(ids * ~is_symbol, word_dropout))
 
     def _copyable(
         self, memories: tuple[Memory, ...], batch: Batch

@@ -20,6 +20,7 @@ from amrjax.models.ops.matmul import Linear, matmul
 _INPUT_DROPOUT = 0.1
 _NODE_EMBEDDING_WEIGHT = 0.5  # With this much of it in the key, a word starts out near its node.
 _EXACT_MATCH_SCALE = 4.0
+_MAX_HIDDEN_WIDTH = 128  # At T5's own width, the aligner would be a quarter of an adapter's size.
 
 
 class WordAligner(nn.Module):
@@ -29,7 +30,8 @@ class WordAligner(nn.Module):
 
     def setup(self) -> None:
         s = self.settings
-        self.word, self.previous_word = Linear(s.width, s.dtype), Linear(s.width, s.dtype)
+        hidden = min(s.width, _MAX_HIDDEN_WIDTH)
+        self.word, self.previous_word = Linear(hidden, s.dtype), Linear(hidden, s.dtype)
         self.query, self.key = Linear(s.width, s.dtype), Linear(s.width, s.dtype)
         self.exact_match = self.param("exact_match", nn.initializers.ones, ())
 

@@ -38,7 +38,6 @@ def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> Trainin
     # The test split is opened too, so that a mistake in it shows now and not after training.
     train, dev, _ = (open_split(task, name) for name in ("train", "dev", "test"))
     assert train and dev
-    recipe = Recipe(
-        FeatureSpec.of(settings), backbone, settings.data.max_words, task.learns_aligner
-    )
+    data, spec = settings.data, FeatureSpec.of(settings)
+    recipe = Recipe(spec, backbone, data.max_words, task.learns_aligner, data.repeats_by_prefix)
     return TrainingData(train, dev, *prepare_features(train, recipe, vocabulary))

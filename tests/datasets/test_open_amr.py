@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from amrjax.datasets.natural_text import is_headline, natural, spelling_key
+from amrjax.datasets.parser_errors import contradicts_its_graph
 from amrjax.datasets.splits import open_split
 from amrjax.tasks.registry import task_of
 from tests import corpus
@@ -69,3 +70,23 @@ def test_the_splits_cover_their_domains_and_share_no_sentence(shared):
     assert keys.isdisjoint(spelling_key(x.target) for x in dev + test)
     texts = [x.target for x in train + dev + test]
     assert not [x for x in texts if x.count('"') % 2 or re.search(r"</\w+>| [.,?!]$| n't", x)]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "number", "is_wrong"),
+    [
+        ("France lost 60 million.", "France", 60_000_000, False),
+        ("The French lost 2,400.", "France", 2_400, False),
+        ("France lost a few.", "France", 3, False),
+        ("France lost 60 million.", "France", 6_000_000, True),
+        ("France lost 924.", "France", 24, True),
+        ("Then france lost 24.", "France", 24, True),
+        ("Heizler lost 24.", "Smith", 24, True),
+    ],
+)
+def test_a_parser_s_wrong_name_or_number_is_found(text, name, number, is_wrong):
+    (example,) = corpus.examples(
+        f"# ::snt {text}\n(l / lose-02 :ARG1 (t / thing :quant {number})"
+        f' :ARG0 (c / country :name (n / name :op1 "{name}")))'
+    )
+    assert contradicts_its_graph(example) == is_wrong

@@ -42,6 +42,10 @@ class T5Architecture(Architecture):
         return 1.0
 
     @property
+    def symbol_scale(self) -> float:
+        return self.width / 2  # T5's commonest subwords have about this length.
+
+    @property
     def query_scale(self) -> float:
         return 1.0  # T5's weights include the scale.
 

@@ -11,6 +11,7 @@ import numpy as np
 from amrjax.backbones.base import Backbone
 from amrjax.backbones.t5 import layout
 from amrjax.backbones.t5.checkpoint import T5Shape, read_pieces, read_shape
+from amrjax.backbones.t5.compact_layout import SYMBOLS, lay_out_compactly
 from amrjax.backbones.t5.tokeniser import T5Pieces
 from amrjax.backbones.t5.weights import checksum, read_t5_weights
 from amrjax.config.model import ModelSettings
@@ -29,11 +30,19 @@ _FOLDER_VARIABLE = "AMRJAX_BACKBONE"
 
 @dataclass(frozen=True)
 class T5(Backbone):
-    """A pretrained T5: its sizes, its SentencePiece model and, if frozen, its weights' checksum."""
+    """A pretrained T5.
+
+    Attributes:
+        shape: Its sizes.
+        proto: Its SentencePiece model.
+        frozen_checksum: The checksum of its weights, if they are frozen.
+        compact: Whether it reads graphs in the compact layout.
+    """
 
     shape: T5Shape
     proto: bytes
     frozen_checksum: str = ""
+    compact: bool = False
 
     @classmethod
     def serves(cls, settings: ModelSettings) -> bool:
@@ -44,7 +53,7 @@ class T5(Backbone):
         name = settings.pretrained
         shape, pieces = read_shape(name), read_pieces(name)
         frozen = checksum(read_t5_weights(name, shape, pieces)) if settings.adapter_rank else ""
-        return cls(shape, pieces.proto, frozen)
+        return cls(shape, pieces.proto, frozen, settings.layout == "compact")
 
     @classmethod
     def wrote(cls, tables: Mapping[str, Any]) -> bool:
@@ -52,11 +61,17 @@ class T5(Backbone):
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], proto: bytes) -> Self:
-        return cls(T5Shape(**tables["t5"]), proto, tables.get("frozen_sha256", ""))
+        frozen, compact = tables.get("frozen_sha256", ""), tables.get("compact_layout", False)
+        return cls(T5Shape(**tables["t5"]), proto, frozen, compact)
 
     def to_tables(self) -> dict[str, Any]:
-        frozen = {"frozen_sha256": self.frozen_checksum} if self.frozen_checksum else {}
-        return {"t5": dataclasses.asdict(self.shape), **frozen}
+        # A key that is not in use is left out, so that older vocabularies keep their checksums.
+        optional = {"frozen_sha256": self.frozen_checksum, "compact_layout": self.compact}
+        return {"t5": dataclasses.asdict(self.shape)} | {k: x for k, x in optional.items() if x}
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return SYMBOLS if self.compact else ()
 
     def new_pieces(self, texts: Iterable[str], size: int) -> T5Pieces:
         return T5Pieces(self.proto)
@@ -65,7 +80,7 @@ class T5(Backbone):
         return T5Pieces(proto)
 
     def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
-        return layout.lay_out_as_text(graph, pieces)
+        return (lay_out_compactly if self.compact else layout.lay_out_as_text)(graph, pieces)
 
     def align_pieces(
         self, links: Sequence[Link], tokens: Sequence[range], graph: PieceGraph, length: int

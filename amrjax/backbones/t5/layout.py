@@ -1,4 +1,4 @@
-"""Linearises a graph as short text for T5, and aligns the target sentence with that text."""
+"""Linearises a graph as plain text for T5, and aligns the target sentence with that text."""
 
 import re
 from collections.abc import Sequence

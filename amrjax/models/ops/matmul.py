@@ -13,6 +13,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 _FRACTIONS = (0.25, 0.35, 0.45, 0.55, 0.7, 1)
+_THIN = 8  # A matrix is thin beside one that has this many times its columns.
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(2, 3))
@@ -55,7 +56,11 @@ def outer_sum(
     """Returns `a.mT @ b`, which is the gradient of a weight matrix."""
     if a.ndim > 2:
         return matmul(_transposed_copy(a), b, dtype)
-    return matmul(a.T if dtype == "float32" else _row_major(a.astype(dtype).T), b, dtype)
+    if dtype == "float32":
+        return matmul(a.T, b, dtype)
+    if a.shape[1] > _THIN * b.shape[1]:  # As in an adapter, where copying `b` is far cheaper.
+        return outer_sum(b, a, dtype).T
+    return matmul(_row_major(a.astype(dtype).T), b, dtype)
 
 
 def _row_major(x: Float[Array, "rows columns"]) -> Float[Array, "rows columns"]:

@@ -1,0 +1,160 @@
+"""Linearises a graph for T5 in few positions, with AMR's own labels kept apart from English.
+
+Roles and conventional concepts such as `date-entity` are symbols: each takes one position, and has
+a trained embedding. The decoder cannot write a symbol, so it cannot copy one into a sentence.
+"""
+
+import dataclasses
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from amrjax.alignment.english import MONTHS
+from amrjax.features.piece_graph import NO_NODE, PieceGraph, edges_between_vertices
+from amrjax.features.pieces import END, UNKNOWN, Pieces
+from amrjax.graphs.content import names
+from amrjax.graphs.graph import Graph
+from amrjax.graphs.linearise import walk
+
+_AGAIN = "<again>"
+_INVERTIBLE = "ARG0 ARG1 ARG2 ARG3 ARG4 consist instrument location manner part poss quant time"
+_ROLES = """
+    ARG5 accompanier age beneficiary concession condition day dayperiod degree destination direction
+    domain duration example frequency li medium mod mode month name op1 op2 op3 op4 op5 ord path
+    polarity polite purpose snt1 snt2 snt3 source topic unit value weekday year
+"""
+_CONCEPTS = """
+    amr-unknown be-located-at date-entity date-interval distance-quantity have-degree have-org-role
+    have-quant have-rel-role imperative mass-quantity monetary-quantity multi-sentence
+    ordinal-entity percentage-entity rate-entity temporal-quantity
+"""
+SYMBOLS = (
+    _AGAIN,
+    *(f":{role}{ending}" for role in _INVERTIBLE.split() for ending in ("", "-of")),
+    *(f":{role}" for role in _ROLES.split()),
+    *_CONCEPTS.split(),
+)
+"""Symbol n has the id `len(pieces) + n`. Stored weights depend on this order."""
+
+_ROUND_NUMBER = re.compile(r"[1-9]\d{2,12}00")
+_LARGE_UNITS = {"trillion": 10**12, "billion": 10**9, "million": 10**6}
+
+
+class Token(NamedTuple):
+    """A token of the compact layout. A role, a bracket or a marker belongs to the node after it.
+
+    Attributes:
+        text: What the encoder reads.
+        node: The node whose relations the token has.
+        is_label: Whether the token is the node's own label, with which a word can be aligned.
+        is_symbol: Whether the text is one of `SYMBOLS`. Any other text is cut into subwords.
+    """
+
+    text: str
+    node: int
+    is_label: bool = False
+    is_symbol: bool = False
+
+
+def lay_out_compactly(graph: Graph, pieces: Pieces) -> PieceGraph:
+    """Returns the ids of `compact_tokens`, and the end token, which serves as the NULL node."""
+    rows: list[tuple[int, int, int]] = []
+    for text, node, is_label, is_symbol in compact_tokens(graph):
+        ids = [len(pieces) + SYMBOLS.index(text)] if is_symbol else pieces.encode(text) or [UNKNOWN]
+        if text in ("(", ")") and not is_label:
+            ids = ids[-1:]  # T5 would spend a subword on the space before a bracket.
+        rows += [(x, node if is_label else NO_NODE, node + 1) for x in ids]
+    ids, nodes, vertices = map(list, zip(*rows, (END, NO_NODE, 0), strict=True))
+    edges = edges_between_vertices(graph, [*range(1, len(graph.nodes) + 1)])
+    return PieceGraph(ids, nodes, vertices, edges)
+
+
+def compact_tokens(graph: Graph) -> list[Token]:
+    """Linearises a graph as in `want :ARG0 person :name Ana :ARG1 ( not go :ARG0 <again> Ana`.
+
+    A negation stands before its concept and a name after it, and neither needs brackets. A
+    re-entrant node is marked `<again>`. The closing brackets at the very end are left out.
+    """
+    labels = _Labels(graph)
+    tokens, seen = [], set()
+    for kind, text, node in walk(labels.rest):
+        if kind == "role":
+            is_symbol = text in SYMBOLS
+            tokens.append(Token(text if is_symbol else _spell_role(text), node, False, is_symbol))
+        elif kind == "bracket":
+            tokens.append(Token(text, node))
+        elif node not in labels.attached:
+            tokens += labels.later_mention(node) if node in seen else labels.first_mention(node)
+            seen.add(node)
+    while tokens and tokens[-1].text == ")" and not tokens[-1].is_label:
+        tokens.pop()
+    return tokens
+
+
+class _Labels:
+    """Writes each node of a graph, together with its negation and its name.
+
+    Attributes:
+        attached: The nodes that are written as part of another node.
+        rest: The graph without the edges to those nodes.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._names = graph, names(graph)
+        self._roles = {edge.child: edge.role for edge in graph.edges}
+        self._negations, self._names_of = defaultdict(list), defaultdict(list)
+        self.attached = {part for name in self._names.values() for part in name.nodes}
+        edges = [edge for edge in graph.edges if edge.child not in self.attached]
+        degrees = Counter(node for edge in edges for node in (edge.parent, edge.child))
+        for parent, role, child, inverted in edges:
+            if (role, graph.nodes[child]) == (":polarity", "-") and child in graph.literals:
+                self._negations[parent].append(child)
+                self.attached.add(child)
+            elif role == ":name" and child in self._names and degrees[child] == 1 and not inverted:
+                self._names_of[parent].append(child)
+                self.attached.add(child)
+        kept = tuple(edge for edge in edges if edge.child not in self.attached)
+        self.rest = dataclasses.replace(graph, edges=kept)
+
+    def first_mention(self, node: int) -> list[Token]:
+        """Returns a node's negation, its label and its name."""
+        tokens = [Token("not", x, True) for x in self._negations[node]] + self._label(node)
+        for name in self._names_of[node]:
+            tokens += [Token(":name", name, is_symbol=True), *self._label(name)]
+        return tokens
+
+    def later_mention(self, node: int) -> list[Token]:
+        """Returns the marker of a re-entrancy, and the node's name or else its label."""
+        return [Token(_AGAIN, node, is_symbol=True), *self._label([*self._names_of[node], node][0])]
+
+    def _label(self, node: int) -> list[Token]:
+        graph, word = self._graph, self._graph.word(node)
+        if node in self._names:
+            return [Token(graph.word(part), part, True) for part in self._names[node].nodes]
+        role, is_literal = self._roles.get(node), node in graph.literals
+        if word in _CONCEPTS.split() and (not is_literal or role == ":mode"):
+            return [Token(word, node, True, True)]
+        return [Token((_spell_constant if is_literal else _spell_concept)(word, role), node, True)]
+
+
+def _spell_role(role: str) -> str:
+    return f"{role.removeprefix(':').removeprefix('prep-').replace('-', ' ')}:"
+
+
+def _spell_concept(word: str, role: str | None) -> str:
+    """Returns a concept as English writes it, which is also how T5 needs the fewest subwords."""
+    if word == "i" or role == ":weekday":
+        return word.capitalize()
+    return re.sub(r"(?<=[a-z])-(?=[a-z])", " ", word)
+
+
+def _spell_constant(word: str, role: str | None) -> str:
+    """Returns a month by its name, and a large round number as in `25,000` or `2.5 million`."""
+    if role == ":month" and re.fullmatch(r"0?[1-9]|1[012]", word):
+        return MONTHS[int(word) - 1].capitalize()
+    if role != ":quant" or not _ROUND_NUMBER.fullmatch(word):
+        return word
+    for name, unit in _LARGE_UNITS.items():
+        if int(word) >= unit and int(word) % (unit // 1_000) == 0:
+            return f"{int(word) / unit:g} {name}"
+    return f"{int(word):,}"
