@@ -46,11 +46,7 @@ def resolve(config: Config, flags: Iterable[str] = ()) -> RunConfig:
         raise TypeError(f"config is a {type(config).__name__}, not a ConfigDict or a preset's name")
     overrides = parse_flags(flags)
     values, behind = flatten(config.to_dict()) | overrides, preset_behind(config)
-    if (
-        values.get("data.train")
-        and behind
-        and values["data.repeats"] == behind.values["data.repeats"]
-    ):
+    if behind and values["data.train"] and values["data.repeats"] == behind.values["data.repeats"]:
         values["data.repeats"] = ""  # The preset's value names the parts of its own dataset.
     settings = _override(default_config().to_dict(), values)
     if (encoder := settings.model.graph_encoder) not in GRAPH_ENCODERS:

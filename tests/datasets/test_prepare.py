@@ -1,4 +1,5 @@
 import itertools
+from collections import Counter
 
 import jax
 import numpy as np
@@ -9,6 +10,7 @@ from amrjax.datasets.splits import open_split
 from amrjax.features.batch import HostShard
 from amrjax.features.buckets import make_buckets
 from amrjax.features.plan import BatchPlan
+from amrjax.runtime.errors import AmrjaxError
 from amrjax.tasks.registry import task_of
 from amrjax.workflows.prepare import prepare
 from tests import corpus
@@ -35,6 +37,30 @@ def test_training_leaves_out_and_counts_what_dev_keeps(tmp_path, caplog):
         for count in ("empty sentence: 1", "data.max_words=6: 2", "max_neighbours=1: 3"):
             assert count in caplog.text
     assert len(list(open_split(task_of(settings), "dev"))) == 6
+
+
+def test_repeats_follow_the_first_prefix_that_fits_an_id(tmp_path, caplog):
+    records = zip(
+        ["gold:1", "gold:2", "good", "other"], corpus.ENGLISH, corpus.GRAPHS, strict=False
+    )
+    path = tmp_path / "data.amr"
+    path.write_text("".join("# ::id {}\n# ::snt {}\n{}\n\n".format(*x) for x in records), "utf-8")
+    data = {"train": path, "dev": path, "repeats": "gold=3, go=2,bio=2"}
+    store = prepare(settings_of("backparsing_small:baseline", corpus.flags(data=data))).store
+    targets = [tuple(store[n]["target"]) for n in range(len(store))]
+    assert list(Counter(targets).values()) == [3, 3, 2, 1]
+    assert "has bio, but it applies to no example" in caplog.text and "has go" not in caplog.text
+
+
+def test_a_preset_s_repeats_stay_with_its_dataset():
+    assert settings_of("t5_open").data.repeats
+    assert not settings_of("t5_open", ["--config.data.train=mine.amr"]).data.repeats
+
+
+@pytest.mark.parametrize("repeats", ["gold", "gold=0", "=2", "gold=1.5", "gold=100"])
+def test_malformed_repeats_are_refused(repeats):
+    with pytest.raises(AmrjaxError, match=r"data\.repeats lists"):
+        settings_of("t5_open", [f"--config.data.repeats={repeats}"])
 
 
 def test_batches_from_a_later_step_are_those_of_an_unbroken_run(tmp_path):
