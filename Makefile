@@ -30,7 +30,7 @@ test: lint browser
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 bench: $(INSTALLED)
-	$(BIN)/pip install --quiet torch==2.13.0 transformers==5.27.1 ctranslate2==4.9.4
+	$(BIN)/pip install --quiet torch==2.13.0 transformers==5.27.1 peft==0.22.0 ctranslate2==4.9.4
 	$(BIN)/pytest --quiet tests/benchmarks tests/backbones/test_t5.py
 	$(BIN)/python -m benchmarks.speed $(if $(OUT),--out "$(OUT)") $(ARGS)
 

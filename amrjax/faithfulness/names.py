@@ -16,7 +16,8 @@ from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import tokenise
 
-_OFTEN_IN_WORDS = re.compile(r"\d|1[012]|\d{1,3}(000)+")
+_OFTEN_IN_WORDS = re.compile(r"\d|1[012]|\d+000")  # As `twelve` and `2.5 million`.
+_OFTEN_WITH_COMMAS = re.compile(r"[1-9][0-9]{4,20}")
 
 
 def required_names(graph: Graph) -> list[Content]:
@@ -37,12 +38,13 @@ def missing_names(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
     A label that was seen in training, or a small or round number, need not appear verbatim: any
     wording that string matching accepts will do. Other names may appear as initials or adjectives.
     """
-    absent = [
-        item for item in required_names(graph) if not whole_word_pattern(item.text).search(text)
-    ]
-    absent = [
-        x for x in absent if not whole_word_pattern(vocabulary.pieces.respell(x.text)).search(text)
-    ]
+
+    def is_verbatim(label: str) -> bool:
+        spellings = [label, vocabulary.pieces.respell(label)]
+        spellings += [f"{int(label):,}"] if _OFTEN_WITH_COMMAS.fullmatch(label) else []
+        return any(whole_word_pattern(x).search(text) for x in spellings)
+
+    absent = [item for item in required_names(graph) if not is_verbatim(item.text)]
     if not absent:
         return []
     words = [text[start:end] for start, end in tokenise(text)]

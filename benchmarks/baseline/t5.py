@@ -1,4 +1,4 @@
-"""The T5 baselines: fine-tuning and search in `transformers`, and search in CTranslate2."""
+"""The T5 baselines: `transformers`, with `peft` for adapters, and search in CTranslate2."""
 
 import shutil
 import tempfile
@@ -35,19 +35,25 @@ class T5Baseline:
         self._model: Any = transformers.T5ForConditionalGeneration.from_pretrained(
             settings.model.pretrained, dropout_rate=settings.model.dropout
         )
+        if rank := settings.model.adapter_rank:
+            import peft
+
+            adapters = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
+            self._model = peft.get_peft_model(self._model, adapters)
         self._model.to(DEVICE)
 
     def trainer(self) -> Callable[[Batch], Float[Tensor, ""]]:
         """Returns a training step with gradient clipping and fused AdamW."""
         model, s = self._model.train(), self._settings.optimiser
-        adam = torch.optim.AdamW(model.parameters(), 1e-5, (s.beta1, s.beta2), fused=True)
+        trained = [x for x in model.parameters() if x.requires_grad]
+        adam = torch.optim.AdamW(trained, 1e-5, (s.beta1, s.beta2), fused=True)
 
         def update(batch: Batch) -> Float[Tensor, ""]:
             labels, real = self._ids(batch.target)
             with self._precision():
                 loss = model(*self._ids(batch.nodes), labels=labels.where(real, _IGNORED)).loss
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), s.clip_norm, foreach=True)
+            torch.nn.utils.clip_grad_norm_(trained, s.clip_norm, foreach=True)
             adam.step()
             adam.zero_grad()
             return loss.detach()

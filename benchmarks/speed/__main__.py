@@ -22,7 +22,7 @@ from benchmarks.speed.tasks import Figures
 from benchmarks.speed.workload import PRESETS, make_workload
 
 MODELS, SIZES, TASKS = (
-    ["backparsing", "graph_transformer", "dual2seq", "t5", "t5_backparsing"],
+    ["backparsing", "graph_transformer", "dual2seq", "t5", "t5_backparsing", "t5_adapter"],
     ["paper", "small"],
     ["train", "search"],
 )
@@ -61,7 +61,7 @@ def measure(
     flags = [*flags, f"--config.model.dtype={row['dtype']}"]
     work = make_workload(row["model"], row["size"], options.corpus, flags)
     figures = in_subprocess(getattr(tasks, row["task"]), work, options.repeats)
-    if with_baseline and row["model"] in ("backparsing", "dual2seq", "t5"):
+    if with_baseline and row["model"] in ("backparsing", "dual2seq", "t5", "t5_adapter"):
         theirs = in_subprocess(getattr(tasks, f"{row['task']}_baseline"), work, options.repeats)
         figures |= {f"baseline_{name}": value for name, value in theirs.items()}
         figures["ratio"] = figures["rate"] / theirs["rate"]
@@ -94,6 +94,7 @@ def main() -> None:
     for peer in [
         "torch",
         *["transformers", "ctranslate2"] * ("t5" in options.models),
+        *["transformers", "peft"] * ("t5_adapter" in options.models),
     ] * with_baseline:
         if not importlib.util.find_spec(peer):
             parser.error(f"the baseline needs {peer}: install it, or give --no-baseline")
@@ -112,6 +113,8 @@ def main() -> None:
     ):
         if (model, task) == ("graph_transformer", "search"):
             continue  # It is here to show what back-parsing adds to a training step.
+        if (model, task) == ("t5_adapter", "search"):
+            continue  # A loaded adapter is merged into T5, so this would repeat T5's row.
         if (model, size) not in PRESETS:
             continue
         row = measure(

@@ -18,6 +18,8 @@ from amrjax.decoding.search import search as beam_search
 from amrjax.features.batch import Features, Lengths
 from amrjax.features.pieces import END, Pieces
 from amrjax.models.network import Params
+from amrjax.storage.manifest import ModelInfo
+from amrjax.storage.model_folder import frozen_weights
 from amrjax.training.step import Trainer
 from benchmarks.speed.work import training_flops
 from benchmarks.speed.workload import Workload
@@ -50,8 +52,12 @@ def _matrix_size() -> int:
 
 def train(work: Workload, repeats: int) -> Figures:
     """Measures amrjax's training step: tokens a second, FLOP/s, compile time and memory."""
-    trainer, steps = Trainer(work.network, work.settings), work.typical_steps(_BATCHES)
-    batches, state = [work.batch(step) for step in steps], trainer.initial_state()
+    frozen = frozen_weights(ModelInfo(work.settings, work.vocabulary))
+    trainer, steps = (
+        Trainer(work.network, work.settings, None, frozen),
+        work.typical_steps(_BATCHES),
+    )
+    batches, state = [work.batch(step) for step in steps], trainer.initial_state(None, frozen)
 
     def run() -> None:
         nonlocal state

@@ -11,12 +11,14 @@ Column = Float[np.ndarray, " examples"]
 def training_flops(network: Network, lengths: Int[np.ndarray, "examples lengths"]) -> float:
     """Returns the FLOPs of a training step on examples of these lengths.
 
-    A multiply-add counts as two operations, and the backward pass as twice the forward pass.
+    A multiply-add counts as two operations, and the backward pass as twice the forward pass. With
+    an adapter, frozen weights get no gradient, so the backward pass counts as one forward pass.
     """
     source, nodes, target, _, arcs, _ = lengths.astype(np.float64).T
     if "source" in network.settings.encoders:
         return 6 * _dual2seq(network, source, nodes, target).sum()
-    return 6 * _graph_transformer(network, nodes, target, arcs).sum()
+    operations = 4 if network.settings.adapter_rank else 6
+    return operations * _graph_transformer(network, nodes, target, arcs).sum()
 
 
 def _graph_transformer(network: Network, n: Column, t: Column, arcs: Column) -> Column:

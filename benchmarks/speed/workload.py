@@ -33,6 +33,7 @@ PRESETS = {
     ("dual2seq", "small"): "dual2seq_small",
     ("t5", "small"): "t5_small:plain",
     ("t5_backparsing", "small"): "t5_small",
+    ("t5_adapter", "small"): "t5_open:plain",
 }
 _MATCH_BASELINES = [
     f"--config.{x}"
@@ -40,6 +41,7 @@ _MATCH_BASELINES = [
         "data.train=unused",
         "model.copy=False",
         "model.feedback=paper",
+        "model.layout=text",
         "optimiser.freeze_pieces=False",
     )
 ]
