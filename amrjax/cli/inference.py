@@ -1,4 +1,4 @@
-"""The commands that run a model: `generate` and `translate`."""
+"""The commands that run a model: `generate`, `translate` and `parse`."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from amrjax.cli.options import GraphFile, ModelPath, file_option
-from amrjax.cli.printing import print_predictions
+from amrjax.cli.printing import print_parses, print_predictions
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT, SearchOptions
 from amrjax.formats.lines import STDIN
 
@@ -14,10 +14,13 @@ app = typer.Typer()
 
 Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
 Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
-Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Sentences to write for each input.")]
+Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Outputs to write for each input.")]
 NoRepeat = Annotated[
     int | None,
     Option(min=0, max=MAX_NO_REPEAT, help="Write no n-gram of this many subwords twice."),
+]
+SentenceFile = Annotated[
+    str, file_option("A sentence a line; standard input by default.", "--input")
 ]
 OnError = Annotated[
     Literal["stop", "skip"],
@@ -55,9 +58,7 @@ def generate(
 @app.command()
 def translate(
     model: ModelPath,
-    path: Annotated[
-        str, file_option("A sentence a line; standard input by default.", "--input")
-    ] = STDIN,
+    path: SentenceFile = STDIN,
     graphs: Annotated[
         str | None, file_option("A graph a sentence, if the model needs them.")
     ] = None,
@@ -73,3 +74,20 @@ def translate(
     options, skip = SearchOptions(beam, no_repeat), on_error == "skip"
     items = predict_file("translate", model, path, graphs, options, nbest=nbest, skip=skip)
     print_predictions(items, nbest, format == "jsonl")
+
+
+@app.command()
+def parse(
+    model: ModelPath,
+    path: SentenceFile = STDIN,
+    format: Annotated[
+        Literal["penman", "jsonl"], Option(help="jsonl adds scores and warnings.")
+    ] = "penman",
+    beam: Beam = None,
+    nbest: Nbest = 1,
+) -> None:
+    """Write an AMR graph for each English sentence."""
+    from amrjax.inference.files import predict_file
+
+    items = predict_file("parse", model, path, None, SearchOptions(beam), nbest=nbest, skip=True)
+    print_parses(items, nbest, format == "jsonl")

@@ -13,7 +13,7 @@ from amrjax.cli.logs import set_up_logging
 from amrjax.runtime.errors import AmrjaxError, Interrupted
 
 app = typer.Typer(
-    help="Text from meaning graphs: AMR-to-text generation, and translation helped by graphs.",
+    help="Between meaning graphs and text: generation, parsing, and translation helped by graphs.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

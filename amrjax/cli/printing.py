@@ -18,6 +18,9 @@ def print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") ->
         f"{tables.LABELS[name]:<7}{tables.number(scores[name], 2):>6}  {signature}"
         for name, signature in scores["signatures"].items()
     ]
+    details = {x: scores[x] for x in ("precision", "recall") if x in scores}
+    details |= scores.get("breakdown", {})
+    lines += [f"  {x.replace('_', ' '):<13}{tables.number(y, 2):>6}" for x, y in details.items()]
     print(json.dumps(scores) if as_json else "\n".join(lines), flush=True)
 
 
@@ -37,6 +40,34 @@ def print_predictions(items: Iterable["Prediction | InputError"], nbest: int, js
             texts = [] if isinstance(item, InputError) else [x.text for x in item.hypotheses]
             lines = (texts + [""] * nbest)[:nbest]
         print(*lines, sep="\n", flush=True)
+
+
+def print_parses(items: Iterable["Prediction | InputError"], nbest: int, jsonl: bool) -> None:
+    """Prints a PENMAN record for each of a sentence's best graphs, or one JSON object for all."""
+    import penman
+
+    from amrjax.tasks.parsing import EMPTY_GRAPH
+
+    for position, item in enumerate(items, 1):
+        about: dict[str, Any] = {"id": str(position), "sentence": ""}
+        if isinstance(item, InputError):
+            ranked: list[dict[str, Any]] = [{"graph": EMPTY_GRAPH, "score": None}]
+            extras: dict[str, Any] = {"error": str(item)}
+        else:
+            about["sentence"] = item.source
+            ranked = [{"graph": x.text, "score": x.score} for x in item.hypotheses[:nbest]]
+            extras = {"nbest": ranked * (nbest > 1), "warnings": item.warnings}
+        if jsonl:
+            extras = {key: value for key, value in extras.items() if value}
+            print(json.dumps(about | ranked[0] | extras, ensure_ascii=False), flush=True)
+            continue
+        for rank, parse in enumerate(ranked, 1):
+            tree = penman.parse(parse["graph"])
+            ranking = (
+                {"rank": str(rank), "score": f"{parse['score'] or 0:.4f}"} if nbest > 1 else {}
+            )
+            tree.metadata = {"id": about["id"], **ranking, "snt": about["sentence"]}
+            print(penman.format(tree, indent=6), end="\n\n", flush=True)
 
 
 def print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:

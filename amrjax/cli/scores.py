@@ -1,4 +1,4 @@
-"""The commands that score: `evaluate`, `score` and `compare`."""
+"""The commands that score: `evaluate`, `score`, `smatch` and `compare`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -39,7 +39,7 @@ def evaluate(
         bool, Option("--watch", help="Score each checkpoint as it comes, until the run finishes.")
     ] = False,
     output: Annotated[
-        Path | None, Option(metavar="FILE", dir_okay=False, help="Keep the sentences here.")
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Keep the outputs here.")
     ] = None,
     graphs: Annotated[
         str | None, file_option("Other graphs for the sentences to translate.")
@@ -84,6 +84,21 @@ def score(
 
 
 @app.command()
+def smatch(
+    hyp: Annotated[str, file_option("The graphs to score, in PENMAN.")],
+    ref: Annotated[str, file_option("The gold graphs, in the same order.")],
+    time_limit: Annotated[
+        float, Option(min=0, metavar="SECONDS", help="For proving one pair's best match.")
+    ] = 10.0,
+    as_json: Json = False,
+) -> None:
+    """Score graphs against gold graphs with exact Smatch."""
+    from amrjax.workflows.smatch import smatch_files
+
+    print_scores(smatch_files(hyp, ref, time_limit), as_json)
+
+
+@app.command()
 def compare(
     ref: References,
     systems: Annotated[
@@ -99,10 +114,18 @@ def compare(
     moses: Moses = False,
     meteor: Meteor = None,
     language: Language = "en",
+    by_smatch: Annotated[
+        bool, Option("--smatch", help="The files hold graphs. A --ref named *.amr implies it.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Test systems against a baseline. It gives p-values, intervals and spread over seeds."""
     from amrjax.workflows.score import ScoreOptions, compare_files
 
+    if by_smatch or ref.lower().endswith(".amr"):
+        from amrjax.workflows.smatch import compare_graph_files
+
+        print_comparison(compare_graph_files(systems, ref), as_json)
+        return
     options = ScoreOptions(protocol, moses, meteor, language, lowercase, tokeniser)
     print_comparison(compare_files(systems, ref, options), as_json)

@@ -12,6 +12,7 @@ GRAPH_ENCODERS = ("none", "lstm", "grn", "transformer")
 class ModelSettings:
     """The choice of encoders and decoder, and their sizes."""
 
+    task: Literal["auto", "generation", "translation", "parsing"] = "auto"
     source_encoder: Literal["none", "lstm", "transformer"] = "none"
     graph_encoder: str = "transformer"  # One of `GRAPH_ENCODERS`, or a registered name.
     decoder: Literal["lstm", "transformer"] = "transformer"
@@ -61,8 +62,19 @@ class ModelSettings:
             "node and edge prediction need the graph Transformer alone, with a Transformer decoder",
         )
         require(
-            not self.pretrained or parts == ("none", "transformer", "transformer"),
-            "model.pretrained needs the graph Transformer alone, with a Transformer decoder",
+            self.task in ("auto", "parsing", self._task_of_encoders),
+            f"model.task={self.task} does not fit model.source_encoder={self.source_encoder}",
+        )
+        require(
+            not self.writes_graphs or parts[1:] == ("none", "transformer"),
+            "model.task=parsing needs model.source_encoder, model.graph_encoder=none and a "
+            "Transformer decoder, as in the presets parser_small and t5_parser",
+        )
+        encoders = ("transformer", "none") if self.writes_graphs else ("none", "transformer")
+        require(
+            not self.pretrained or parts == (*encoders, "transformer"),
+            "model.pretrained needs the graph Transformer alone, with a Transformer decoder, or a "
+            "parser with model.source_encoder=transformer",
         )
         require(
             not self.pretrained or not (self.copy or self.share_layers),
@@ -73,14 +85,28 @@ class ModelSettings:
             "model.adapter_rank needs model.pretrained",
         )
         require(
-            bool(self.pretrained) or self.layout == "text",
-            "model.layout=compact needs model.pretrained",
+            (bool(self.pretrained) and not self.writes_graphs) or self.layout == "text",
+            "model.layout=compact is for generation with model.pretrained",
         )
         for head in ("node", "edge"):
             require(
                 getattr(self, f"{head}_prediction") or not getattr(self, f"{head}_feedback"),
                 f"model.{head}_feedback needs model.{head}_prediction: turn both on or both off",
             )
+
+    @property
+    def task_name(self) -> str:
+        """The name of the model's task. With `task="auto"`, it follows from the encoders."""
+        return self._task_of_encoders if self.task == "auto" else self.task
+
+    @property
+    def _task_of_encoders(self) -> str:
+        return "generation" if self.source_encoder == "none" else "translation"
+
+    @property
+    def writes_graphs(self) -> bool:
+        """Whether the decoder's target is a graph, and not a sentence."""
+        return self.task == "parsing"
 
     @property
     def back_parses(self) -> bool:

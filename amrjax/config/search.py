@@ -25,6 +25,7 @@ class SearchSettings:
     no_repeat: Annotated[int, Ge(0), Le(MAX_NO_REPEAT)] = 0
     require_names: bool = False
     rerank: bool = False
+    frame_penalty: Weight = 3.0
 
 
 class SearchOptions(NamedTuple):

@@ -23,6 +23,7 @@ from amrjax.config.ranges import require
 from amrjax.config.scoring import ScoreSettings
 from amrjax.config.search import SearchSettings
 from amrjax.config.training import BatchSettings, LossSettings, OptimiserSettings, TrainSettings
+from amrjax.runtime.errors import AmrjaxError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,16 +61,37 @@ class Settings:
         elif data.dataset in AMR_DATASETS:
             require(not translates, f"{data.dataset} has no source sentences to translate")
         require(not (translates and self.search.rerank), "search.rerank is not for translation")
-        require(translates or data.graphs == "amr", "generation reads PENMAN: data.graphs is amr")
+        require(translates or data.graphs == "amr", f"{self.task} reads PENMAN: data.graphs is amr")
+        scores = ("smatch", "loss") if self.model.writes_graphs else ("bleu", "chrf", "loss")
+        require(
+            self.train.select_by in scores,
+            f"for {self.task}, train.select_by is one of {', '.join(scores)}",
+        )
+        for_sentences = {
+            "features.lowercase": self.features.lowercase,
+            "features.tokenise": self.features.tokenise,
+            "search.no_repeat": self.search.no_repeat,
+            "search.require_names": self.search.require_names,
+            "search.rerank": self.search.rerank,
+        }
+        for key, value in for_sentences.items():
+            require(not (value and self.model.writes_graphs), f"{key} is not for parsing")
         require(
             not translates or data.source_language != data.target_language,
             "data.source_language and data.target_language must differ",
         )
 
+    def with_search(self, search: SearchSettings) -> "Settings":
+        """Returns these settings with other search settings, if those suit the task."""
+        try:
+            return dataclasses.replace(self, search=search)
+        except ValueError as error:
+            raise AmrjaxError(str(error)) from None
+
     @property
     def task(self) -> str:
-        """The name of the run's task, which follows from its encoders."""
-        return "generation" if self.model.source_encoder == "none" else "translation"
+        """The name of the run's task."""
+        return self.model.task_name
 
     @property
     def graph_files(self) -> GraphKind | None:

@@ -59,7 +59,7 @@ class TrainSettings:
     eval_every: Positive = 5_000
     checkpoint_every: Positive = 5_000
     keep_checkpoints: Positive = 3
-    select_by: Literal["bleu", "chrf", "loss"] = "bleu"
+    select_by: Literal["bleu", "chrf", "smatch", "loss"] = "bleu"
     patience: Count = 0
     accumulation: Positive = 1
     shard_weights: bool = False

@@ -76,7 +76,7 @@ def beam_search(
         position = state.position
         output, cache = step(state.cache, state.previous, position)
         next_scores = output.log_probs
-        prefixes = Prefixes(state.live.pieces, position, next_scores)
+        prefixes = Prefixes(state.live.pieces, position, next_scores, limits)
         for constraint, own in zip(constraints, state.constraints, strict=True):
             next_scores = constraint.adjust(next_scores, own, prefixes)
         allowed = _allowed(next_scores.shape[-1], position + 1 >= limits)
@@ -110,7 +110,7 @@ def beam_search(
         )
 
     empty = Beam(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
-    states = [constraint.initial_state(settings.beam) for constraint in constraints]
+    states = [constraint.initial_state((*shape, length)) for constraint in constraints]
     scores = empty.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf)) - penalty(states)
     live, start = Beam(empty.pieces, scores), jnp.full(shape, START)
     state = _State(jnp.array(0), start, live, empty, jnp.zeros(shape), cache, states)

@@ -18,11 +18,15 @@ Scores = Float[Array, "batch beam pieces"]
 
 
 class Prefixes(NamedTuple):
-    """The unfinished hypotheses' subwords so far, and the log-probabilities of the next subword."""
+    """The unfinished hypotheses' subwords so far, and the log-probabilities of the next subword.
+
+    `limits` has the most subwords that each input's hypotheses may have, with their end token.
+    """
 
     pieces: Int[Array, "batch beam length"]
     position: Int[Array, ""]
     log_probs: Scores
+    limits: Int[Array, " batch"]
 
 
 class Constraint(struct.PyTreeNode):
@@ -37,8 +41,8 @@ class Constraint(struct.PyTreeNode):
         """Returns this constraint, with any per-input data cut down to the inputs of one batch."""
         return self
 
-    def initial_state(self, beam: int) -> Any:
-        """Returns the constraint's state at the start of search, when hypotheses are empty."""
+    def initial_state(self, shape: tuple[int, int, int]) -> Any:
+        """Returns the state of empty hypotheses. `shape` is (batch, beam, length)."""
         return None
 
     def adjust(self, scores: Scores, state: Any, prefixes: Prefixes) -> Scores:
@@ -66,7 +70,7 @@ class NoRepeat(Constraint):
     n: int = struct.field(pytree_node=False)
 
     def adjust(self, scores: Scores, state: None, prefixes: Prefixes) -> Scores:
-        pieces, position, _ = prefixes
+        pieces, position = prefixes.pieces, prefixes.position
         ends = jnp.arange(pieces.shape[-1])
         repeats = jnp.broadcast_to((ends >= self.n - 1) & (ends < position), pieces.shape)
         for back in range(1, min(self.n, len(ends))):
@@ -95,8 +99,8 @@ class RequiredLabels(Constraint):
         padded = collate(own, bucket.rows, bucket.lengths._replace(labels=size))
         return self.replace(tables=padded.labels)
 
-    def initial_state(self, beam: int) -> LabelState:
-        return self._labels.initial_state(beam)
+    def initial_state(self, shape: tuple[int, int, int]) -> LabelState:
+        return self._labels.initial_state(shape[1])
 
     def adjust(self, scores: Scores, state: LabelState, prefixes: Prefixes) -> Scores:
         penalties = self._penalties(state)

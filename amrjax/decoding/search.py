@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -24,10 +25,10 @@ LengthLimit = Callable[[Lengths, SearchSettings], int]
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """A sentence that search found.
+    """An output that search found.
 
     Attributes:
-        text: The sentence.
+        text: The sentence or, from a parser, the graph as one line of PENMAN.
         score: Its log-probability divided by the length penalty. Higher is better. The options
             `require_names` and `rerank` lower it for each missing name or other error they find.
         truncated: Whether the length limit ended it.
@@ -36,6 +37,14 @@ class Hypothesis:
     text: str
     score: float
     truncated: bool = False
+
+
+class Written(NamedTuple):
+    """A hypothesis as ids, without its end token. The other fields are those of `Hypothesis`."""
+
+    ids: list[int]
+    score: float
+    truncated: bool
 
 
 def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
@@ -55,7 +64,25 @@ def search(
     constraints: Sequence[Constraint] = (),
     limit_of: LengthLimit = length_limit,
 ) -> list[list[Hypothesis]]:
-    """Returns each input's hypotheses, best first.
+    """Returns each input's hypotheses as text, best first. See `search_ids`."""
+
+    def to_text(ids: list[int]) -> str:
+        # Byte pieces can spell a line break, which would shift every later line of the output.
+        return " ".join(pieces.decode(ids).replace("\0", "").splitlines()).strip()
+
+    beams = search_ids(network, params, inputs, settings, constraints, limit_of)
+    return [[Hypothesis(to_text(x.ids), x.score, x.truncated) for x in beam] for beam in beams]
+
+
+def search_ids(
+    network: Network,
+    params: Params,
+    inputs: Sequence[Features],
+    settings: SearchSettings,
+    constraints: Sequence[Constraint] = (),
+    limit_of: LengthLimit = length_limit,
+) -> list[list[Written]]:
+    """Returns each input's hypotheses as ids, best first.
 
     `constraints` apply after `search.no_repeat`. `limit_of` may give a lower length limit than
     the default, but not a higher one.
@@ -70,7 +97,7 @@ def search(
         return search_batch(network, params, batch, padded, length, settings, own)
 
     beams = map_batches(run, params, [only_inputs(x) for x in inputs], "searching")
-    return [_to_text(*pair, pieces) for pair in zip(beams, limits.tolist(), strict=True)]
+    return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
 
 @functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
@@ -93,12 +120,10 @@ def search_batch(
     return beam_search(step, cache, limits, length, settings, constraints, growth)
 
 
-def _to_text(beam: Beam, limit: int, pieces: Pieces) -> list[Hypothesis]:
+def _finished(beam: Beam, limit: int) -> list[Written]:
     hypotheses = []
     for ids, score in zip(beam.pieces.tolist(), beam.scores.tolist(), strict=True):
         if score > -math.inf:
             written = list(itertools.takewhile(lambda piece: piece != END, ids))
-            # Byte pieces can spell a line break, which would shift every later line of the output.
-            text = " ".join(pieces.decode(written).replace("\0", "").splitlines()).strip()
-            hypotheses.append(Hypothesis(text, score, len(written) + 1 == limit))
+            hypotheses.append(Written(written, score, len(written) + 1 == limit))
     return hypotheses

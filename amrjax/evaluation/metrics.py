@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from sacrebleu.metrics import BLEU, CHRF, TER
 
@@ -27,7 +27,10 @@ class Scorer:
         language: The target language, for the Moses tokeniser and for Meteor.
         moses: Whether text is tokenised with Moses before it is scored.
         jar: The path of Meteor's jar. Without it, Meteor is not computed.
+        dev_metrics: The metrics that training computes on the dev split.
     """
+
+    dev_metrics: ClassVar[tuple[str, ...]] = ("bleu", "chrf")
 
     settings: ScoreSettings
     language: str = "en"

@@ -28,7 +28,7 @@ def compare(
     The bootstrap uses each system's run with the median BLEU.
     """
     scores = [[scorer.score(run, references) for run in system.runs] for system in systems]
-    medians = [_median_index([run["bleu"] for run in runs]) for runs in scores]
+    medians = [median_index([run["bleu"] for run in runs]) for runs in scores]
     named: list[tuple[str, Sequence[str]]] = [
         (x.name, scorer.preprocess(x.runs[n])) for x, n in zip(systems, medians, strict=True)
     ]
@@ -43,7 +43,7 @@ def compare(
         values = [[run[metric] for run in runs] for runs in scores]
         max_score = math.inf if metric == "ter" else 100
         for row, seed_scores, test in zip(rows, values, tests, strict=True):
-            row[metric] = _over_seeds(seed_scores) | _significance(
+            row[metric] = over_seeds(seed_scores) | _significance(
                 test, tests[0], seed_scores, values[0], max_score
             )
     signatures = scores[0][0]["signatures"]
@@ -53,16 +53,16 @@ def compare(
     for row, runs in zip(rows, scores, strict=True):
         if scorer.jar:
             meteors = [run["meteor"] for run in runs]
-            row["meteor"] = None if None in meteors else _over_seeds(meteors)
+            row["meteor"] = None if None in meteors else over_seeds(meteors)
     return {"sentences": len(references), "systems": rows, "signatures": signatures}
 
 
-def _median_index(values: list[float]) -> int:
+def median_index(values: list[float]) -> int:
     """Returns the index of the median value, or of the lower of the two middle values."""
     return values.index(statistics.median_low(values))
 
 
-def _over_seeds(values: list[float]) -> dict[str, Any]:
+def over_seeds(values: list[float]) -> dict[str, Any]:
     """Returns the mean (`score`) and standard deviation (`spread`) of a metric over seeds."""
     spread = statistics.stdev(values) if len(values) > 1 else None
     return {"score": statistics.fmean(values), "spread": spread, "runs": values}
@@ -81,7 +81,7 @@ def _significance(
         # sacrebleu counts the resamples that differ by more than the systems do. Between equal
         # systems there are none, and it would call them different with p = 0.001.
         p = 1.0 if test.score == base.score else test.p_value
-        p_over_seeds = _welch(seed_scores, baseline_scores)
+        p_over_seeds = welch(seed_scores, baseline_scores)
     return {
         "interval": [
             max(float(test.mean - test.ci), 0),
@@ -93,7 +93,7 @@ def _significance(
     }
 
 
-def _welch(first: list[float], second: list[float]) -> float | None:
+def welch(first: list[float], second: list[float]) -> float | None:
     """Returns the p-value of Welch's t-test, or None if there are too few runs or no variance."""
     if min(len(first), len(second)) < 2 or len(set(first)) == len(set(second)) == 1:
         return None

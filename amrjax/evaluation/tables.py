@@ -10,7 +10,7 @@ from amrjax.evaluation.metrics import NAMES
 from amrjax.evaluation.significance import FEW_SENTENCES, LEVEL
 
 Results = Mapping[str, Any]
-LABELS = NAMES | {"meteor": "Meteor"}
+LABELS = NAMES | {"meteor": "Meteor", "smatch": "Smatch"}
 
 
 class Table(NamedTuple):
@@ -30,21 +30,23 @@ class Table(NamedTuple):
 def scores(compared: Results) -> Table:
     """Returns the table of scores and p-values for a result of `compare`."""
     systems, rows = compared["systems"], []
+    first, *others = metrics = [name for name in compared["signatures"] if name != "meteor"]
     for system in systems:
-        row = [system["name"], str(len(system["bleu"]["runs"]))]
-        for metric in NAMES:
+        row = [system["name"], str(len(system[first]["runs"]))]
+        for metric in metrics:
             row += [_mean(system[metric]), _p_value(system[metric])]
-        low, high = system["bleu"]["interval"]
+        low, high = system[first]["interval"]
         row.insert(3, f"{low:.1f} to {high:.1f}")
         rows.append(row + ([_mean(system["meteor"])] if "meteor" in system else []))
-    header = ["System", "Runs", "BLEU", "95% interval", "p", "chrF++", "p", "TER", "p"]
+    header = ["System", "Runs", LABELS[first], "95% interval", "p"]
+    header += [title for metric in others for title in (LABELS[metric], "p")]
     notes = [f"p is of a paired bootstrap against the first system, and * marks p < {LEVEL}."]
     if compared["sentences"] < FEW_SENTENCES:
         notes.append(f"With under {FEW_SENTENCES} sentences, trust neither p nor the intervals.")
-    if any(len(system["bleu"]["runs"]) > 1 for system in systems):
+    if any(len(system[first]["runs"]) > 1 for system in systems):
         notes.append(
-            "± is the standard deviation over runs. The bootstrap takes the run of median BLEU; "
-            "a p in brackets is of Welch's t-test over runs."
+            "± is the standard deviation over runs. The bootstrap takes the run of median "
+            f"{LABELS[first]}; a p in brackets is of Welch's t-test over runs."
         )
     notes += [f"{LABELS[name]}: {text}" for name, text in compared["signatures"].items()]
     header += ["Meteor"] * ("meteor" in systems[0])

@@ -46,7 +46,7 @@ class Featuriser:
         return features
 
     def with_target(self, example: Example) -> Features:
-        """Returns the inputs and the target sentence, which forced decoding needs."""
+        """Returns the inputs and the target, which forced decoding needs."""
         return {**self.inputs(example), "target": self._target(example)}
 
     def supervised(self, example: Example) -> Features:
@@ -75,6 +75,9 @@ class Featuriser:
         return list(range(len(graph.nodes)))
 
     def _target(self, example: Example) -> Int[np.ndarray, " target"]:
+        if self.spec.graph_target:
+            assert example.graph is not None
+            return _sequence([*self.vocabulary.graph_pieces.encode(example.graph), END])
         assert example.target is not None
         ids = self.vocabulary.pieces.encode(example.target, self._boundaries(example))
         return _sequence([*ids, END])

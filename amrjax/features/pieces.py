@@ -84,8 +84,12 @@ class Pieces:
     @functools.cached_property
     def continues_word(self) -> Bool[np.ndarray, " pieces"]:
         """For each subword in the vocabulary, whether it would continue the word before it."""
-        texts = [self._piece(piece) if piece > NULL else "" for piece in range(len(self))]
-        return np.array([x[:1].isalnum() or x.startswith("<0x") for x in texts])
+        return np.array([x[:1].isalnum() or x.startswith("<0x") for x in self.texts])
+
+    @property
+    def texts(self) -> list[str]:
+        """The text of each subword, with `▁` for a space. A special token's is empty."""
+        return [self._piece(piece) if piece > NULL else "" for piece in range(len(self))]
 
     def token_positions(
         self, text: str, tokens: Sequence[Span], boundaries: Sequence[int] = ()

@@ -20,13 +20,17 @@ class Preprocessor:
         tokeniser: Rewrites the text with a space between tokens, or is None to leave it.
         chain_graph: Replaces the graph with the chain of the source's words, for Dual2seq (self).
         lowercase: Lower-cases the sentences and the graph's labels.
+        sentence_is_source: Makes a graph's sentence the source, for a parser.
     """
 
     tokeniser: Callable[[Example], Example] | None = None
     chain_graph: bool = False
     lowercase: bool = False
+    sentence_is_source: bool = False
 
     def __call__(self, example: Example) -> Example:
+        if self.sentence_is_source and example.source is None:
+            example = Example(example.id, example.graph, example.target, warnings=example.warnings)
         example = _normalise_inputs(example)
         if self.tokeniser:
             example = self.tokeniser(example)

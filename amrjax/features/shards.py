@@ -11,6 +11,7 @@ from pathlib import Path
 from amrjax.alignment.aligner import Aligner
 from amrjax.features.batch import Features
 from amrjax.features.featuriser import Featuriser
+from amrjax.features.pieces import UNKNOWN
 from amrjax.features.protocol import Preprocessor
 from amrjax.features.store import write_shard
 from amrjax.graphs.example import Example
@@ -99,6 +100,8 @@ def featurise(
                 continue
             if (text := example.target or "").split() != respell(text).split():
                 counts["With characters that the pretrained pieces lack, respelled in ASCII"] += 1
+            if featuriser.spec.graph_target and UNKNOWN in features["target"]:
+                counts["With an empty label, or a role that the vocabulary lacks"] += 1
             if cap and "edges" in features:
                 is_kept = features["edges"][:, 3:].all(1)
                 counts["Edges"] += is_kept.size

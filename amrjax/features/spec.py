@@ -34,6 +34,7 @@ class FeatureSpec:
         copyable_labels: Whether the decoder can copy node labels.
         gold_nodes: Whether training needs the nodes of each target word.
         gold_arcs: Whether training needs the graph's edges, projected onto the target.
+        graph_target: Whether the target is the graph, as it is for a parser.
     """
 
     limits: FeatureSettings
@@ -44,6 +45,7 @@ class FeatureSpec:
     copyable_labels: bool
     gold_nodes: bool
     gold_arcs: bool
+    graph_target: bool
 
     @classmethod
     def of(cls, settings: Settings) -> "FeatureSpec":
@@ -62,6 +64,7 @@ class FeatureSpec:
             copyable_labels=model.copies,
             gold_nodes=model.node_prediction or model.aligns_words,
             gold_arcs=model.edge_prediction,
+            graph_target=model.writes_graphs,
         )
 
     @property

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from amrjax.alignment.aligner import Aligner
+from amrjax.features.graph_pieces import GraphPieces
 from amrjax.features.piece_graph import PIECE_ROLE, ROOT_ROLE, PieceGraph
 from amrjax.features.pieces import UNKNOWN, Pieces
 from amrjax.features.projection import project_arcs
@@ -16,6 +17,7 @@ from amrjax.features.relations import Relations, commonest
 from amrjax.features.spec import FeatureSpec
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
+from amrjax.graphs.graph_tokens import MARKERS, SENSES
 from amrjax.graphs.linearise import linearise
 
 if TYPE_CHECKING:
@@ -55,9 +57,11 @@ class Vocabulary:
         backbone: Decides how subwords are made, and how a graph is laid out in them.
         pieces: The subwords of nodes, source and target.
         relations: The label paths of the graph Transformer, and the arc labels.
-        nodes: The whole-word nodes that the recurrent encoders read.
+        nodes: The whole-word nodes that the recurrent encoders read. A parser's include the
+            frames, with their senses.
         roles: The edge labels, for encoders that read a list of edges.
         aligner: Aligns sentences with graphs, using what it learned from the training split.
+        target_symbols: What a parser writes besides subwords: markers, senses and roles.
     """
 
     backbone: "Backbone"
@@ -66,6 +70,17 @@ class Vocabulary:
     nodes: WordList
     roles: WordList
     aligner: Aligner
+    target_symbols: tuple[str, ...] = ()
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The tokens that have embeddings of their own, and ids that follow the subwords'."""
+        return self.target_symbols or self.backbone.symbols
+
+    @functools.cached_property
+    def graph_pieces(self) -> GraphPieces:
+        """The vocabulary in which a parser writes graphs."""
+        return GraphPieces(self.pieces, self.target_symbols)
 
     def lay_out(self, graph: Graph) -> PieceGraph:
         """Returns the graph as the subwords that a Transformer reads."""
@@ -78,6 +93,7 @@ class Vocabulary:
             "nodes": self.nodes.words,
             "roles": self.roles.words,
             **self.backbone.to_tables(),
+            **({"target_symbols": self.target_symbols} if self.target_symbols else {}),
         }
         texts = [
             json.dumps(x, ensure_ascii=False, sort_keys=True)
@@ -100,6 +116,7 @@ class Vocabulary:
             WordList(tuple(tables["nodes"])),
             WordList(tuple(tables["roles"])),
             Aligner(json.loads(lexicon)),
+            tuple(tables.get("target_symbols", ())),
         )
 
 
@@ -111,8 +128,8 @@ def learn_vocabulary(
     def graphs() -> Iterator[Graph]:
         return (example.graph for example in examples if example.graph)
 
-    texts = _texts(examples, with_nodes=spec.graph == "subwords" or spec.copyable_labels)
-    pieces = backbone.new_pieces(texts, spec.limits.pieces)
+    with_nodes = spec.graph == "subwords" or spec.copyable_labels or spec.graph_target
+    pieces = backbone.new_pieces(_texts(examples, with_nodes), spec.limits.pieces)
     relations, nodes, roles = Relations(), Counter[str](), Counter[str]()
     if spec.graph == "subwords":
         labels = _count_arc_labels(examples if spec.gold_arcs else (), pieces)
@@ -123,9 +140,19 @@ def learn_vocabulary(
         roles.update(edge.role for edge in graph.edges)
         if spec.graph == "subwords" and spec.edges:
             roles.update([ROOT_ROLE, PIECE_ROLE])
+        if spec.graph_target:
+            nodes.update(set(graph.nodes) - set(graph.words()))
     node_list = WordList(commonest(nodes, spec.limits.node_words))
     role_list = WordList(commonest(roles, _MAX_ROLES))
-    return Vocabulary(backbone, pieces, relations, node_list, role_list, aligner)
+    symbols = _target_symbols(graphs()) if spec.graph_target else ()
+    return Vocabulary(backbone, pieces, relations, node_list, role_list, aligner, symbols)
+
+
+def _target_symbols(graphs: Iterable[Graph]) -> tuple[str, ...]:
+    roles = Counter(
+        role for graph in graphs for branches in graph.branches() for role, _ in branches
+    )
+    return (*MARKERS, *SENSES, *commonest(roles, _MAX_ROLES))
 
 
 def _texts(examples: Iterable[Example], with_nodes: bool) -> Iterator[str]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import penman
-from penman.models.amr import model as amr_model
 from penman.tree import Node
 
 from amrjax.formats.limits import check_size
@@ -84,9 +83,7 @@ def make_edge(above: int, role: str, below: int, *, is_constant: bool) -> Edge:
 
     An edge to a constant is never reversed, so a constant is always a leaf.
     """
-    if amr_model.is_role_inverted(role) and not is_constant:
-        return Edge(below, amr_model.invert_role(role), above, inverted=True)
-    return Edge(above, role, below)
+    return Edge(above, role, below) if is_constant else Edge.as_written(above, role, below)
 
 
 def unquote(text: str) -> str:
@@ -178,6 +175,7 @@ class _AmrBuilder:
         self.concepts: dict[str, str] = {}
         self.variables: dict[str, int] = {}
         self.constants: dict[tuple[str | None, str, str], int] = {}
+        self.quoted: set[int] = set()
         self.nodes: list[str] = []
         self.warnings: list[str] = []
 
@@ -196,7 +194,8 @@ class _AmrBuilder:
                 above, is_constant = self.variables[branch.above], isinstance(target, int)
                 edge = make_edge(above, role, node, is_constant=is_constant)
                 edges.setdefault(edge[:3], edge)
-        graph = Graph(tuple(self.nodes), tuple(edges.values()), frozenset(self.constants.values()))
+        literals, quoted = frozenset(self.constants.values()), frozenset(self.quoted)
+        graph = Graph(tuple(self.nodes), tuple(edges.values()), literals, quoted)
         return Amr(check_size(graph), self.tree, mentions, self.variables, self.warnings)
 
     def _declare(self, branch: _Branch) -> None:
@@ -247,5 +246,7 @@ class _AmrBuilder:
         key = (branch.above, role, unquote(text))
         if key not in self.constants:  # A repeated triple counts once.
             self.constants[key] = len(self.nodes)
+            if unquote(text) != text:
+                self.quoted.add(len(self.nodes))
             self.nodes.append(unquote(text))
         return self.constants[key], False, tokens

@@ -19,6 +19,8 @@ FAR_OVER_LIMIT = (
 )
 MAX_POSITIONS = 4_096
 """The most subwords in one sequence: a source or target sentence, or a graph's nodes."""
+MAX_PARSED_PIECES = 256
+"""The most subwords in a sentence that a parser searches a graph for."""
 
 
 def check_size(graph: Graph) -> Graph:

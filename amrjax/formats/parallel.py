@@ -143,7 +143,12 @@ def _has_other_words(graph: Graph | None, sentence: str) -> bool:
     """
     if graph is None or len(graph.literals) < len(graph.nodes):
         return False
-    return _similarity(" ".join(graph.nodes), sentence) < _MIN_SIMILARITY
+    return are_different_sentences(" ".join(graph.nodes), sentence)
+
+
+def are_different_sentences(first: str, second: str) -> bool:
+    """Returns whether two texts differ by far more than their tokenisation and case."""
+    return _similarity(first, second) < _MIN_SIMILARITY
 
 
 def _similarity(first: str, second: str) -> float:

@@ -34,7 +34,8 @@ class Example:
 
     def to_json(self) -> bytes:
         """Returns the example as one line of JSON, without its warnings."""
-        graph = self.graph and (self.graph.nodes, self.graph.edges, sorted(self.graph.literals))
+        g = self.graph
+        graph = g and (g.nodes, g.edges, sorted(g.literals), sorted(g.quoted))
         fields = (self.id, graph, self.source, self.target, self.tokens, self.links)
         return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
 
@@ -43,7 +44,7 @@ class Example:
         """Reads an example that `to_json` wrote."""
         name, graph, source, target, tokens, links = json.loads(line)
         if graph:
-            nodes, edges, literals = graph
-            graph = Graph(tuple(nodes), tuple(Edge(*edge) for edge in edges), frozenset(literals))
+            nodes, edges, *sets = graph
+            graph = Graph(tuple(nodes), tuple(Edge(*x) for x in edges), *map(frozenset, sets))
         links = None if links is None else tuple(map(tuple, links))
         return cls(name, graph, source, target, tuple(map(tuple, tokens)), links)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from penman.models.amr import model as amr_model
+
 _SENSE = re.compile(r"(?<=.)-\d{2,3}$")
 
 
@@ -14,6 +16,13 @@ class Edge(NamedTuple):
     role: str
     child: int
     inverted: bool = False
+
+    @classmethod
+    def as_written(cls, above: int, role: str, below: int) -> "Edge":
+        """Returns the edge for a PENMAN role between two concepts, reversed if it is an inverse."""
+        if amr_model.is_role_inverted(role):
+            return cls(below, amr_model.invert_role(role), above, inverted=True)
+        return cls(above, role, below)
 
 
 @dataclass(frozen=True)
@@ -26,11 +35,13 @@ class Graph:
         nodes: The label of each node.
         edges: The edges, which refer to nodes by index.
         literals: The nodes whose labels are plain text, such as constants, rather than concepts.
+        quoted: The constants that were written in quotation marks.
     """
 
     nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
     literals: frozenset[int] = frozenset()
+    quoted: frozenset[int] = frozenset()
 
     def word(self, node: int) -> str:
         """Returns a node's label without its sense suffix: `want` for `want-01`."""
@@ -40,6 +51,16 @@ class Graph:
     def words(self) -> list[str]:
         """Returns every node's label without its sense suffix."""
         return [self.word(node) for node in range(len(self.nodes))]
+
+    def branches(self) -> list[list[tuple[str, int]]]:
+        """Returns the (role, node) pairs that are written under each node, with their `-of`."""
+        below: list[list[tuple[str, int]]] = [[] for _ in self.nodes]
+        for parent, role, child, inverted in self.edges:
+            if inverted:
+                below[child].append((f"{role}-of", parent))
+            else:
+                below[parent].append((role, child))
+        return below
 
     def roots(self) -> list[int]:
         """Returns the top nodes of the graph as written: those not nested under another node.

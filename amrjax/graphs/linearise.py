@@ -27,12 +27,7 @@ def walk(graph: Graph) -> Iterator[Token]:
 
     A re-entrant node is repeated without its children. Unconnected parts follow one another.
     """
-    below: list[list[Token]] = [[] for _ in graph.nodes]
-    for parent, role, child, inverted in graph.edges:
-        if inverted:
-            below[child].append(Token("role", f"{role}-of", parent))
-        else:
-            below[parent].append(Token("role", role, child))
+    below = [[Token("role", *branch) for branch in x] for x in graph.branches()]
     seen: set[int] = set()
     for top in (*graph.roots(), *range(len(below))):
         pending: list[Token | int] = [] if top in seen else [top]

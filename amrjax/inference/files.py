@@ -1,4 +1,4 @@
-"""Runs a model over a file, for the commands `generate` and `translate`."""
+"""Runs a model over a file, for the commands `generate`, `translate` and `parse`."""
 
 import logging
 from collections.abc import Iterator

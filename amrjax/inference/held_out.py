@@ -1,6 +1,6 @@
 """Decodes a dev or test split for scoring. No example is ever left out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import jax
 
@@ -8,6 +8,7 @@ from amrjax.features.batch import Features
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, RecordError
 from amrjax.runtime.hosts import gather
+from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.model_folder import TrainedModel
 from amrjax.tasks.registry import task_of
 
@@ -16,10 +17,12 @@ class HeldOutSplit:
     """The examples of a split, with their features and their references."""
 
     def __init__(
-        self, name: str, examples: Iterable[Example], featurise: Callable[[Example], Features]
+        self, name: str, examples: Iterable[Example], model: ModelInfo, supervised: bool = False
     ) -> None:
+        """With `supervised`, the features include the targets, from which losses are computed."""
+        featurise = model.featuriser.supervised if supervised else model.featuriser.inputs
         self.examples, self.features = list(examples), list[Features]()
-        self.references = [example.target or "" for example in self.examples]
+        self.references = list(map(task_of(model.settings).reference, self.examples))
         for example in self.examples:
             try:
                 self.features.append(featurise(example))

@@ -1,6 +1,7 @@
 """`amrjax.Model`, through which Python code uses a trained model."""
 
 import dataclasses
+import logging
 import operator
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -19,8 +20,10 @@ from amrjax.graphs.tokens import tokenise
 from amrjax.inference.predict import make_request, predict
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.storage.model_folder import TrainedModel
+from amrjax.tasks.parsing import EMPTY_GRAPH
 from amrjax.tasks.registry import task_of
 
+log = logging.getLogger(__name__)
 Item: TypeAlias = str | penman.Graph
 
 
@@ -87,6 +90,32 @@ class Model:
         entries = self._read(sentences, "sentences", graphs)
         return [x[0].text for x in self._search(entries, SearchOptions(beam, no_repeat))]
 
+    def parse(self, sentences: Iterable[str], *, beam: int | None = None) -> list[penman.Graph]:
+        """Returns the AMR of each sentence, with `id` and `snt` in its metadata.
+
+        A sentence that is empty, or over the limits on length, gets `(a / amr-empty)`. One
+        that is over the limits also logs a warning.
+
+        Args:
+            sentences: The sentences.
+            beam: As in `generate`.
+
+        Raises:
+            AmrjaxError: If this model is not a parser.
+        """
+        self._task.require_command("parse")
+        model, given = self._trained, ListInputs(sentences, "sentences")
+        requests = [make_request(x, model) for x in self._task.read_inputs(given, None, "", True)]
+        results = predict(model, requests, SearchOptions(beam).apply(model.settings.search))
+        graphs = []
+        for number, (result, text) in enumerate(zip(results, given.texts.values(), strict=True), 1):
+            if isinstance(result, InputError):
+                log.warning("%s (skipped)", result)
+            best = EMPTY_GRAPH if isinstance(result, InputError) else result.hypotheses[0].text
+            graphs.append(penman.decode(best))
+            graphs[-1].metadata = {"id": str(number), "snt": " ".join(text.split())}
+        return graphs
+
     def nbest(
         self,
         inputs: Iterable[Item],
@@ -104,7 +133,7 @@ class Model:
         A list is shorter than `n` if search finds fewer outputs, as for an empty source sentence.
 
         Args:
-            inputs: Graphs or, for a translation model, source sentences.
+            inputs: Graphs or, for a translation model or a parser, sentences.
             n: The number of outputs, from 1 to 100.
             graphs: For a translation model, as in `translate`.
             beam: The beam size. By default it is the model's own, or `n` if that is larger.
@@ -141,7 +170,10 @@ class Model:
 
         Raises:
             InputError: If an item is malformed or too large, or the lists differ in length.
+            AmrjaxError: If this model is a parser.
         """
+        if self._trained.settings.model.writes_graphs:
+            raise AmrjaxError("this model is a parser, and gives no probability to sentences")
         model, entries = self._trained, self._read(inputs, self._task.input_name, graphs)
         examples = self._with_targets(entries, ListInputs(sentences, "sentences"))
         features = [model.featuriser.with_target(example) for example in examples]

@@ -1,6 +1,5 @@
 """Checks a model's inputs, and then decodes them with beam search. Only decoding needs JAX."""
 
-import dataclasses
 import itertools
 import logging
 from collections.abc import Iterator, Sequence
@@ -40,12 +39,14 @@ class Prediction(NamedTuple):
     """The result for one input: its hypotheses, best first, and any warnings.
 
     If asked for, `explanations` has the alignments and apparent errors of the top hypotheses.
+    `source` is the input sentence, if there is one.
     """
 
     id: str
     hypotheses: list["Hypothesis"]
     warnings: tuple[str, ...]
     explanations: list["Explanation"]
+    source: str | None = None
 
 
 def make_request(item: Entry | InputError, model: ModelInfo) -> Request | InputError:
@@ -76,7 +77,7 @@ def predict(
     """
     from amrjax.faithfulness.explanation import example_with_text, explain
 
-    task, rest = task_of(dataclasses.replace(model.settings, search=settings)), iter(requests)
+    task, rest = task_of(model.settings.with_search(settings)), iter(requests)
     for start in range(0, len(requests), _CHUNK):
         chunk = list(itertools.islice(rest, _CHUNK))
         valid = [item for item in chunk if isinstance(item, Request)]
@@ -97,4 +98,4 @@ def predict(
             for warning in (warnings := item.example.warnings + warnings):
                 log.warning("%s: warning: %s", item.place, warning)
             own = [next(explanations) for _ in hypotheses[:explained]]
-            yield Prediction(item.example.id, hypotheses, warnings, own)
+            yield Prediction(item.example.id, hypotheses, warnings, own, item.example.source)

@@ -37,3 +37,20 @@ class Embedding(nn.Module):
     def logits(self, states: Float[Array, "*shape width"]) -> Float[Array, "*shape rows"]:
         """Returns the dot product of each state with each row of the table."""
         return project(states, self.table, self.dtype, transposed=True)
+
+
+def embed_with_symbols(
+    pieces: Embedding,
+    symbols: Embedding | None,
+    ids: Integer[Array, "*shape"],
+    dropout: float = 0.0,
+) -> Float[Array, "*shape width"]:
+    """Embeds ids of subwords and of symbols, whose ids follow those of the subwords.
+
+    Symbols have a table of their own, so that they are trained even where subwords are frozen.
+    """
+    if symbols is None or not symbols.rows:
+        return pieces(ids, dropout)
+    is_symbol = ids >= pieces.rows
+    of_symbols = symbols(is_symbol * (ids - pieces.rows))
+    return jnp.where(is_symbol[..., None], of_symbols, pieces(ids * ~is_symbol, dropout))

@@ -1,6 +1,7 @@
 """Assembles the whole encoder-decoder network, for any model of Bai et al. or Song et al."""
 
 import dataclasses
+import functools
 from typing import Any
 
 import flax.linen as nn
@@ -17,7 +18,7 @@ from amrjax.features.spec import graph_form
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.models.architecture import Architecture
 from amrjax.models.copying import Pointer
-from amrjax.models.embedding import Embedding
+from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.encoders import UserEncoder, build_encoder, user_encoder
 from amrjax.models.interface import (
     Cache,
@@ -57,7 +58,7 @@ class Network(nn.Module):
             labels=vocabulary.relations.labels + 1,
             nodes=len(vocabulary.nodes),
             roles=len(vocabulary.roles),
-            symbols=len(vocabulary.backbone.symbols),
+            symbols=len(vocabulary.symbols),
         )
         return cls(vocabulary.backbone.architecture(settings.model), sizes, user_encoder(settings))
 
@@ -66,17 +67,18 @@ class Network(nn.Module):
         if s.dtype == "auto":
             s = dataclasses.replace(s, dtype=best_dtype())
         self.pieces = Embedding(sizes.pieces, s.width, s.dtype, s.embedding_scale)
-        self.symbols = Embedding(sizes.symbols, s.width, scale=s.symbol_scale)
+        self.symbols = Embedding(sizes.symbols, s.width, s.dtype, s.symbol_scale)
         self.nodes = Embedding(sizes.nodes, s.width)
         self.relations = Embedding(sizes.relations, s.relation_width)
         if "source" in s.encoders:
             self.source_encoder = build_encoder(s.source_encoder, s, sizes)
         if "graph" in s.encoders:
             self.graph_encoder = build_encoder(s.graph_encoder, s, sizes, self.user_encoder)
+        written = self.symbols if s.writes_graphs else None
         self.decoder = (
             LstmDecoder(s, sizes, self.pieces)
             if s.decoder == "lstm"
-            else TransformerDecoder(s, sizes, self.pieces, self.relations)
+            else TransformerDecoder(s, sizes, self.pieces, self.relations, written)
         )
         self.pointer = Pointer(s)
 
@@ -136,7 +138,8 @@ class Network(nn.Module):
             relations = jnp.asarray(
                 sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts)
             )
-        embedded = (self._embed_layout if reads_subwords else self.nodes)(nodes, s.word_dropout)
+        embed = functools.partial(embed_with_symbols, self.pieces, self.symbols)
+        embedded = (embed if reads_subwords else self.nodes)(nodes, s.word_dropout)
         edges = None if batch.edges is None else jnp.asarray(batch.edges)
         memory = self.graph_encoder(
             EncoderInput(embedded, nodes != PAD, relations if s.graph_relations else None, edges)
@@ -145,18 +148,7 @@ class Network(nn.Module):
             return memory
         paths = None if relations is None else jax.nn.standardize(relations, epsilon=1e-6)
         rows = jnp.asarray(batch.relations, jnp.int32)[..., 0]
-        structure = GraphStructure(nodes, self._embed_layout(nodes), rows, paths)
-        return memory._replace(structure=structure)
-
-    def _embed_layout(
-        self, ids: Int[Array, "batch nodes"], word_dropout: float = 0.0
-    ) -> Float[Array, "batch nodes width"]:
-        """Embeds a laid-out graph, which has subwords and may have the backbone's symbols."""
-        if not self.sizes.symbols:
-            return self.pieces(ids, word_dropout)
-        is_symbol = ids >= self.sizes.pieces
-        symbols = self.symbols(is_symbol * (ids - self.sizes.pieces))
-        return jnp.where(is_symbol[..., None], symbols, self.pieces(ids * ~is_symbol, word_dropout))
+        return memory._replace(structure=GraphStructure(nodes, embed(nodes), rows, paths))
 
     def _copyable(
         self, memories: tuple[Memory, ...], batch: Batch

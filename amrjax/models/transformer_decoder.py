@@ -20,7 +20,7 @@ from amrjax.models.backparsing import (
     gold_parse,
 )
 from amrjax.models.decoder_layer import DecoderLayer, NodeRelations
-from amrjax.models.embedding import Embedding
+from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
 from amrjax.models.layers import KeysValues, stack
 from amrjax.models.ops.dropout import dropout
@@ -61,12 +61,16 @@ class _Beams(NamedTuple):
 
 
 class TransformerDecoder(nn.Module):
-    """A decoder whose state at position t predicts word t, its node and its arcs."""
+    """A decoder whose state at position t predicts word t, its node and its arcs.
+
+    A parser's decoder is given `symbols`, which it writes as well as subwords.
+    """
 
     settings: Architecture
     sizes: Sizes
     pieces: Embedding
     relations: Embedding | None = None
+    symbols: Embedding | None = None
 
     def setup(self) -> None:
         s, sizes = self.settings, self.sizes
@@ -84,7 +88,8 @@ class TransformerDecoder(nn.Module):
         """
         s, target, graph = self.settings, jnp.asarray(batch.target), memories[-1]
         length, arcs = target.shape[1], None if batch.arcs is None else jnp.asarray(batch.arcs)
-        words, relations, aligned = self.pieces(target, s.word_dropout), None, None
+        words = embed_with_symbols(self.pieces, self.symbols, target, s.word_dropout)
+        relations, aligned = None, None
         start_ids = jnp.full_like(target[:, :1], START)
         if s.aligns_words:
             ids = jnp.concatenate([start_ids, target[:, :-1]], 1)
@@ -181,11 +186,8 @@ class TransformerDecoder(nn.Module):
         It returns the previous word's embedding plus any back-parsing feedback, the relation
         vectors for attention over the graph, and the hypotheses' updated cache.
         """
-        embedded, graph, last = (
-            self.pieces(previous),
-            shared.memories[-1],
-            jnp.maximum(position - 1, 0),
-        )
+        embedded = embed_with_symbols(self.pieces, self.symbols, previous)
+        graph, last = shared.memories[-1], jnp.maximum(position - 1, 0)
         if beams.parse:
             # Eq. 15 includes the parsed word's own embedding, and search has only now chosen it.
             words = beams.words.at[:, :, last].set(previous)
@@ -230,4 +232,7 @@ class TransformerDecoder(nn.Module):
         s, states = self.settings, self.norm(states)
         scaled = dropout(self, states, s.final_dropout) * s.output_scale
         logits = self.pieces.logits(scaled) if s.tied_output else self.output(scaled)
+        if self.symbols is not None:
+            of_symbols = self.symbols.logits(scaled) * s.symbol_scale / s.embedding_scale
+            logits = jnp.concatenate([logits, of_symbols], -1)
         return logits, s.states_for_heads(states)

@@ -1,12 +1,13 @@
-"""The interface that each task, AMR-to-text generation or translation, implements."""
+"""The interface that each task (generation, translation or parsing) implements."""
 
 import abc
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from amrjax.config.settings import Settings
 from amrjax.evaluation.metrics import Scorer
+from amrjax.evaluation.significance import Outputs, compare
 from amrjax.features.batch import Features
 from amrjax.features.protocol import Preprocessor
 from amrjax.formats.entries import Entry
@@ -31,7 +32,7 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class Task(abc.ABC):
-    """Defines how one task, generation or translation, reads data, decodes and scores.
+    """Defines how one task reads data, decodes and scores.
 
     Importing a task must not import JAX or TensorFlow, so that bad input is refused quickly.
 
@@ -49,7 +50,7 @@ class Task(abc.ABC):
     learns_aligner: ClassVar[bool]
 
     def require_command(self, command: str) -> None:
-        """Raises an error if a user calls `generate` on a translation model, or the reverse."""
+        """Raises an error if a user runs the model with the command of another task."""
         if command != self.command:
             raise AmrjaxError(f"this model {self.description}: use {self.command}, not {command}")
 
@@ -94,7 +95,7 @@ class Task(abc.ABC):
         """Parses a user's inputs to the model, giving an example or an error for each.
 
         Args:
-            inputs: The graphs for generation, or the source sentences for translation.
+            inputs: The graphs for generation, or else the source sentences.
             graphs: Graphs that go with the inputs, if the user gave any.
             graphs_argument: The name of the flag or argument that gives `graphs`, for messages.
             skip: Whether the caller will carry on past a bad record.
@@ -106,12 +107,22 @@ class Task(abc.ABC):
     ) -> list[Output]:
         """Decodes each example with beam search, using the settings in `self.settings.search`."""
 
+    def reference(self, example: Example) -> str:
+        """Returns the text that a preprocessed example's best hypothesis is scored against."""
+        return example.target or ""
+
     def scorer(self, language: str = "en") -> Scorer:
         """Returns the scorer that computes BLEU and the other metrics for this task.
 
         `language` is the outputs' language. Translation ignores it, and uses its target language.
         """
         return Scorer(self.settings.score, language)
+
+    def compare(
+        self, systems: Sequence[Outputs], references: Sequence[str], scorer: Scorer
+    ) -> dict[str, Any]:
+        """Returns each system's scores, and its significance against the first system."""
+        return compare(systems, references, scorer)
 
     @staticmethod
     def preservation(examples: Sequence[Example]) -> "Preservation | None":

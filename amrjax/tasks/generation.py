@@ -1,6 +1,5 @@
 """AMR-to-text generation: a graph goes in, and an English sentence comes out."""
 
-import contextlib
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,22 +7,18 @@ from amrjax.features.batch import Features
 from amrjax.features.protocol import AlignmentTokeniser, Preprocessor
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import Inputs
-from amrjax.formats.listing import list_files
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
-from amrjax.tasks.base import Output, Task, truncation_warnings
+from amrjax.tasks.base import Output, truncation_warnings
+from amrjax.tasks.penman_task import NO_OTHER_GRAPHS, PenmanTask
 
 if TYPE_CHECKING:
-    from amrjax.datasets.builder import Builder
-    from amrjax.datasets.splits import Split
     from amrjax.evaluation.preservation import Preservation
     from amrjax.storage.model_folder import TrainedModel
 
-_NO_OTHER_GRAPHS = "is for a model that translates with graphs from a file"
 
-
-class Generation(Task):
-    """The AMR-to-text task, which trains on PENMAN files in which each graph has its sentence."""
+class Generation(PenmanTask):
+    """The AMR-to-text task."""
 
     command = "generate"
     description = "writes text from graphs"
@@ -36,21 +31,6 @@ class Generation(Task):
         tokeniser = AlignmentTokeniser() if features.tokenise else None
         return Preprocessor(tokeniser, lowercase=features.lowercase)
 
-    def builder(self, path: str, skip: bool) -> "Builder":
-        from amrjax.datasets.amr_corpora import PenmanFiles
-
-        return PenmanFiles({"train": list_files(path)}, skip=skip)
-
-    def data_files(self) -> list[str]:
-        files = []
-        for pattern in filter(None, (self.settings.data.train, self.settings.data.dev)):
-            with contextlib.suppress(InputError):  # A finished run's data may be gone.
-                files += list_files(pattern)
-        return files
-
-    def with_other_graphs(self, split: "Split", path: str) -> Iterable[Example]:
-        raise AmrjaxError(f"--graphs {_NO_OTHER_GRAPHS}")
-
     def check_examples(self, examples: Sequence[Example], model: str) -> None:
         if examples[0].source is not None:
             raise InputError(model, None, "this model takes --graphs alone")
@@ -59,7 +39,7 @@ class Generation(Task):
         self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
     ) -> Iterable[Entry | InputError]:
         if graphs:
-            raise AmrjaxError(f"{graphs_argument} {_NO_OTHER_GRAPHS}")
+            raise AmrjaxError(f"{graphs_argument} {NO_OTHER_GRAPHS}")
         return inputs.graphs("amr").items
 
     def decode(

@@ -4,9 +4,14 @@ from amrjax.config.settings import Settings
 from amrjax.graphs.example import Example
 from amrjax.tasks.base import Task
 from amrjax.tasks.generation import Generation
+from amrjax.tasks.parsing import Parsing
 from amrjax.tasks.translation import Translation
 
-TASKS: dict[str, type[Task]] = {"generation": Generation, "translation": Translation}
+TASKS: dict[str, type[Task]] = {
+    "generation": Generation,
+    "translation": Translation,
+    "parsing": Parsing,
+}
 
 
 def task_of(settings: Settings) -> Task:

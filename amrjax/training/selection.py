@@ -86,7 +86,7 @@ class Selector:
         scores = self._losses(state.all_params)
         if name != "loss":
             scorer, hypotheses = task_of(self._settings).scorer(), self._dev.hypotheses(model)
-            scores |= scorer.score(hypotheses, self._dev.references, ("bleu", "chrf"))
+            scores |= scorer.score(hypotheses, self._dev.references, scorer.dev_metrics)
             del scores["signatures"]
         best, sign = self.progress.best, -1 if name == "loss" else 1
         if self.saved[0] is None or sign * scores[name] >= sign * self.saved[0]:

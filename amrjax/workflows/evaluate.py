@@ -75,7 +75,7 @@ def open_held_out(
     if work.changed_splits({name: split.key}):
         log.warning("warning: this is not the %s split that the run had in training", name)
     examples = task.with_other_graphs(split, graphs) if graphs else split
-    return HeldOutSplit(name, examples, model.featuriser.inputs)
+    return HeldOutSplit(name, examples, model)
 
 
 def _checkpoints(work: WorkFolder, choice: str) -> Iterator[TrainedModel]:

@@ -50,7 +50,7 @@ class ScoreOptions(NamedTuple):
             lowercase=self.lowercase or settings.lowercase,
             tokeniser=self.tokeniser or settings.tokeniser,
         )
-        return Scorer(settings, base.language, self.moses, self.meteor)
+        return dataclasses.replace(base, settings=settings, moses=self.moses, jar=self.meteor)
 
 
 def score_files(hypotheses: str, references: str, options: ScoreOptions) -> dict[str, Any]:

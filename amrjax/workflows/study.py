@@ -160,7 +160,7 @@ def _run(folder: str, examples: list[Example]) -> Run:
     enable_compilation_cache()
     log.info("Searching with %s", folder)
     model, path = load_model(folder), WorkFolder.around(folder).metrics
-    sentences = HeldOutSplit("given", examples, model.featuriser.inputs).hypotheses(model)
+    sentences = HeldOutSplit("given", examples, model).hypotheses(model)
     # A run that is still training may be part of the way through its last line.
     lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
     return Run(sentences, model, examples, [json.loads(line) for line in lines])

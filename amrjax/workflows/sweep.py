@@ -14,7 +14,8 @@ import filelock
 from amrjax.config.settings import Settings
 from amrjax.config.sweeps import SweepRun, read_sweep
 from amrjax.config.values import from_values, to_values
-from amrjax.evaluation.significance import Outputs, compare
+from amrjax.evaluation.significance import Outputs
+from amrjax.evaluation.tables import LABELS
 from amrjax.runtime.cache import files_are_unchanged
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
@@ -78,8 +79,10 @@ class Sweep:
             if self._lines(run, "ref") != references:
                 raise AmrjaxError(f"{run.name} and {done[0].name} have different references")
             rows.setdefault(run.row, []).append(self._lines(run, "txt"))
-        scorer = ScoreOptions(meteor=meteor).scorer(done[0].config.settings)
-        return compare([Outputs(*row) for row in rows.items()], references, scorer)
+        scorer = ScoreOptions(meteor=meteor).scorer(settings := done[0].config.settings)
+        return task_of(settings).compare(
+            [Outputs(*row) for row in rows.items()], references, scorer
+        )
 
     def _require_one_preset_version(self) -> None:
         """Refuses to start runs under today's preset if other runs began under an older one."""
@@ -127,11 +130,12 @@ class Sweep:
         self._file(run, "json").unlink(missing_ok=True)
         for suffix, lines in texts.items():
             write_atomically(self._file(run, suffix), "".join(f"{x}\n" for x in lines).encode())
-        result = task_of(model.settings).scorer().score(*texts.values())
+        result = (scorer := task_of(model.settings).scorer()).score(*texts.values())
         result |= {"seconds": time.monotonic() - start, "config": to_values(read_config(work.path))}
         result["files"] = scored.builder.hashes
         write_atomically(self._file(run, "json"), json.dumps(result).encode())
-        log.info("Run %s: BLEU %.2f, chrF++ %.2f", run.name, result["bleu"], result["chrf"])
+        summary = ", ".join(f"{LABELS[name]} {result[name]:.2f}" for name in scorer.dev_metrics)
+        log.info("Run %s: %s", run.name, summary)
         jax.clear_caches()  # Otherwise every run's compiled programs would stay in memory.
 
     def _has_finished(self, run: SweepRun) -> bool:

@@ -58,7 +58,7 @@ def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> i
 
     enable_compilation_cache()
     data = _prepare_on_all_hosts(settings, work)
-    dev = HeldOutSplit("dev", data.dev, ModelInfo(settings, data.vocabulary).featuriser.supervised)
+    dev = HeldOutSplit("dev", data.dev, ModelInfo(settings, data.vocabulary), supervised=True)
     plan = BatchPlan(make_buckets(data.store.lengths(), settings.batch), settings.seed)
     steps, shard = _count_steps(settings, plan, work), host_shard(settings)
     hosts.on_leader(lambda: work.begin(settings, data.keys, data.vocabulary, preset))

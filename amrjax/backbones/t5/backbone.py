@@ -93,6 +93,11 @@ class T5(Backbone):
         return T5Architecture.of(settings, self.shape)
 
     def pretrained_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
+        (encoder,) = settings.encoders
+        weights = self._checked_weights(settings)
+        return {k.replace("graph_encoder/", f"{encoder}_encoder/"): x for k, x in weights.items()}
+
+    def _checked_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
         if not self.frozen_checksum:
             return read_t5_weights(settings.pretrained, self.shape, T5Pieces(self.proto))
         name = os.environ.get(_FOLDER_VARIABLE) or settings.pretrained

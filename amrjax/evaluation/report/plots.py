@@ -14,7 +14,12 @@ from amrjax.evaluation.brackets import MEASURES
 from amrjax.evaluation.study import System
 
 Results = Mapping[str, Any]
-_CURVES = {"word_loss": "Training loss", "dev_loss": "Dev loss", "dev_bleu": "Dev BLEU"}
+_CURVES = {
+    "word_loss": "Training loss",
+    "dev_loss": "Dev loss",
+    "dev_bleu": "Dev BLEU",
+    "dev_smatch": "Dev Smatch",
+}
 _PALETTE = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #6a3d9a #8c564b #808000 #444444".split()
 
 

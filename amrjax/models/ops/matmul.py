@@ -59,7 +59,7 @@ def outer_sum(
     if dtype == "float32":
         return matmul(a.T, b, dtype)
     if a.shape[1] > _THIN * b.shape[1]:  # As in an adapter, where copying `b` is far cheaper.
-        return outer_sum(b, a, dtype).T
+        return _row_major(outer_sum(b, a, dtype)).T  # Or XLA would fold this transpose back in.
     return matmul(_row_major(a.astype(dtype).T), b, dtype)
 
 

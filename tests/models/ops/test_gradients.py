@@ -62,6 +62,14 @@ def test_compiling_widens_no_bfloat16_product(transposed):
     assert not widens(gradient, a, b)
 
 
+@pytest.mark.parametrize("shape", [(440, 512, 20), (440, 20, 512), (4, 32, 2), (3, 64, 1)])
+def test_thin_bfloat16_products_have_the_right_gradients(shape):
+    a, b = (jnp.round(x) for x in drawn(shape[:2], shape[1:]))  # Small integers are exact.
+    weights = jnp.round(drawn(shape[::2])[0])
+    gradient = jax.jit(jax.grad(lambda *xs: (weights * matmul(*xs, "bfloat16")).sum(), (0, 1)))
+    np.testing.assert_equal(jax.device_get(gradient(a, b)), (weights @ b.T, a.T @ weights))
+
+
 @pytest.mark.parametrize("count", [0, 5, 6, 11, 15, 20])
 def test_the_first_rows_are_all_projected(count):
     assert_same(

@@ -1,0 +1,68 @@
+"""Scores files of parsed graphs against gold graphs, one at a time or as a comparison."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from amrjax.evaluation.smatch.scores import SIGNATURE, Parses, compare_parsers, smatch
+from amrjax.formats.entries import Entry, raise_first_error
+from amrjax.formats.lines import STDIN
+from amrjax.formats.listing import list_files
+from amrjax.formats.parallel import are_different_sentences
+from amrjax.formats.penman_file import read_penman
+from amrjax.graphs.graph import Graph
+from amrjax.runtime.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def smatch_files(parsed: str, gold: str, seconds: float) -> dict[str, Any]:
+    """Returns the Smatch of one file of graphs, with its breakdown."""
+    _require_one_standard_input([parsed, gold])
+    references = _read(gold)
+    scores = smatch(_read_against(parsed, references), _graphs(references), seconds=seconds)
+    return scores | {"signatures": {"smatch": SIGNATURE}}
+
+
+def compare_graph_files(systems: Sequence[str], gold: str) -> dict[str, Any]:
+    """Scores several parsers' graphs, and tests each parser against the first.
+
+    A system is one file, or a folder or glob with one file for each training seed.
+    """
+    files = [[STDIN] if name in ("-", STDIN) else list_files(name) for name in systems]
+    _require_one_standard_input([gold, *(path for paths in files for path in paths)])
+    references = _read(gold)
+    runs = ([_read_against(path, references) for path in paths] for paths in files)
+    return compare_parsers(list(map(Parses, systems, runs)), _graphs(references))
+
+
+def _require_one_standard_input(paths: list[str]) -> None:
+    if paths.count(STDIN) > 1:
+        raise InputError(STDIN, None, "only one of the files can be standard input")
+
+
+def _read(path: str) -> list[Entry]:
+    if not (entries := list(raise_first_error(read_penman(path)))):
+        raise InputError(path, None, "there is no graph in it")
+    return entries
+
+
+def _read_against(path: str, references: list[Entry]) -> list[Graph]:
+    """Returns a file's graphs, after checking that they pair up with the gold ones."""
+    entries, gold = _read(path), references[0].path
+    if len(entries) != len(references):
+        counts = f"{path} has {len(entries):,} graphs, {gold} has {len(references):,}"
+        raise InputError(path, None, f"the counts differ: {counts}")
+    for entry, reference in zip(entries, references, strict=True):
+        ours, theirs = entry.example.target, reference.example.target
+        if ours and theirs and are_different_sentences(ours, theirs):
+            cause = (
+                f"the graph is of {ours[:80]!r}, but {gold}:{reference.line} is of {theirs[:80]!r}"
+            )
+            log.warning("%s:%d: warning: %s; the files may be out of step", path, entry.line, cause)
+            break
+    return _graphs(entries)
+
+
+def _graphs(entries: list[Entry]) -> list[Graph]:
+    return [entry.example.graph for entry in entries if entry.example.graph]

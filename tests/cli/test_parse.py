@@ -1,0 +1,91 @@
+"""Parsers that have hardly been trained, whose outputs are valid all the same."""
+
+import json
+
+import penman
+import pytest
+
+import amrjax
+from amrjax.config.overrides import resolve
+from amrjax.decoding.search import Written
+from amrjax.storage.model_folder import load_model
+from amrjax.workflows.train import train
+from tests import corpus, tiny_t5
+
+ODD_LINES = ["It rains.", "", "🙂 ::id (x / y)", "a b " * 2_500, "x" * 10_001, "Es regnet."]
+
+
+@pytest.fixture(scope="module", params=["parser_small", "t5_parser"])
+def parser(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parser")
+    (folder / "a.amr").write_text(corpus.PENMAN, "utf-8")
+    flags = corpus.TINY + corpus.flags(data=dict.fromkeys(["train", "dev"], folder / "a.amr"))
+    if request.param == "t5_parser":
+        t5 = tiny_t5.write(folder / "t5", flan=True)
+        flags += corpus.flags(model={"pretrained": t5, "adapter_rank": 2})
+    train(resolve(request.param, [*flags, "--config.search.length_ratio=1"]), str(folder / "run"))
+    return folder / "run"
+
+
+def test_every_line_gets_a_record_that_passes_the_check(parser, run):
+    failed, out, err = run("parse", "--model", parser, stdin=corpus.lines(ODD_LINES))
+    assert not failed and "<stdin>:5: the sentence has 10,001 characters" in err
+    assert "<stdin>:4: " in err and "over the limit" in err.partition("<stdin>:4: ")[2][:50]
+    graphs = penman.loads(out)
+    assert [x.metadata["id"] for x in graphs][:2] == ["1", "2"] and len(graphs) == 6
+    assert [n for n, x in enumerate(graphs) if x.instances()[0].target == "amr-empty"] == [1, 3, 4]
+    failed, checked, _ = run("check", "-", "--json", stdin=out)
+    assert (
+        not failed and [x["sentence"] for x in json.loads(checked)["graphs"]][:3] == ODD_LINES[:3]
+    )
+    assert [x.triples for x in amrjax.load(parser).parse(ODD_LINES)] == [x.triples for x in graphs]
+
+
+def test_json_and_nbest(parser, run):
+    text = corpus.lines(corpus.ENGLISH)
+    lines = run("parse", "--model", parser, "--format=jsonl", "--nbest=2", stdin=text).out
+    first = json.loads(lines.splitlines()[0])
+    assert (first["id"], first["sentence"]) == ("1", corpus.ENGLISH[0])
+    assert first["nbest"][0] == {"graph": first["graph"], "score": first["score"]}
+    records = penman.loads(run("parse", "--model", parser, "--nbest=2", stdin=text).out)
+    assert [(x.metadata["id"], x.metadata["rank"]) for x in records[1:3]] == [
+        ("1", "2"),
+        ("2", "1"),
+    ]
+
+
+def test_the_best_model_is_chosen_by_the_smatch_that_the_commands_give(parser, run, tmp_path):
+    scores = amrjax.evaluate(parser, "dev", output=tmp_path / "dev.amr")
+    assert scores["smatch"] == load_model(parser).score and "roles" in scores["breakdown"]
+    command = ("smatch", "--hyp", tmp_path / "dev.amr", "--ref", parser.parent / "a.amr", "--json")
+    assert json.loads(run(*command).out)["smatch"] == scores["smatch"]
+
+
+def test_a_name_is_spelled_as_in_the_sentence(parser, monkeypatch):
+    graph = corpus.examples(corpus.GRAPHS[3])[0].graph
+    ids = load_model(parser).vocabulary.graph_pieces.encode(graph)
+    monkeypatch.setattr("amrjax.decoding.search.search_ids", lambda *_: [[Written(ids, 0, False)]])
+    (parsed,) = amrjax.load(parser).parse(["(Zoë) sings."])
+    assert penman.encode(parsed, indent=None).endswith(corpus.GRAPHS[3])
+
+
+def test_other_commands_name_the_right_one(parser, generator, run):
+    assert "use parse, not generate" in run("generate", "--model", parser, stdin="(a / b)").err
+    assert "use generate, not parse" in run("parse", "--model", generator, stdin="Hello.").err
+    with pytest.raises(amrjax.AmrjaxError, match="no_repeat is not for parsing"):
+        amrjax.load(parser).nbest(["It rains."], 2, no_repeat=2)
+
+
+@pytest.mark.parametrize(
+    ("preset", "flag", "cause"),
+    [
+        ("backparsing_small", "model.task=parsing", "as in the presets parser_small"),
+        ("backparsing_small", "model.task=translation", "does not fit model.source_encoder=none"),
+        ("backparsing_small", "train.select_by=smatch", "one of bleu, chrf, loss"),
+        ("parser_ldc2020t02", "train.select_by=bleu", "one of smatch, loss"),
+        ("parser_small", "features.lowercase=True", "is not for parsing"),
+    ],
+)
+def test_a_config_that_cannot_parse_is_refused(preset, flag, cause):
+    with pytest.raises(amrjax.AmrjaxError, match=cause):
+        resolve(preset, [f"--config.{flag}"])
