@@ -13,6 +13,14 @@ from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
 from amrjax.models.interface import Cache, StepFunction
 
 _BLOCK = 64
+# As an argument of a jitted function, settings need a new program only if a static field differs.
+_VALUE_FIELDS, _STATIC_FIELDS = ["alpha"], ["beam", "penalty", "stopping"]
+jax.tree_util.register_dataclass(
+    SearchSettings,
+    data_fields=_VALUE_FIELDS,
+    meta_fields=_STATIC_FIELDS,
+    drop_fields=sorted(vars(SearchSettings()).keys() - {*_VALUE_FIELDS, *_STATIC_FIELDS}),
+)
 
 
 class Beam(NamedTuple):

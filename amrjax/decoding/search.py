@@ -100,7 +100,7 @@ def search_ids(
     return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
 
-@functools.partial(jax.jit, static_argnames=("network", "length", "settings"))
+@functools.partial(jax.jit, static_argnames=("network", "length"))
 def search_batch(
     network: Network,
     params: Params,

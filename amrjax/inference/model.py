@@ -14,9 +14,7 @@ from amrjax.decoding.search import Hypothesis
 from amrjax.faithfulness.explanation import Explanation, explain
 from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.inputs import ListInputs
-from amrjax.formats.lines import string_lines
 from amrjax.graphs.example import Example
-from amrjax.graphs.tokens import tokenise
 from amrjax.inference.predict import make_request, predict
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.storage.model_folder import TrainedModel
@@ -154,26 +152,23 @@ class Model:
         self,
         inputs: Iterable[Item],
         /,
-        sentences: Iterable[str],
+        sentences: Iterable[Item],
         *,
         graphs: Iterable[Item] | None = None,
     ) -> list[float]:
-        """Returns the log-probability of each sentence, given its input.
+        """Returns the log-probability of each output, given its input.
 
-        It is the natural logarithm, summed over the sentence's subwords and its end token. Unlike
+        It is the natural logarithm, summed over the output's subwords and its end token. Unlike
         the scores of `nbest`, it has no length penalty.
 
         Args:
-            inputs: Graphs or, for a translation model, source sentences.
-            sentences: One output to score for each input.
+            inputs: Graphs or, for a translation model or a parser, sentences.
+            sentences: One output to score for each input. For a parser, these are graphs.
             graphs: For a translation model, as in `translate`.
 
         Raises:
             InputError: If an item is malformed or too large, or the lists differ in length.
-            AmrjaxError: If this model is a parser.
         """
-        if self._trained.settings.model.writes_graphs:
-            raise AmrjaxError("this model is a parser, and gives no probability to sentences")
         model, entries = self._trained, self._read(inputs, self._task.input_name, graphs)
         examples = self._with_targets(entries, ListInputs(sentences, "sentences"))
         features = [model.featuriser.with_target(example) for example in examples]
@@ -226,11 +221,8 @@ class Model:
             cause = f"there are {count} sentences for {len(entries)} {self._task.input_name}"
             raise InputError(sentences.name, None, cause)
         examples = []
-        for entry, (place, given) in zip(entries, sentences.texts.items(), strict=True):
-            text = " ".join(given.split())
-            if fault := next(string_lines(f"{text}\n", place)).fault:
-                raise InputError(place, None, fault)
-            example = dataclasses.replace(entry.example, target=text, tokens=tokenise(text))
+        paired = self._task.with_outputs([entry.example for entry in entries], sentences)
+        for entry, example, place in zip(entries, paired, sentences.texts, strict=True):
             examples.append(self._task.preprocessor(example))
             try:
                 self._trained.featuriser.with_target(examples[-1])

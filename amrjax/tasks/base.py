@@ -1,8 +1,8 @@
 """The interface that each task (generation, translation or parsing) implements."""
 
 import abc
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from amrjax.config.settings import Settings
@@ -11,8 +11,10 @@ from amrjax.evaluation.significance import Outputs, compare
 from amrjax.features.batch import Features
 from amrjax.features.protocol import Preprocessor
 from amrjax.formats.entries import Entry
-from amrjax.formats.inputs import Inputs
+from amrjax.formats.inputs import Inputs, ListInputs
+from amrjax.formats.lines import string_lines
 from amrjax.graphs.example import Example
+from amrjax.graphs.tokens import tokenise
 from amrjax.runtime.errors import AmrjaxError, InputError
 
 if TYPE_CHECKING:
@@ -106,6 +108,14 @@ class Task(abc.ABC):
         self, model: "TrainedModel", examples: Sequence[Example], features: Sequence[Features]
     ) -> list[Output]:
         """Decodes each example with beam search, using the settings in `self.settings.search`."""
+
+    def with_outputs(self, examples: Sequence[Example], outputs: ListInputs) -> Iterator[Example]:
+        """Yields each input's example with the output that a user gave for it as its target."""
+        for example, (place, given) in zip(examples, outputs.texts.items(), strict=True):
+            text = " ".join(given.split())
+            if fault := next(string_lines(f"{text}\n", place)).fault:
+                raise InputError(place, None, fault)
+            yield replace(example, target=text, tokens=tokenise(text))
 
     def reference(self, example: Example) -> str:
         """Returns the text that a preprocessed example's best hypothesis is scored against."""

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from amrjax.config.search import SearchSettings
@@ -13,8 +13,8 @@ from amrjax.features.graph_pieces import GraphPieces
 from amrjax.features.pieces import Pieces
 from amrjax.features.protocol import Preprocessor
 from amrjax.features.vocabulary import WordList
-from amrjax.formats.entries import Entry
-from amrjax.formats.inputs import Inputs
+from amrjax.formats.entries import Entry, raise_first_error
+from amrjax.formats.inputs import Inputs, ListInputs
 from amrjax.formats.limits import MAX_PARSED_PIECES
 from amrjax.formats.penman_writer import to_penman
 from amrjax.graphs.example import Example
@@ -53,6 +53,11 @@ class Parsing(PenmanTask):
         if graphs:
             raise AmrjaxError(f"{graphs_argument} {NO_OTHER_GRAPHS}")
         return inputs.sentences().items
+
+    def with_outputs(self, examples: Sequence[Example], outputs: ListInputs) -> Iterator[Example]:
+        graphs = raise_first_error(outputs.graphs("amr").items)
+        for example, entry in zip(examples, graphs, strict=True):
+            yield dataclasses.replace(example, graph=entry.example.graph)
 
     def reference(self, example: Example) -> str:
         assert example.graph is not None

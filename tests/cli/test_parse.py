@@ -69,6 +69,12 @@ def test_a_name_is_spelled_as_in_the_sentence(parser, monkeypatch):
     assert penman.encode(parsed, indent=None).endswith(corpus.GRAPHS[3])
 
 
+def test_a_parser_gives_a_graph_a_probability_whatever_its_variables(parser):
+    graphs = ["(s / see-01 :ARG0 (c / cat))", "(x / see-01 :ARG0 (y / cat))", "(s / see-01)"]
+    first, renamed, other = amrjax.load(parser).score(["The cat sees."] * 3, graphs)
+    assert first == pytest.approx(renamed) and first != pytest.approx(other) and first < 0
+
+
 def test_other_commands_name_the_right_one(parser, generator, run):
     assert "use parse, not generate" in run("generate", "--model", parser, stdin="(a / b)").err
     assert "use generate, not parse" in run("parse", "--model", generator, stdin="Hello.").err

@@ -28,7 +28,11 @@ def test_predicted_feedback_equals_the_equations(name):
 
 @pytest.mark.parametrize("name", [FULL, "translation_small:dual_transformer", "dual2seq_small"])
 def test_every_hypothesis_scores_as_if_it_were_alone_though_the_beam_was_reordered(name):
-    model, settings, limits = system(name), SearchSettings(beam=4, alpha=0), np.full(6, 7, np.int32)
+    model, settings, limits = (
+        system(name),
+        SearchSettings(beam=4, alpha=0.0),
+        np.full(6, 7, np.int32),
+    )
     found = jax.device_get(
         search_batch(model.network, model.params, model.batch, limits, 7, settings)
     )
@@ -39,6 +43,18 @@ def test_every_hypothesis_scores_as_if_it_were_alone_though_the_beam_was_reorder
             target = pieces[: pieces.index(END) + 1]
             log_probs = twins.read(model, features, target).log_probs
             assert_close(score, log_probs[range(len(target)), target].sum())
+
+
+def test_a_setting_that_changes_no_shape_compiles_no_new_program():
+    model, limits = system(FULL), np.full(6, 7, np.int32)
+
+    def scores(**values):
+        settings = SearchSettings(beam=4, **values)
+        return search_batch(model.network, model.params, model.batch, limits, 7, settings).scores
+
+    first, programs = scores(alpha=0.0), search_batch._cache_size()
+    assert not np.allclose(scores(alpha=2.0, rerank=True, require_names=True), first)
+    assert search_batch._cache_size() == programs
 
 
 def test_a_cache_that_grows_gives_the_sentences_of_one_that_starts_whole():
