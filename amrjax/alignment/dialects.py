@@ -10,10 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from amrjax.config.data import BY_SUFFIX, FileLayout
 from amrjax.formats.amr import Amr, Mention, unquote
 from amrjax.formats.entries import Entry
-from amrjax.formats.penman_file import read_penman, read_tokens
+from amrjax.formats.penman_file import read_penman
 from amrjax.formats.records import Field, Record
+from amrjax.formats.sentences import PARSER_MARKS, read_tokens
 from amrjax.graphs.example import Link
 from amrjax.graphs.tokens import locate, split, tokenise
 from amrjax.runtime.errors import InputError, RecordError
@@ -44,7 +46,10 @@ def add_alignments(entry: Entry) -> Entry:
     if sentence is None:
         return entry
     words = read_tokens(record)
-    spans = split(sentence) if words is None else locate(words, sentence)
+    if words is None:
+        spans = split(sentence)
+    else:  # A parser's mark keeps its index, with an empty span.
+        spans = locate(["" if word in PARSER_MARKS else word for word in words], sentence)
     alignments = read_alignments(record, entry.amr, len(spans))
     if alignments is None and words is None:
         spans = tokenise(sentence)
@@ -55,9 +60,11 @@ def add_alignments(entry: Entry) -> Entry:
     )
 
 
-def read_aligned_penman(path: str, *, bulk: bool = False) -> Iterator[Entry | InputError]:
+def read_aligned_penman(
+    path: str, layout: FileLayout = BY_SUFFIX, *, bulk: bool = False
+) -> Iterator[Entry | InputError]:
     """Reads a PENMAN file with its tokens and alignments, as training and the analyses need."""
-    return read_penman(path, annotate=add_alignments, bulk=bulk)
+    return read_penman(path, layout, annotate=add_alignments, bulk=bulk)
 
 
 def read_alignments(record: Record, amr: Amr, tokens: int) -> Alignments | None:

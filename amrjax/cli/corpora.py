@@ -5,8 +5,17 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from amrjax.cli.options import GraphFile, Json, dash_is_stdin, file_option
+from amrjax.cli.options import (
+    FileKind,
+    GraphColumn,
+    GraphFile,
+    Json,
+    SentenceColumn,
+    dash_is_stdin,
+    file_option,
+)
 from amrjax.cli.printing import print_json_list
+from amrjax.config.data import FileLayout
 from amrjax.formats.lines import STDIN
 from amrjax.runtime.errors import InputError
 
@@ -21,20 +30,25 @@ def check(
     source: Annotated[str | None, file_option("The graphs' sentences, one a line.")] = None,
     target: Annotated[str | None, file_option("Their translations, one a line.")] = None,
     kind: Annotated[
-        Literal["amr", "variable_free", "dep", "srl"] | None,
-        Option(help="By default the model's, or srl for *.srl.conllu, dep for *.conllu, or amr."),
+        Literal["amr", "json", "jsonl", "csv", "tsv", "umr", "variable_free", "dep", "srl"] | None,
+        Option(help="By default the model's kind of graph, or what the file's suffix says."),
     ] = None,
     model: Annotated[
         str | None, Option(metavar="DIR", help="List the concepts and roles that it never saw.")
     ] = None,
     as_json: Json = False,
+    graph_column: GraphColumn = "",
+    sentence_column: SentenceColumn = "",
 ) -> None:
     """List every problem in a file of graphs, and summarise it."""
     from amrjax.runtime.spool import Spool
     from amrjax.workflows.check import Problem, check, describe_entry
     from amrjax.workflows.corpus_summary import CorpusSummary
 
-    items = check(path, source, target, kind, summary := CorpusSummary(model))
+    layout = FileLayout(None, graph_column, sentence_column)
+    if kind not in (None, "variable_free", "dep", "srl"):
+        kind, layout = "amr", layout._replace(kind=kind)
+    items = check(path, source, target, kind, layout, summary := CorpusSummary(model))
     if as_json:
         results = Spool(x if isinstance(x, Problem) else describe_entry(x) for x in items)
         print("{", end="")
@@ -58,11 +72,15 @@ def align(
         list[str] | None,
         Option(metavar="FILE ...", help="More graphs for the aligner to learn from."),
     ] = None,
+    kind: FileKind = None,
+    graph_column: GraphColumn = "",
+    sentence_column: SentenceColumn = "",
 ) -> None:
     """Align AMR graphs' nodes with their sentences' words."""
     from amrjax.workflows.align import align_file
 
     if context.args and not train:
         context.fail(f"Unexpected argument {context.args[0]}: give it with --input or --train.")
-    for record in align_file(path, [*(train or ()), *context.args]):
+    layout = FileLayout(kind, graph_column, sentence_column)
+    for record in align_file(path, [*(train or ()), *context.args], layout):
         print(record, end="\n\n", flush=True)

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from amrjax.cli.options import GraphFile, ModelPath, file_option
+from amrjax.cli.options import FileKind, GraphColumn, GraphFile, ModelPath, file_option
 from amrjax.cli.printing import print_parses, print_predictions
+from amrjax.config.data import FileLayout
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT, SearchOptions
 from amrjax.formats.lines import STDIN
 
@@ -44,13 +45,23 @@ def generate(
         bool, Option("--explain", help="JSON lines with alignment, arcs and what seems dropped.")
     ] = False,
     on_error: OnError = "stop",
+    kind: FileKind = None,
+    graph_column: GraphColumn = "",
 ) -> None:
     """Write a sentence for each AMR graph. Flags override the model's search settings."""
     from amrjax.inference.files import predict_file
 
     options, skip = SearchOptions(beam, no_repeat, require_names, rerank), on_error == "skip"
     items = predict_file(
-        "generate", model, path, None, options, nbest=nbest, explain=explain, skip=skip
+        "generate",
+        model,
+        path,
+        None,
+        options,
+        nbest=nbest,
+        explain=explain,
+        skip=skip,
+        layout=FileLayout(kind, graph_column),
     )
     print_predictions(items, nbest, explain or format == "jsonl")
 
@@ -67,12 +78,23 @@ def translate(
     nbest: Nbest = 1,
     no_repeat: NoRepeat = None,
     on_error: OnError = "stop",
+    kind: FileKind = None,
+    graph_column: GraphColumn = "",
 ) -> None:
     """Translate each sentence."""
     from amrjax.inference.files import predict_file
 
     options, skip = SearchOptions(beam, no_repeat), on_error == "skip"
-    items = predict_file("translate", model, path, graphs, options, nbest=nbest, skip=skip)
+    items = predict_file(
+        "translate",
+        model,
+        path,
+        graphs,
+        options,
+        nbest=nbest,
+        skip=skip,
+        layout=FileLayout(kind, graph_column),
+    )
     print_predictions(items, nbest, format == "jsonl")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from amrjax.config.data import SplitName
+from amrjax.config.data import Container, SplitName
 from amrjax.config.scoring import ProtocolName
 from amrjax.formats.lines import STDIN
 
@@ -37,7 +37,15 @@ ProtocolOption = Annotated[
 Moses = Annotated[bool, Option("--moses", help="Tokenise both sides with Moses first.")]
 Meteor = Annotated[Path | None, Option(metavar="JAR", help="meteor-1.5.jar, to add Meteor.")]
 GraphFile = Annotated[str, file_option("Graphs in PENMAN; standard input by default.", "--input")]
-
+FileKind = Annotated[
+    Container | None, Option(help="How the file holds its graphs. By default its suffix says.")
+]
+GraphColumn = Annotated[
+    str, Option(metavar="NAME", help="The graphs' column or key, in CSV, TSV or JSON.")
+]
+SentenceColumn = Annotated[
+    str, Option(metavar="NAME", help="The sentences' column or key, in CSV, TSV or JSON.")
+]
 
 Language = Annotated[str, Option(metavar="CODE", help="Of the references, for Moses and Meteor.")]
 Systems = Annotated[

@@ -8,6 +8,8 @@ from typer import Argument, Option
 
 from amrjax.cli.options import (
     WITH_OVERRIDES,
+    FileKind,
+    GraphColumn,
     Json,
     Language,
     Meteor,
@@ -17,7 +19,7 @@ from amrjax.cli.options import (
     file_option,
 )
 from amrjax.cli.printing import print_comparison, print_scores
-from amrjax.config.data import SplitName
+from amrjax.config.data import FileLayout, SplitName
 from amrjax.config.scoring import Tokeniser
 
 app = typer.Typer()
@@ -91,11 +93,13 @@ def smatch(
         float, Option(min=0, metavar="SECONDS", help="For proving one pair's best match.")
     ] = 10.0,
     as_json: Json = False,
+    kind: FileKind = None,
+    graph_column: GraphColumn = "",
 ) -> None:
     """Score graphs against gold graphs with exact Smatch."""
     from amrjax.workflows.smatch import smatch_files
 
-    print_scores(smatch_files(hyp, ref, time_limit), as_json)
+    print_scores(smatch_files(hyp, ref, time_limit, FileLayout(kind, graph_column)), as_json)
 
 
 @app.command()

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from annotated_types import Ge, Gt, Le
 
 from amrjax.config.ranges import Count, Positive, require
 
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
+Container = Literal["amr", "json", "jsonl", "csv", "tsv", "umr"]
+"""The kinds of file that hold AMR graphs. `amr` is plain PENMAN."""
 SplitName = Literal["train", "dev", "test"]
 AMR_DATASETS = (
     "synthetic",
@@ -26,6 +28,23 @@ NOT_EXPORTED = "(not exported)"
 _REPEAT = re.compile(r".+=[1-9][0-9]?")
 
 
+class FileLayout(NamedTuple):
+    """How a file holds its AMR graphs, as far as the user has said.
+
+    Attributes:
+        kind: The kind of file. If it is None, the file's suffix decides.
+        graph_column: The column or key of the graphs, if it has none of the usual names.
+        sentence_column: The same for the sentences.
+    """
+
+    kind: Container | None = None
+    graph_column: str = ""
+    sentence_column: str = ""
+
+
+BY_SUFFIX = FileLayout()
+
+
 @dataclass(frozen=True)
 class DataSettings:
     """The files or the dataset that examples are read from."""
@@ -41,6 +60,8 @@ class DataSettings:
     source_language: str = "en"
     target_language: str = "de"
     graphs: GraphKind = "amr"
+    graph_column: str = ""
+    sentence_column: str = ""
 
     def __post_init__(self) -> None:
         require(
@@ -51,6 +72,11 @@ class DataSettings:
             all(map(_REPEAT.fullmatch, self.repeats.replace(",", " ").split())),
             "data.repeats lists the starts of ids with counts from 1 to 99, as in 'wiser=4,bio=2'",
         )
+
+    @property
+    def layout(self) -> FileLayout:
+        """How the files of `train`, `dev` and `test` hold their graphs."""
+        return FileLayout(None, self.graph_column, self.sentence_column)
 
     @property
     def repeats_by_prefix(self) -> tuple[tuple[str, int], ...]:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from amrjax.alignment.dialects import add_alignments, read_aligned_penman
-from amrjax.config.data import DataSettings
-from amrjax.datasets.builder import Builder
+from amrjax.config.data import BY_SUFFIX, DataSettings, FileLayout
+from amrjax.datasets.builder import Builder, layout_options
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.grammar import synthetic_corpus
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
@@ -24,15 +24,17 @@ class PenmanFiles(Builder):
     With `skip`, a malformed graph is left out instead of raising an error.
     """
 
-    def __init__(self, files: dict[str, list[str]], *, skip: bool = False) -> None:
-        self._skip = skip
-        super().__init__(files, skip)
+    def __init__(
+        self, files: dict[str, list[str]], layout: FileLayout = BY_SUFFIX, *, skip: bool = False
+    ) -> None:
+        self._layout, self._skip = layout, skip
+        super().__init__(files, skip, *layout_options(files, layout))
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
         items = (
             require_sentence(item)
             for path in self.files[split]
-            for item in read_aligned_penman(path, bulk=True)
+            for item in read_aligned_penman(path, self._layout, bulk=True)
         )
         return items if self._skip else raise_first_error(items)
 

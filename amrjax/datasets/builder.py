@@ -14,7 +14,9 @@ import filelock
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
+from amrjax.config.data import FileLayout
 from amrjax.formats.entries import Entry
+from amrjax.formats.penman_file import layout_of
 from amrjax.runtime.cache import cache_dir, code_version, content_key, file_hash
 from amrjax.runtime.errors import InputError
 
@@ -29,6 +31,15 @@ _KEY_STEP = 2**101  # This spreads keys over TFDS's range, which it sorts one pa
 # TensorFlow's `prefetch` warns loudly whenever its reader pauses, as it does to compile.
 NO_PREFETCH = tf.data.Options()
 NO_PREFETCH.experimental_optimization.inject_prefetch = False
+
+
+def layout_options(files: dict[str, list[str]], layout: FileLayout) -> list[FileLayout]:
+    """Returns the layouts of the files that are not plain PENMAN, as options for a `Builder`.
+
+    Plain files add no option, so they keep the keys that work folders have stored.
+    """
+    layouts = (layout_of(path, layout) for paths in files.values() for path in paths)
+    return [x for x in layouts if x.kind != "amr"]
 
 
 class Builder(tfds.core.GeneratorBasedBuilder):

@@ -1,6 +1,5 @@
 """The dataset `open_amr`: English sentences with AMR graphs, pooled from public corpora."""
 
-import csv
 import functools
 import heapq
 import json
@@ -16,8 +15,7 @@ from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.natural_text import is_headline, natural, spelling_key
 from amrjax.datasets.parser_errors import contradicts_its_graph
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
-from amrjax.formats.lines import string_lines
-from amrjax.formats.penman_file import parse_penman, read_penman
+from amrjax.formats.penman_file import read_penman
 from amrjax.graphs.example import Example
 from amrjax.graphs.tokens import tokenise
 from amrjax.runtime.cache import content_key
@@ -115,15 +113,7 @@ class OpenAmr(Builder):
 
     def _items(self, prefix: str) -> Iterator[Entry | InputError]:
         for path in (path for name, path in self._paths.items() if name.startswith(prefix)):
-            items = _read_csv(path) if path.endswith(".csv") else read_penman(path)
-            yield from map(require_sentence, items)
-
-
-def _read_csv(path: str) -> Iterator[Entry | InputError]:
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            record = f"# ::id {row['sentence_id']}\n{row['amr_string']}"
-            yield from parse_penman(string_lines(record, path), path)
+            yield from map(require_sentence, read_penman(path))
 
 
 def _natural(entry: Entry, domain: str, tokenised: bool) -> Entry:

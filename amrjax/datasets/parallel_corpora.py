@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 import tensorflow_datasets as tfds
 
-from amrjax.config.data import DataSettings, GraphKind
-from amrjax.datasets.builder import Builder
+from amrjax.config.data import BY_SUFFIX, Container, DataSettings, FileLayout, GraphKind
+from amrjax.datasets.builder import Builder, layout_options
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.formats.entries import Entry
-from amrjax.formats.kinds import FORMATS, parse_graphs
-from amrjax.formats.lines import read_lines
+from amrjax.formats.kinds import FORMATS, read_graphs
 from amrjax.formats.parallel import (
     ParallelFile,
     raise_count_error_first,
@@ -30,15 +29,20 @@ class ParallelFiles(Builder):
     """
 
     def __init__(
-        self, files: dict[str, list[str]], kind: GraphKind | None = None, *, skip: bool = False
+        self,
+        files: dict[str, list[str]],
+        kind: GraphKind | None = None,
+        layout: FileLayout = BY_SUFFIX,
+        *,
+        skip: bool = False,
     ) -> None:
-        self._kind, self._skip = kind, skip
-        super().__init__(files, kind, skip)
+        self._kind, self._layout, self._skip = kind, layout, skip
+        super().__init__(files, kind, skip, *layout_options(files, layout))
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
         source, target, *rest = self.files[split]
         graphs = self._kind and ParallelFile(
-            rest[0], "graphs", parse_graphs(read_lines(rest[0]), rest[0], self._kind, bulk=True)
+            rest[0], "graphs", read_graphs(rest[0], self._kind, self._layout, bulk=True)
         )
         items = zip_parallel(read_sentences(source), read_sentences(target), graphs)
         return items if self._skip else raise_count_error_first(items)
@@ -51,14 +55,15 @@ def prefixed_files(prefix: str, data: DataSettings, kind: GraphKind | None) -> l
         data.target_language,
         *([FORMATS[kind].suffix] if kind else []),
     ]
-    paths = [f"{prefix}.{suffix}" for suffix in suffixes]
-    paths = [p if Path(p).exists() or not Path(f"{p}.gz").exists() else f"{p}.gz" for p in paths]
-    for path in paths:
-        if not Path(path).exists():
+    paths = []
+    for suffix in suffixes:
+        choices = get_args(Container) if suffix == kind == "amr" else [suffix]
+        names = [f"{prefix}.{choice}{packing}" for choice in choices for packing in ("", ".gz")]
+        if (path := next((name for name in names if Path(name).exists()), None)) is None:
             needed = ", ".join(f"P.{suffix}" for suffix in suffixes)
-            raise InputError(
-                path, None, f"no such file; this model's data is a prefix P of {needed}"
-            )
+            cause = f"no such file; this model's data is a prefix P of {needed}"
+            raise InputError(names[0], None, cause)
+        paths.append(path)
     return paths
 
 

@@ -20,8 +20,13 @@ logging.getLogger("penman").setLevel(logging.ERROR)
 _MARKER = re.compile(r"~(?:[a-z]\.?)?(\d+(?:,\d+)*)$")
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]{1,2}\d+|[a-z]")
 _POINTER = re.compile(r"^\( *<pointer:\d+>")
-_UNICODE_SPACE = r"[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]"
+_UNICODE_SPACE = r"[\x1c-\x1f\x85\u00a0\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff]"
 _STRING_OR_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|(:?[^ \t()/:"]+)')
+_SPACE_AFTER_COLON = re.compile(r"[ \t]:[ \t]+[A-Za-z][\w-]*[ \t]*$")
+_ROLE_WITHOUT_COLON = re.compile(
+    r"(?i)[^\w\s]?(?:[a-z][\w-]* *\(|(?:arg|op|snt)\d|"
+    r"(?:polarity|quant|mod|mode|value|wiki) +[^\s:)])"
+)
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -61,7 +66,8 @@ class Amr:
 def parse_amr(body: Sequence[Line]) -> Amr:
     """Parses the lines of one PENMAN graph, and raises `RecordError` if they are invalid."""
     if line := next((line for line in body if _POINTER.search(line.text)), None):
-        raise RecordError("this is a pointer linearisation; convert it to PENMAN", line.number)
+        cause = "this is a pointer linearisation, which is read only from JSON, CSV and TSV"
+        raise RecordError(cause, line.number)
     try:
         # As a list, because penman would also end a string's lines at U+2028 and the like.
         tree = next(penman.iterparse([_plain_spaces(line.text) for line in body]))
@@ -117,6 +123,10 @@ def _describe_error(error: penman.DecodeError, text: str) -> str:
         hint = 'a string needs straight quotes (")'
     elif re.match(r"[\w-]+:", unexpected):
         hint = "a role starts with its colon, as in :op2"
+    elif _SPACE_AFTER_COLON.search(f" {text[:offset][-100:]}"):
+        hint = "a role has no space after its colon, as in :ARG0"
+    elif "ROLE" in str(error.message) and _ROLE_WITHOUT_COLON.match(text, offset):
+        hint = "a role starts with a colon, as in :ARG0"
     elif unexpected.startswith(("/", "~")):
         hint = f"a value with {unexpected[0]!r} in it needs quotes"
     elif "ROLE" in str(error.message):
@@ -237,7 +247,7 @@ class _AmrBuilder:
         role = split_marker(branch.role)[0]
         if role == ":wiki":
             return None, False, ()
-        if text in self.concepts:
+        if text in self.concepts and text not in ("-", "+"):  # JAMR may name a variable `-`.
             return text, True, tokens
         if text.startswith(("“", "‘")):
             raise RecordError(f'{text} needs straight quotes (")')

@@ -89,7 +89,7 @@ def _example(block: list[Line], position: int, kind: str) -> Example:
     if not words and metadata.get("text"):
         raise RecordError("the sentence has a text but no word lines")
     forms = tuple(word.columns[_FORM] for word in words)
-    edges = _dependencies(words) if kind == "dep" else _roles(words)
+    edges = _dependencies(words) if kind == "dep" else _roles(words, "propbank" in metadata)
     graph = check_size(Graph(forms, tuple(edges), frozenset(range(len(forms)))))
     text = check_length(metadata["text"]) if "text" in metadata else None
     is_truncated = len(" ".join(forms)) < 0.8 * len(" ".join((text or "").split()))
@@ -159,24 +159,39 @@ def _head(word: _Word, count: int) -> int:
     return head
 
 
-def _roles(words: list[_Word]) -> list[Edge]:
+def _roles(words: list[_Word], is_marked: bool) -> list[Edge]:
     """Returns an edge from each predicate to each of its arguments.
 
-    After the tenth column, each predicate in turn has a column that marks its arguments.
+    Each predicate in turn has a column that marks its arguments. `is_marked` says that the sentence
+    has a `# propbank` comment, as an English one without roles does.
     """
-    predicates = [index for index, word in enumerate(words) if word.columns[_IS_PREDICATE] == "Y"]
+    predicates, first = _predicates(words, is_marked)
     for line, columns in words:
-        if columns[_IS_PREDICATE] != "Y" and columns[_IS_PREDICATE:_COLUMNS] != ["_", "_"]:
-            raise RecordError(
-                "in a file of roles, columns 9 and 10 are Y and a frame, or _ and _", line
-            )
-        roles = columns[_COLUMNS:]
+        roles = columns[first:]
         if len(roles) < len(predicates) or set(roles[len(predicates) :]) - {"_"}:
             counts = f"{len(predicates)} predicates, but this word has {len(roles)} role columns"
             raise RecordError(f"the sentence has {counts}", line)
     return [
         Edge(predicate, f":{word.columns[column]}", index)
-        for column, predicate in enumerate(predicates, _COLUMNS)
+        for column, predicate in enumerate(predicates, first)
         for index, word in enumerate(words)
         if word.columns[column] not in ("_", "V")  # V marks the predicate itself.
     ]
+
+
+def _predicates(words: list[_Word], is_marked: bool) -> tuple[list[int], int]:
+    """Returns the indices of the predicates, and of the first column of roles.
+
+    In most languages a predicate has `Y` in column 9. The English files keep CoNLL-U's ten columns,
+    and give a predicate's roleset, such as `want.01`, in column 11.
+    """
+    flagged = [index for index, word in enumerate(words) if word.columns[_IS_PREDICATE] == "Y"]
+    rolesets = [word.columns[_COLUMNS] for word in words if len(word.columns) > _COLUMNS]
+    is_complete = len(rolesets) == len(words) or (is_marked and not rolesets)
+    if not flagged and is_complete and all(x == "_" or "." in x for x in rolesets):
+        return [index for index, roleset in enumerate(rolesets) if roleset != "_"], _COLUMNS + 1
+    for line, columns in words:
+        if columns[_IS_PREDICATE] != "Y" and columns[_IS_PREDICATE:_COLUMNS] != ["_", "_"]:
+            cause = "columns 9 and 10 are Y and a frame, or _ and _; or column 11 has the roleset"
+            raise RecordError(f"in a file of roles, {cause}", line)
+    return flagged, _COLUMNS

@@ -84,7 +84,9 @@ def require_sentence(item: Entry | InputError) -> Entry | InputError:
     Training and aligning both need the sentence.
     """
     if isinstance(item, Entry) and item.example.target is None:
-        return InputError(item.path, item.line, "the graph has no sentence: add a '# ::snt' line")
+        remedy = "add a '# ::snt' line or, in a table, a column named sentence"
+        hints = "".join(f"; {x}" for x in item.example.warnings if "sentence" in x)
+        return InputError(item.path, item.line, f"the graph has no sentence: {remedy}{hints}")
     return item
 
 

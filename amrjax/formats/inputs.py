@@ -6,10 +6,10 @@ from typing import Protocol
 
 import penman
 
-from amrjax.config.data import GraphKind
+from amrjax.config.data import BY_SUFFIX, FileLayout, GraphKind
 from amrjax.formats.entries import Entry, raise_first_error
-from amrjax.formats.kinds import parse_graphs
-from amrjax.formats.lines import read_lines, string_lines
+from amrjax.formats.kinds import parse_graphs, read_graphs
+from amrjax.formats.lines import string_lines
 from amrjax.formats.parallel import ParallelFile, parse_sentences, read_sentences
 from amrjax.runtime.errors import InputError
 
@@ -32,14 +32,13 @@ class FileInputs:
     """A model's inputs from a file, which holds either sentences or graphs."""
 
     path: str
+    layout: FileLayout = BY_SUFFIX
 
     def sentences(self) -> ParallelFile:
         return read_sentences(self.path)
 
     def graphs(self, kind: GraphKind) -> ParallelFile:
-        return ParallelFile(
-            self.path, "graphs", parse_graphs(read_lines(self.path), self.path, kind)
-        )
+        return ParallelFile(self.path, "graphs", read_graphs(self.path, kind, self.layout))
 
 
 class ListInputs:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from amrjax.config.data import GraphKind
+from amrjax.config.data import BY_SUFFIX, FileLayout, GraphKind
 from amrjax.formats.conll import parse_conll
 from amrjax.formats.entries import Entry
-from amrjax.formats.lines import Line
-from amrjax.formats.penman_file import Annotate, parse_penman
+from amrjax.formats.lines import Line, read_lines
+from amrjax.formats.penman_file import Annotate, parse_penman, read_penman
 from amrjax.formats.variable_free import parse_variable_free
 from amrjax.runtime.errors import InputError
 
@@ -27,24 +27,33 @@ FORMATS = {
 }
 
 
-def parse_graphs(
-    lines: Iterable[Line],
+def read_graphs(
     path: str,
     kind: GraphKind,
+    layout: FileLayout = BY_SUFFIX,
     *,
     annotate: Annotate | None = None,
     bulk: bool = False,
 ) -> Iterator[Entry | InputError]:
-    """Parses lines in the graph format `kind`, and yields an example or an error for each graph.
+    """Reads a file of graphs in the format `kind`, and yields an example or an error for each.
 
-    `annotate` adds to each parsed example, and applies only to PENMAN. With `bulk`, a long file is
+    `layout` and `annotate` apply only to AMR, as in `read_penman`. With `bulk`, a long file is
     parsed on all cores; see `parse_each`.
     """
+    if kind == "amr":
+        return read_penman(path, layout, annotate=annotate, bulk=bulk)
+    return parse_graphs(read_lines(path), path, kind, bulk=bulk)
+
+
+def parse_graphs(
+    lines: Iterable[Line], path: str, kind: GraphKind, *, bulk: bool = False
+) -> Iterator[Entry | InputError]:
+    """Parses lines in the graph format `kind`, and yields an example or an error for each graph."""
     if kind == "dep" or kind == "srl":
         return parse_conll(lines, path, kind, bulk=bulk)
     if kind == "variable_free":
         return parse_variable_free(lines, path, bulk=bulk)
-    return parse_penman(lines, path, annotate=annotate, bulk=bulk)
+    return parse_penman(lines, path, bulk=bulk)
 
 
 def kind_from_suffix(path: str) -> GraphKind:

@@ -9,12 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from amrjax.formats.limits import MAX_RECORD_BYTES
+from amrjax.formats.limits import MAX_RECORD_BYTES, MAX_WHOLE_FILE_BYTES
 from amrjax.runtime.errors import InputError
 
 STDIN = "<stdin>"
-_COMPRESSED_HINT = (
-    "; or, if it is compressed, unpack it: only a name that ends in .gz is unpacked here"
+_NOT_UTF8 = (
+    "the file is not UTF-8 ({}); convert it from its encoding, "
+    "for example with: iconv -f {} -t UTF-8"
+)
+_HAS_NUL_BYTES = (
+    _NOT_UTF8.format("it has NUL bytes", "UTF-16")
+    + "; or, if it is compressed, unpack it: only a name that ends in .gz is unpacked here"
 )
 
 
@@ -37,11 +42,24 @@ def read_lines(path: str) -> Iterator[Line]:
 
     Only LF ends a line, so that no other control character can put parallel files out of step.
     """
+    with _open(path) as file:
+        yield from _lines(file, path)
+
+
+def read_text(path: str) -> str:
+    """Returns the whole text of a file, for a format whose lines may be of any length."""
+    with _open(path) as file:
+        raw = file.read(MAX_WHOLE_FILE_BYTES + 1)
+    if len(raw) > MAX_WHOLE_FILE_BYTES:
+        limit = f"the limit of {MAX_WHOLE_FILE_BYTES:,} bytes for a file that is read whole"
+        raise InputError(path, None, f"it is over {limit}; save it as JSON lines")
+    if b"\0" in raw:
+        raise InputError(path, raw.count(b"\n", 0, raw.index(b"\0")) + 1, _HAS_NUL_BYTES)
     try:
-        with _open(path) as file:
-            yield from _lines(file, path)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(path, None, getattr(error, "strerror", None) or str(error)) from None
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(path, line, _bad_byte(error)) from None
 
 
 def string_lines(text: str, name: str) -> Iterator[Line]:
@@ -49,19 +67,27 @@ def string_lines(text: str, name: str) -> Iterator[Line]:
     return _lines(io.BytesIO(text.encode(errors="surrogatepass")), name)
 
 
-def _open(path: str) -> contextlib.AbstractContextManager[IO[bytes]]:
-    if path == STDIN:
-        return contextlib.nullcontext(sys.stdin.buffer)
-    return cast(IO[bytes], gzip.open(path)) if path.endswith(".gz") else Path(path).open("rb")
+@contextlib.contextmanager
+def _open(path: str) -> Iterator[IO[bytes]]:
+    """Opens a file, and turns a failure to open or to read it into an `InputError`."""
+    try:
+        if path != STDIN:
+            is_gzipped = path.lower().endswith(".gz")
+            with gzip.open(path) if is_gzipped else Path(path).open("rb") as file:
+                yield cast(IO[bytes], file)
+        elif sys.stdin is None:
+            raise InputError(path, None, "standard input is closed; name a file instead")
+        else:
+            yield sys.stdin.buffer
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(path, None, getattr(error, "strerror", None) or str(error)) from None
 
 
 def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
     """Yields decoded lines, and raises `InputError` for a problem that affects the whole file."""
     for number, raw in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
         if b"\0" in raw:  # No line or record of such a file can be trusted.
-            raise InputError(
-                path, number, _not_utf8("it has NUL bytes", "UTF-16") + _COMPRESSED_HINT
-            )
+            raise InputError(path, number, _HAS_NUL_BYTES)
         if number == 1 and not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
             raise InputError(
                 path, 1, "its lines end in CR alone; convert them with: tr '\\r' '\\n'"
@@ -76,12 +102,8 @@ def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
         try:
             yield Line(number, raw.decode("utf-8-sig"))
         except UnicodeDecodeError as error:
-            fault = _not_utf8(f"byte 0x{error.object[error.start]:02x}", "WINDOWS-1252")
-            yield Line(number, raw.decode("utf-8-sig", "replace"), fault)
+            yield Line(number, raw.decode("utf-8-sig", "replace"), _bad_byte(error))
 
 
-def _not_utf8(evidence: str, example: str) -> str:
-    return (
-        f"the file is not UTF-8 ({evidence}); convert it from its encoding, "
-        f"for example with: iconv -f {example} -t UTF-8"
-    )
+def _bad_byte(error: UnicodeDecodeError) -> str:
+    return _NOT_UTF8.format(f"byte 0x{error.object[error.start]:02x}", "WINDOWS-1252")

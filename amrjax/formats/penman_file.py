@@ -1,27 +1,52 @@
-"""Reads PENMAN files, for training, the commands and the Python API alike."""
+"""Reads files of AMR graphs, for training, the commands and the Python API alike."""
 
 import functools
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import get_args
 
+from amrjax.config.data import BY_SUFFIX, Container, FileLayout
 from amrjax.formats.amr import parse_amr
 from amrjax.formats.entries import Entry, parse_each
-from amrjax.formats.limits import check_length
+from amrjax.formats.json_file import json_records
 from amrjax.formats.lines import Line, read_lines
+from amrjax.formats.other_formats import refusing_other_formats
 from amrjax.formats.records import Record, split_records
+from amrjax.formats.sentences import adopt_sentence, read_sentence, read_tokens
+from amrjax.formats.table_file import table_records
+from amrjax.formats.umr_file import umr_records
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import InputError, RecordError
 
 Annotate = Callable[[Entry], Entry]
 """A function that adds information, such as word alignments, to a parsed PENMAN example."""
+_BY_SUFFIX: dict[str, Container] = {kind: kind for kind in get_args(Container)}
+_BY_SUFFIX |= {"ndjson": "jsonl", "tab": "tsv"}
+
+
+def layout_of(path: str, layout: FileLayout = BY_SUFFIX) -> FileLayout:
+    """Returns the layout with its kind filled in from the file's suffix, if the user gave none."""
+    _, dot, suffix = path.lower().removesuffix(".gz").rpartition(".")
+    return layout._replace(kind=layout.kind or _BY_SUFFIX.get(suffix if dot else "", "amr"))
 
 
 def read_penman(
-    path: str, *, annotate: Annotate | None = None, bulk: bool = False
+    path: str,
+    layout: FileLayout = BY_SUFFIX,
+    *,
+    annotate: Annotate | None = None,
+    bulk: bool = False,
 ) -> Iterator[Entry | InputError]:
-    """Reads a PENMAN file, and yields an example or an error for each graph."""
-    return parse_penman(read_lines(path), path, annotate=annotate, bulk=bulk)
+    """Reads PENMAN graphs from any kind of file, and yields an example or an error for each."""
+    match (layout := layout_of(path, layout)).kind:
+        case "json" | "jsonl":
+            records = json_records(path, layout)
+        case "csv" | "tsv":
+            records = table_records(path, layout)
+        case "umr":
+            records = umr_records(path)
+        case _:
+            return parse_penman(read_lines(path), path, annotate=annotate, bulk=bulk)
+    return _parse_records(records, path, annotate, bulk)
 
 
 def parse_penman(
@@ -31,27 +56,15 @@ def parse_penman(
 
     With `bulk`, a long file is parsed on all cores; see `parse_each`.
     """
+    records = split_records(refusing_other_formats(lines, path), path)
+    return _parse_records(records, path, annotate, bulk)
+
+
+def _parse_records(
+    records: Iterable[Record], path: str, annotate: Annotate | None, bulk: bool
+) -> Iterator[Entry | InputError]:
     parse = functools.partial(_parse_record, path, annotate)
-    records = ((record.line, record) for record in split_records(lines, path))
-    return parse_each(parse, records, path, bulk)
-
-
-def read_tokens(record: Record) -> list[str] | None:
-    """Returns the sentence's tokens from a graph's `::tok` or `::tokens` metadata.
-
-    `::tokens` holds a JSON list. The result is None if the graph has neither field.
-    """
-    if tok := record.get("tok"):
-        return re.findall(r"[^ \t]+", tok.value)
-    if not (listed := record.get("tokens")):
-        return None
-    try:
-        tokens = json.loads(listed.value)
-    except (ValueError, RecursionError):
-        tokens = None
-    if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
-        raise RecordError("::tokens must be a JSON list of strings", listed.line)
-    return tokens
+    return parse_each(parse, ((record.line, record) for record in records), path, bulk)
 
 
 def _parse_record(path: str, annotate: Annotate | None, record: Record, position: int) -> Entry:
@@ -62,19 +75,19 @@ def _parse_record(path: str, annotate: Annotate | None, record: Record, position
     if record.fault:
         raise RecordError(record.fault[1], record.fault[0])
     amr = parse_amr(record.body)
-    snt, words = record.get("snt"), read_tokens(record)
-    joined = None if words is None else check_length(" ".join(words))
+    adopt_sentence(record)
+    read_tokens(record)  # A malformed list is an error even where it is not needed.
     status, name = record.get("status"), record.get("id")
     placeholder = amr.graph.nodes[0] == "amr-empty" or bool(status and "BACKOFF" in status.value)
     warnings = [
         *amr.warnings,
-        *["a blank line follows the metadata, which may be of a lost graph"] * record.has_gap,
+        *record.warnings,
         *["the graph is a parser's stand-in for a failed parse"] * placeholder,
     ]
     example = Example(
         id=name.value if name and name.value else str(position),
         graph=amr.graph,
-        target=check_length(snt.value, snt.line) if snt else joined,
+        target=read_sentence(record),
         warnings=tuple(warnings),
     )
     entry = Entry(path, record.line, example, placeholder, record=record, amr=amr)

@@ -25,9 +25,12 @@ _RECORD_KEYS = {"id", "nsent", "status", *_TEXT_KEYS}
 _STRUCTURE = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[()]|(?<![^ \t()"/])#.*|"')
 _ENDS_IN_ROLE = re.compile(r':[^\s"()/:]*$')
 _CR_AS_LINE_END = re.compile(r"\r[#(]")
-_CONLL_WORD = re.compile(r"1(?:\t[^\t]+){9}")
+_NEAR_MISS = re.compile(
+    r"(?i)#+\s*+((?:[:;]+\s*+(?:snt|tok|sentence)\b|(?:snt|tok)\b|(?:sentence|text)(?=\s*+[:=]))"
+    r"(?:\s*+[:=]+)?)\s*+(\S.*)"
+)
 _CONTINUES = re.compile(r"[( \t]*:[^\s:#]|\)")
-_SPACE = " \t\r\v\f\u00a0"
+_SPACE = " \t\r\v\f\x1c\x1d\x1e\x1f\u00a0"
 
 
 class Field(NamedTuple):
@@ -47,14 +50,16 @@ class Record:
         fields: Its metadata.
         body: The lines of its graph, without comments.
         fault: The (line, cause) of the first error that was found while splitting.
-        has_gap: Whether a blank line separates the metadata from the graph.
+        near_misses: Comments that look like a mistyped `::snt` line, each with its key as typed.
+        warnings: What is odd about the record, but no error.
     """
 
     line: int = 0
     fields: list[Field] = field(default_factory=list)
     body: list[Line] = field(default_factory=list)
     fault: tuple[int, str] | None = None
-    has_gap: bool = False
+    near_misses: list[Field] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def get(self, key: str) -> Field | None:
         """Returns the first `::key value` metadata field with this key, or None."""
@@ -73,8 +78,6 @@ def split_records(lines: Iterable[Line], path: str) -> Iterator[Record]:
     """
     splitter = _RecordSplitter()
     for line in lines:
-        if _CONLL_WORD.match(line.text):
-            raise InputError(path, line.number, "this is CoNLL-U, and AMR in PENMAN is needed")
         yield from splitter.feed(line)
         if splitter.size > MAX_SKIPPED_BYTES:
             raise InputError(path, splitter.record.line, FAR_OVER_LIMIT)
@@ -163,6 +166,8 @@ class _RecordSplitter:
             yield from self.finish()
         if self._check_line(line) and not self.in_graph:
             self._add_fields(fields)
+            if not fields and (miss := _NEAR_MISS.match(line.text.strip(_SPACE))):
+                self.record.near_misses.append(Field(line.number, f"# {miss[1]}", miss[2]))
 
     def _comment_begins_a_record(self, fields: list[Field]) -> bool:
         """Returns whether a comment with these metadata fields belongs to the next graph."""
@@ -197,7 +202,10 @@ class _RecordSplitter:
         elif self.in_graph or text.startswith("("):
             if not self.in_graph:
                 self.in_graph, self.indent = True, indent
-                record.has_gap = bool(self.keys) and self.after_blank
+                if self.keys and self.after_blank:
+                    record.warnings.append(
+                        "a blank line follows the metadata, which may be of a lost graph"
+                    )
             code = self._follow_parentheses(line.number, text)
             self.after_role = bool(_ENDS_IN_ROLE.search(code[-200:]))
             if within_limit:

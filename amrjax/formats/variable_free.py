@@ -1,10 +1,13 @@
 """Reads the one-line AMR of Song et al.'s release: `want :arg0 ( boy ) :arg1 ( go :arg0 boy )`.
 
 With no variables, a repeated concept cannot be told from a re-entrancy, so each is a new node.
+As in the authors' reader, a concept with no role before it gets the role `:value`, and a role with
+nothing after it gets the concept `num_unk`.
 """
 
 import functools
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from amrjax.formats.amr import make_edge, unquote
@@ -16,6 +19,7 @@ from amrjax.graphs.graph import Edge, Graph
 from amrjax.runtime.errors import InputError, RecordError
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"(?![^ \t])|[^ \t]+')
+_MOST_CONCEPTS_WITHOUT_A_ROLE = 5  # An anonymised date has a year, a month, a day and a weekday.
 _ROLE = re.compile(r":[^\W\d]")
 
 
@@ -32,7 +36,10 @@ def parse_variable_free(
 def _entry(path: str, line: Line, position: int) -> Entry:
     if line.fault:
         raise RecordError(line.fault)
-    return Entry(path, line.number, Example(str(position), _graph(_TOKEN.findall(line.text))))
+    tokens = _TOKEN.findall(line.text)
+    if len(tokens) > _MOST_CONCEPTS_WITHOUT_A_ROLE and not any(map(_ROLE.match, tokens)):
+        raise RecordError("this looks like a sentence, since it has no role such as :arg0")
+    return Entry(path, line.number, Example(str(position), _graph(tokens)))
 
 
 def _graph(tokens: list[str]) -> Graph:
@@ -43,21 +50,24 @@ def _graph(tokens: list[str]) -> Graph:
         tokens = tokens[1:-1] or tokens
     if not tokens:
         return Graph((), ())
-    rest = iter(tokens)
-    nodes, above = [_concept(next(rest))], [0]
+    rest = deque(tokens)
+    nodes, above = [_concept(rest.popleft())], [0]
     edges: list[Edge] = []
-    for token in rest:
-        if token == ")" and len(above) > 1:
+    while rest:
+        if rest[0] == ")" and len(above) > 1:
             above.pop()
+            rest.popleft()
             continue
-        if not _ROLE.match(token):
-            raise RecordError(f"unexpected {token[:40]!r}: a role should stand here")
-        value = next(rest, "")
-        edges.append(make_edge(above[-1], token, len(nodes), is_constant=False))
-        if value == "(":
+        if rest[0] in ("(", ")"):
+            raise RecordError(f"unexpected {rest[0]!r}: a role should stand here")
+        role = rest.popleft() if _ROLE.match(rest[0]) else ":value"
+        edges.append(make_edge(above[-1], role, len(nodes), is_constant=False))
+        if not rest or rest[0] == ")":
+            rest.appendleft("num_unk")
+        elif rest[0] == "(":
             above.append(len(nodes))
-            value = next(rest, "")
-        nodes.append(_concept(value))
+            rest.popleft()
+        nodes.append(_concept(rest.popleft() if rest else ""))
     if len(above) > 1:
         raise RecordError(f"the graph lacks {len(above) - 1} closing ')'")
     return check_size(Graph(tuple(nodes), tuple(edges)))

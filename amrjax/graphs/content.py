@@ -8,8 +8,11 @@ from amrjax.graphs.graph import Graph
 Kind = Literal["concept", "name", "number", "negation"]
 
 _OPERAND = re.compile(r":op(\d+)")
+_PLAIN_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/]*")
-_NON_CONTENT_ROLES = (":mode", ":polite", ":li")
+_NON_CONTENT_ROLES = re.compile(
+    r":(mode|polite|li|aspect|tense|mood|quot|modstr|modal-.*|ref-.*|refer-.*)"
+)  # The constants under these roles are grammatical attributes. Most of the roles are UMR's.
 _CONVENTIONAL_CONCEPT = re.compile(r"name|multi-sentence|amr-.*|.*-(entity|quantity|91)")
 
 
@@ -53,19 +56,22 @@ def contents(graph: Graph) -> list[Content]:
     covered = {node for name in items for node in name.nodes}
     covered |= {edge.parent for edge in graph.edges if edge.role == ":name"}
     roles = {edge.child: edge.role for edge in graph.edges}
-    for node, label in enumerate(graph.nodes):
-        if node not in covered and (kind := _kind(label, node in graph.literals, roles.get(node))):
+    for node in range(len(graph.nodes)):
+        if node not in covered and (kind := _kind(graph, node, roles.get(node, ""))):
             items.append(Content(kind, graph.word(node), (node,)))
     return sorted((item for item in items if item.text), key=lambda item: item.nodes)
 
 
-def _kind(label: str, is_literal: bool, role: str | None) -> Kind | None:
+def _kind(graph: Graph, node: int, role: str) -> Kind | None:
     """Classifies a node as a concept, a name, a number or a negation.
 
     The result is None for a node that is only a convention of AMR, such as `date-entity`.
     """
-    if not is_literal:
+    label = graph.nodes[node]
+    if node not in graph.literals:
         return None if _CONVENTIONAL_CONCEPT.fullmatch(label) else "concept"
-    if label in ("-", "+") or role in _NON_CONTENT_ROLES:
+    if label in ("-", "+") or _NON_CONTENT_ROLES.fullmatch(role):
         return "negation" if (role, label) == (":polarity", "-") else None
-    return "number" if _NUMBER.fullmatch(label) else "name"
+    if _NUMBER.fullmatch(label):
+        return "number"
+    return "concept" if node not in graph.quoted and _PLAIN_WORD.fullmatch(label) else "name"

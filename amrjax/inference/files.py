@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 
+from amrjax.config.data import BY_SUFFIX, FileLayout
 from amrjax.config.search import SearchOptions
 from amrjax.formats.entries import raise_first_error
 from amrjax.formats.inputs import FileInputs
@@ -25,6 +26,7 @@ def predict_file(
     nbest: int = 1,
     explain: bool = False,
     skip: bool = False,
+    layout: FileLayout = BY_SUFFIX,
 ) -> Iterator[Prediction | InputError]:
     """Runs a model on a file, and yields a prediction for each input in it.
 
@@ -35,8 +37,8 @@ def predict_file(
     info = read_model_info(model_path)
     task = task_of(info.settings)
     task.require_command(command)
-    graph_file = None if graphs is None else FileInputs(graphs)
-    entries = task.read_inputs(FileInputs(path), graph_file, "--graphs", skip)
+    graph_file = None if graphs is None else FileInputs(graphs, layout)
+    entries = task.read_inputs(FileInputs(path, layout), graph_file, "--graphs", skip)
     settings = options.apply(info.settings.search, nbest)
     checked = (make_request(entry, info) for entry in entries)
     if not (requests := Spool(checked if skip else raise_first_error(checked))):

@@ -22,7 +22,7 @@ class PenmanTask(Task):
     def builder(self, path: str, skip: bool) -> "Builder":
         from amrjax.datasets.amr_corpora import PenmanFiles
 
-        return PenmanFiles({"train": list_files(path)}, skip=skip)
+        return PenmanFiles({"train": list_files(path)}, self.settings.data.layout, skip=skip)
 
     def data_files(self) -> list[str]:
         files = []

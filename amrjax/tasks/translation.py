@@ -44,7 +44,7 @@ class Translation(Task):
 
         kind = self.settings.graph_files
         files = prefixed_files(path, self.settings.data, kind)
-        return ParallelFiles({"train": files}, kind, skip=skip)
+        return ParallelFiles({"train": files}, kind, self.settings.data.layout, skip=skip)
 
     def data_files(self) -> list[str]:
         return []  # A prefix always names the same files.

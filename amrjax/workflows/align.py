@@ -10,10 +10,12 @@ from penman.tree import Node
 
 from amrjax.alignment.aligner import Aligner
 from amrjax.alignment.dialects import format_isi
+from amrjax.config.data import FileLayout
 from amrjax.formats.amr import split_marker
 from amrjax.formats.entries import Entry, log_warnings, raise_first_error, require_sentence
 from amrjax.formats.listing import list_files
-from amrjax.formats.penman_file import read_penman, read_tokens
+from amrjax.formats.penman_file import read_penman
+from amrjax.formats.sentences import PARSER_MARKS, read_tokens
 from amrjax.graphs import tokens
 from amrjax.runtime.spool import Spool
 
@@ -21,15 +23,14 @@ log = logging.getLogger(__name__)
 _REPLACED = {"tok", "alignments", "node", "edge", "root"}
 
 
-def align_file(path: str, train: Sequence[str]) -> Iterator[str]:
+def align_file(path: str, train: Sequence[str], layout: FileLayout) -> Iterator[str]:
     """Aligns each graph in a PENMAN file, and yields it as text with `::tok` and `::alignments`.
 
     The aligner learns its lexicon from this file and from the files in `train`.
     """
-    entries = Spool(_read(path))
-    more = Spool(
-        e.example for pattern in train for file in list_files(pattern) for e in _read(file)
-    )
+    entries = Spool(_read(path, layout))
+    files = (file for pattern in train for file in list_files(pattern))
+    more = Spool(x.example for file in files for x in _read(file, layout._replace(kind=None)))
     aligner = Aligner.learn(itertools.chain((entry.example for entry in entries), more))
     if not entries:
         log.warning("%s: warning: there is no graph in it", path)
@@ -38,11 +39,12 @@ def align_file(path: str, train: Sequence[str]) -> Iterator[str]:
         yield _format(entry, aligner)
 
 
-def _read(path: str) -> Iterator[Entry]:
+def _read(path: str, layout: FileLayout) -> Iterator[Entry]:
     """Yields a PENMAN file's examples with their sentences tokenised, ignoring old alignments."""
-    for entry in raise_first_error(map(require_sentence, read_penman(path))):
+    for entry in raise_first_error(map(require_sentence, read_penman(path, layout))):
         assert entry.record and entry.example.target is not None
-        sentence, words = entry.example.target, read_tokens(entry.record)
+        sentence = entry.example.target
+        words = [word for word in read_tokens(entry.record) or () if word not in PARSER_MARKS]
         line = " ".join(words or (sentence[start:end] for start, end in tokens.tokenise(sentence)))
         line = line.replace("\n", " ").replace("\r", " ")  # A JSON list can hold these.
         example = dataclasses.replace(entry.example, target=line, tokens=tokens.split(line))

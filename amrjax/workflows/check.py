@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from amrjax.alignment.dialects import add_alignments
-from amrjax.config.data import GraphKind
+from amrjax.config.data import FileLayout, GraphKind
 from amrjax.formats.entries import Entry
-from amrjax.formats.kinds import kind_from_suffix, parse_graphs
-from amrjax.formats.lines import read_lines
+from amrjax.formats.kinds import kind_from_suffix, read_graphs
 from amrjax.formats.parallel import ParallelFile, read_sentences, zip_parallel
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.workflows.corpus_summary import CorpusSummary
@@ -27,6 +26,7 @@ def check(
     source: str | None,
     target: str | None,
     kind: GraphKind | None,
+    layout: FileLayout,
     summary: CorpusSummary,
 ) -> Iterator[Entry | Problem]:
     """Checks a file of graphs, and yields each problem and each valid example in file order.
@@ -37,7 +37,7 @@ def check(
     if target and not source:
         raise AmrjaxError("--target needs --source")
     kind = kind or summary.model_kind or kind_from_suffix(path)
-    items = parse_graphs(read_lines(path), path, kind, annotate=None if source else add_alignments)
+    items = read_graphs(path, kind, layout, annotate=None if source else add_alignments)
     if source:
         translations = read_sentences(target) if target else None
         items = zip_parallel(

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
+from amrjax.config.data import BY_SUFFIX, FileLayout
 from amrjax.evaluation.smatch.scores import SIGNATURE, Parses, compare_parsers, smatch
 from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.lines import STDIN
@@ -16,11 +17,12 @@ from amrjax.runtime.errors import InputError
 log = logging.getLogger(__name__)
 
 
-def smatch_files(parsed: str, gold: str, seconds: float) -> dict[str, Any]:
+def smatch_files(parsed: str, gold: str, seconds: float, layout: FileLayout) -> dict[str, Any]:
     """Returns the Smatch of one file of graphs, with its breakdown."""
     _require_one_standard_input([parsed, gold])
-    references = _read(gold)
-    scores = smatch(_read_against(parsed, references), _graphs(references), seconds=seconds)
+    references = _read(gold, layout)
+    graphs = _read_against(parsed, references, layout)
+    scores = smatch(graphs, _graphs(references), seconds=seconds)
     return scores | {"signatures": {"smatch": SIGNATURE}}
 
 
@@ -41,15 +43,17 @@ def _require_one_standard_input(paths: list[str]) -> None:
         raise InputError(STDIN, None, "only one of the files can be standard input")
 
 
-def _read(path: str) -> list[Entry]:
-    if not (entries := list(raise_first_error(read_penman(path)))):
+def _read(path: str, layout: FileLayout = BY_SUFFIX) -> list[Entry]:
+    if not (entries := list(raise_first_error(read_penman(path, layout)))):
         raise InputError(path, None, "there is no graph in it")
     return entries
 
 
-def _read_against(path: str, references: list[Entry]) -> list[Graph]:
+def _read_against(
+    path: str, references: list[Entry], layout: FileLayout = BY_SUFFIX
+) -> list[Graph]:
     """Returns a file's graphs, after checking that they pair up with the gold ones."""
-    entries, gold = _read(path), references[0].path
+    entries, gold = _read(path, layout), references[0].path
     if len(entries) != len(references):
         counts = f"{path} has {len(entries):,} graphs, {gold} has {len(references):,}"
         raise InputError(path, None, f"the counts differ: {counts}")

@@ -47,6 +47,19 @@ def test_the_sheet_is_blind_and_its_cells_are_text(sheet):
     assert not any("ours" in cell or "theirs" in cell for cell in cells)
 
 
+@pytest.mark.parametrize("separator", ";\t,|")
+def test_text_stays_text_under_any_separator(separator, sheet, tmp_path):
+    formulas = [
+        f"+1{separator}{start}7+7{separator}x" for start in ("=", "+", "-", "@", '"=', " =")
+    ]
+    (tmp_path / "theirs").write_text(corpus.lines([*formulas, "x"]), "utf-8")
+    sheet()
+    with (tmp_path / "s.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert sum("7+7" in cell for cell in cells) == len(formulas)
+    assert not any(cell.lstrip(' "').startswith(("=", "+", "-7", "@")) for cell in cells)
+
+
 def test_more_are_drawn_for_a_discourse_relation(sheet):
     rows = sheet("--size=1", "--per-discourse=5", "--seed=1")
     assert sorted(row["discourse"] for row in rows[::2]) == ["", "contrast"]

@@ -5,17 +5,21 @@ import json
 import pytest
 
 from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.graphs.content import contents
 from tests.conftest import SHARED
 
-_EXPECTED = SHARED / "inputs" / "expected.json"
-CASES = json.loads(_EXPECTED.read_bytes()) if _EXPECTED.exists() else {"no cases": {}}
+CASES = {
+    f"{file.parent.name}/{name}": case
+    for file in sorted(SHARED.glob("inputs*/expected.json"))
+    for name, case in json.loads(file.read_bytes()).items()
+} or {"no cases": {}}
 # Their `policy` allows an error that names the limit.
-OVER_A_LIMIT = {"amr/very_deep.amr"}
+OVER_A_LIMIT = {"inputs/amr/very_deep.amr"}
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_case(name, shared, run):
-    path, expected, more = shared / "inputs" / name, CASES[name], []
+    path, expected, more = shared / name, CASES[name], []
     if "lines" in expected:
         more = ["--source", path.with_suffix(".en"), "--target", path.with_suffix(".de")]
     failed, out, _ = run("check", path, *more, "--json")
@@ -35,6 +39,9 @@ def test_case(name, shared, run):
 def _check_rejected(expected, graphs, errors):
     if expected.get("record_line"):
         assert expected["record_line"] <= errors[0]["line"] <= expected["error_line"] + 2
+    if words := expected.get("message_has"):
+        assert all(any(word in error["message"] for word in words) for error in errors)
+        assert len(errors) == expected["graphs"]
     if "bad_graph" in expected:
         assert len(graphs) + len(errors) == expected["graphs"]
         assert (
@@ -66,6 +73,9 @@ def _check_accepted(expected, graphs, path):
     ):
         graph = entry.example.graph
         assert sorted(graph.nodes[node] for node in graph.literals) == sorted(constants)
+    if attributes := expected.get("never_required"):
+        (entry,) = read_aligned_penman(str(path))
+        assert not set(attributes) & {item.text for item in contents(entry.example.graph)}
     for roles, entry in zip(
         expected.get("role_alignments", ()), read_aligned_penman(str(path)), strict=False
     ):

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from penman.models.amr import model as amr_model
 
 from amrjax.alignment.dialects import add_alignments, read_aligned_penman
-from amrjax.formats.kinds import parse_graphs
-from amrjax.formats.lines import read_lines
+from amrjax.formats.kinds import read_graphs
 from amrjax.runtime.errors import InputError
 from tests import corpus
 
@@ -112,7 +111,7 @@ def test_damage_gives_a_located_error_or_every_record_and_spares_the_others(kind
 
     def read(second):
         path.write_bytes(records[0].encode() + second + "".join(records[2:]).encode())
-        return list(parse_graphs(read_lines(str(path)), str(path), kind, annotate=add_alignments))
+        return list(read_graphs(str(path), kind, annotate=add_alignments))
 
     clean = [entry.example.graph for entry in read(records[1].encode())]
     for _ in range(600):

@@ -17,7 +17,9 @@ from tests import corpus
 
 
 def read(text, kind="amr"):
-    items = parse_graphs(string_lines(text, "f"), "f", kind, annotate=add_alignments)
+    lines = string_lines(text, "f")
+    annotated = parse_penman(lines, "f", annotate=add_alignments)
+    items = annotated if kind == "amr" else parse_graphs(lines, "f", kind)
     return [entry.example for entry in raise_first_error(items)]
 
 
@@ -73,7 +75,18 @@ def _chain(depth):
         ("srl", "1\ta\t_\t_\t_\t_\t0\troot\t_\tSpaceAfter=No", "f:1: .*columns 9 and 10"),
         ("variable_free", "(a / b)", "f:1: .*PENMAN"),
         ("variable_free", "go\nwant :arg0 ( boy", "f:2: .*1 closing"),
-        ("variable_free", "want :arg0", "f:1: .*concept"),
+        ("variable_free", "want :arg0 :arg1 go", "f:1: .*concept"),
+        ("variable_free", "The boy wants to go home .", "f:1: .*looks like a sentence"),
+        ("amr", "(s / sing-01 : polarity -)", "no space after its colon"),
+        ("amr", "(s / sing-01 polarity -)", "starts with a colon"),
+        ("amr", "(s / sing-01 :ARG0 (l / lark) ;time (n / now))", "starts with a colon"),
+        ("amr", "(n / name :op1 New York)", "needs quotes"),
+        ("amr", '{"amr": "(a / b)"}', "f:1: this is JSON lines"),
+        ("amr", '[\n{"amr": "(a / b)"}]', "f:1: this is JSON;"),
+        ("amr", "Text;AMR\nB.;(a / b)", "f:1: this is CSV"),
+        ("amr", "graph\ttext\n(a / b)\tB.", "f:1: this is TSV"),
+        ("amr", "# :: snt1\nIndex: 1\nWords: B", "f:2: this is UMR"),
+        ("srl", corpus.conll("a b").replace("\t_\n", "\tX=Y\n"), "in a file of roles"),
     ],
     ids=lambda value: value[:20],
 )
@@ -129,6 +142,46 @@ def test_a_tree_that_is_cut_short_gets_a_warning():
 
 def test_the_deepest_graph_allowed_is_read():
     assert len(read(_chain(limits.MAX_DEPTH))[0].graph.nodes) == limits.MAX_DEPTH + 1
+
+
+def test_variable_free_amr_is_read_as_its_authors_read_it():
+    (example,) = read(
+        "cost :arg2 ( money money_0 :unit euro ) :arg1 ( day :quant )", "variable_free"
+    )
+    nodes, edges = example.graph.nodes, example.graph.edges
+    assert ", ".join(f"{nodes[a]} {role} {nodes[b]}" for a, role, b, _ in edges) == (
+        "cost :arg2 money, money :value money_0, money :unit euro, "
+        "cost :arg1 day, day :quant num_unk"
+    )
+
+
+def test_english_semantic_roles_have_their_roleset_in_column_11():
+    first = "1\tCats\tcat\tNOUN\tNNS\t_\t2\tnsubj\t2:nsubj\t_"
+    second = "2\tsleep\tsleep\tVERB\tVBP\t_\t0\troot\t0:root\tSpaceAfter=No"
+    text = f"{first}\t_\tARG0\n{second}\tsleep.01\tV\n\n{first}\t_\t\n{second}\t_\t\n"
+    text += f"\n# propbank = no-up\n{first}\t\t\n{second}\t\t\n"
+    assert [x.graph.edges for x in read(text, "srl")] == [(Edge(1, ":ARG0", 0),), (), ()]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["# ::snt-en", "# ::tok_pt", "# ::Snt", "# ::snt:", "# :: snt", "# :snt", "# snt:", "# text ="],
+)
+def test_a_sentence_under_a_similar_key_is_read_with_a_warning(line):
+    (example,) = read(f"# ::id a ::snt-type body\n{line} Birds sing .\n(s / sing-01~e.1)")
+    assert (example.target, example.links) == ("Birds sing .", ((1, 0),))
+    assert "on line 2" in example.warnings[0]
+
+
+def test_no_sentence_is_chosen_among_several_languages():
+    (example,) = read("# ::snt-en Go.\n# ::snt-de Geh.\n(g / go-02)")
+    assert example.target is None and "'::snt-en' on line 1 and '::snt-de'" in example.warnings[0]
+
+
+def test_a_parsers_marks_are_counted_by_alignments_but_are_not_words():
+    (example,) = read("# ::snt Go <next_sent> Stay <ROOT>\n(a / and~e.3 :op1 (s / stay-01~e.2))")
+    assert (example.target, example.words()) == ("Go Stay", ["Go", "", "Stay", ""])
+    assert example.links == ((2, 1), (3, 0))
 
 
 def test_variable_free_amr_is_a_tree():

@@ -7,6 +7,7 @@ each row.
 import csv
 import io
 import random
+import re
 import string
 from collections.abc import Iterator
 
@@ -28,6 +29,7 @@ DISCOURSE = {
 CODE, VERDICT, FLUENCY = "code", "verdict (win or tie)", "fluency (0 to 5)"
 KEPT = {"concepts": "concepts kept", "relations": "relations kept"}
 DISCOURSE_KEPT = "discourse kept (yes or no)"
+_BEFORE_A_FORMULA = re.compile(r"""[;,|\t\r\n][ "']{0,20}(?=[+=@]|-[^;])|[ "'](?==)""")
 
 
 class Candidate(pydantic.BaseModel):
@@ -96,7 +98,7 @@ def make_sheet(study: Study, size: int, per_discourse: int, seed: int) -> tuple[
             )
     writer = csv.DictWriter(text := io.StringIO(), list(rows[0]))
     writer.writeheader()
-    writer.writerows(rows)
+    writer.writerows({name: _no_formula(str(x)) for name, x in row.items()} for row in rows)
     return text.getvalue().encode("utf-8-sig"), key
 
 
@@ -139,6 +141,14 @@ def _relations(graph: Graph) -> list[str]:
 def _listed(items: list[str]) -> str:
     """Formats a list of concepts or relations for a spreadsheet cell, as `of 2: want; boy`."""
     return f"of {len(items)}: {'; '.join(items)}" if items else ""
+
+
+def _no_formula(text: str) -> str:
+    """Puts a middle dot before anything in a cell that could begin a formula.
+
+    A spreadsheet that expects another separator, such as `;`, cuts the cell into several there.
+    """
+    return _BEFORE_A_FORMULA.sub("\\g<0>·", text)
 
 
 def _quoted(text: str) -> str:
