@@ -1,6 +1,5 @@
 """The public functions. Each imports the code that does its work only when it is called."""
 
-import operator
 import os
 import signal
 from collections.abc import Callable, Mapping
@@ -9,8 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from amrjax.config.data import SplitName
 from amrjax.config.extensions import registering
+from amrjax.config.ranges import require_whole_number
 from amrjax.config.scoring import ProtocolName
 from amrjax.runtime.errors import Interrupted
+from amrjax.runtime.remote import explaining_bucket_errors
 
 if TYPE_CHECKING:
     from amrjax.config.overrides import Config
@@ -20,6 +21,7 @@ PathLike = str | os.PathLike[str]
 Registered = TypeVar("Registered", bound=Callable[..., Any])
 
 
+@explaining_bucket_errors()
 def load(path: PathLike) -> "Model":
     """Loads a trained model. It also turns on JAX's compilation cache, unless you have set one.
 
@@ -39,6 +41,7 @@ def load(path: PathLike) -> "Model":
     return Model(load_model(path))
 
 
+@explaining_bucket_errors()
 def train(config: "Config", workdir: PathLike) -> "Model":
     """Trains a model in this process, and returns the model with the best dev score.
 
@@ -65,6 +68,7 @@ def train(config: "Config", workdir: PathLike) -> "Model":
     return load(workdir)
 
 
+@explaining_bucket_errors()
 def evaluate(
     model: PathLike,
     split: SplitName = "test",
@@ -107,7 +111,7 @@ def evaluate(
     (scores,) = workflow.evaluate(
         os.fspath(model),
         split,
-        "best" if checkpoint is None else str(operator.index(checkpoint)),
+        "best" if checkpoint is None else str(require_whole_number("checkpoint", checkpoint)),
         overrides or {},
         ScoreOptions(protocol, moses, None if meteor is None else Path(meteor)),
         None if graphs is None else os.fspath(graphs),

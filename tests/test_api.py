@@ -137,3 +137,9 @@ def test_train_saves_at_ctrl_c_resumes_and_leaves_the_process_as_it_was(tmp_path
     assert WorkFolder(tmp_path / "run").steps() == [2, 4] and process_state() == before
     signal.signal(signal.SIGINT, previous)
     assert model.score(corpus.GRAPHS[:1], ["It rains."])[0] < 0
+
+
+@pytest.mark.parametrize("option", [{"beam": 2.5}, {"beam": "2"}, {"no_repeat": True}])
+def test_an_option_of_the_wrong_type_is_named(generator, option):
+    with pytest.raises(TypeError, match=f"{next(iter(option))} must be a whole number"):
+        amrjax.load(generator).generate(corpus.GRAPHS, **option)

@@ -11,6 +11,7 @@ from typer import Option
 from amrjax.cli import analyses, corpora, human, inference, scores, sweep, training
 from amrjax.cli.logs import set_up_logging
 from amrjax.runtime.errors import AmrjaxError, Interrupted
+from amrjax.runtime.remote import explaining_bucket_errors
 
 app = typer.Typer(
     help="Between meaning graphs and text: generation, parsing, and translation helped by graphs.",
@@ -44,7 +45,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="amrjax")
+        with explaining_bucket_errors():
+            app(arguments, prog_name="amrjax")
     except Interrupted as stop:
         sys.exit(128 + stop.signal)  # This is how a shell reports a signal.
     except AmrjaxError as error:

@@ -1,5 +1,6 @@
 """The ranges of values that config keys share."""
 
+import numbers
 from typing import Annotated
 
 from annotated_types import Ge, Gt, Lt
@@ -14,3 +15,10 @@ def require(condition: bool, message: str) -> None:
     """Raises `ValueError`, which validation reports as a bad config, if the condition is false."""
     if not condition:
         raise ValueError(message)
+
+
+def require_whole_number(name: str, value: object) -> int:
+    """Returns an argument as an `int`, or raises `TypeError` if it is not a whole number."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, and not {value!r}")
+    return int(value)

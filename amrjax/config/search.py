@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from annotated_types import Ge, Gt, Le
 
-from amrjax.config.ranges import Weight
+from amrjax.config.ranges import Weight, require_whole_number
 from amrjax.runtime.errors import AmrjaxError
 
 MAX_BEAM, MAX_NO_REPEAT = 100, 32
@@ -44,6 +44,9 @@ class SearchOptions(NamedTuple):
 
         If no beam size is given, the beam is widened to at least `nbest`.
         """
+        for name, value in [("beam", self.beam), ("no_repeat", self.no_repeat)]:
+            if value is not None:
+                require_whole_number(name, value)
         beam = max(settings.beam, nbest) if self.beam is None else self.beam
         if not nbest <= beam <= MAX_BEAM:
             raise AmrjaxError(

@@ -1,7 +1,6 @@
 """TFDS dataset builders for AMR graphs with sentences: users' files, public and LDC corpora."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import ClassVar
 
 from amrjax.alignment.dialects import add_alignments, read_aligned_penman
@@ -11,9 +10,8 @@ from amrjax.datasets.downloads import Download, fetch
 from amrjax.datasets.grammar import synthetic_corpus
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
 from amrjax.formats.lines import string_lines
-from amrjax.formats.listing import list_files
 from amrjax.formats.penman_file import parse_penman
-from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.errors import InputError
 
 _GITHUB = "https://raw.githubusercontent.com"
 
@@ -74,45 +72,6 @@ class Qald9(PenmanFiles):
     def __init__(self, data: DataSettings) -> None:
         train, test = fetch([self.TRAIN, self.TEST], data.manual_dir)
         super().__init__({"train": [train], "test": [test]})
-
-
-class LdcRelease(PenmanFiles):
-    """A licensed LDC corpus, which the user has unpacked in `data.manual_dir`.
-
-    If the corpus includes a version with word alignments, that version is read.
-    """
-
-    def __init__(self, data: DataSettings) -> None:
-        root = self._split_folder(data)
-        folders = {"train": "training", "dev": "dev", "test": "test"}
-        super().__init__({split: list_files(str(root / name)) for split, name in folders.items()})
-
-    @staticmethod
-    def _split_folder(data: DataSettings) -> Path:
-        for copy in ("alignments", "amrs") if data.manual_dir else ():
-            found = sorted(Path(data.manual_dir).glob(f"**/data/{copy}/split"))
-            if len(found) > 1:
-                names = " and ".join(str(folder.parents[2]) for folder in found)
-                raise AmrjaxError(f"data.manual_dir holds several releases, {names}: name one")
-            if found:
-                return found[0]
-        raise AmrjaxError(
-            f"{data.dataset.upper()} is licensed by the Linguistic Data Consortium and cannot be "
-            "downloaded. Unpack it, and set --config.data.manual_dir to the folder that holds "
-            "data/amrs/split/{training,dev,test}"
-        )
-
-
-class Ldc2015e86(LdcRelease):
-    """LDC2015E86: the DEFT phase 2 AMR annotation, release 1."""
-
-
-class Ldc2017t10(LdcRelease):
-    """LDC2017T10: AMR annotation release 2.0."""
-
-
-class Ldc2020t02(LdcRelease):
-    """LDC2020T02: AMR annotation release 3.0."""
 
 
 class Synthetic(Builder):

@@ -47,18 +47,20 @@ class Builder(tfds.core.GeneratorBasedBuilder):
 
     `files` lists each split's files, and `options` are any other values that change what is read.
     The attribute `key` is a hash of the options and the files' content, but not of the files'
-    names.
+    names. A run resumes only with the same `key`. `variant` is whatever else changes the examples
+    without stopping a run from resuming, and `cache_key` covers that too.
     """
 
     # This never changes, and nor do builders' class names: work folders store keys made from both.
     VERSION = tfds.core.Version("1.0.0")
 
-    def __init__(self, files: dict[str, list[str]], *options: Any) -> None:
+    def __init__(self, files: dict[str, list[str]], *options: Any, variant: Any = None) -> None:
         self.files = files
         self.hashes = {path: file_hash(path) for paths in files.values() for path in paths}
         contents = {split: [self.hashes[path] for path in paths] for split, paths in files.items()}
         self.key = content_key(self.name, str(self.VERSION), contents, options)
-        self._folder = cache_dir("datasets") / content_key(self.key, code_version(*_READERS))
+        self.cache_key = content_key(self.key, variant)
+        self._folder = cache_dir("datasets") / content_key(self.cache_key, code_version(*_READERS))
         super().__init__(data_dir=self._folder)
 
     @abc.abstractmethod

@@ -71,7 +71,13 @@ def prepare_features(
     If no vocabulary is `given`, one is learned. Preparation that was interrupted resumes where it
     stopped.
     """
-    key = [code_version(*_CODE), train.key, repr(train.preprocess), repr(recipe)]
+    key = [
+        code_version(*_CODE),
+        train.key,
+        train.builder.cache_key,
+        repr(train.preprocess),
+        repr(recipe),
+    ]
     folder = cache_dir("prepared") / content_key(key)
     # A resumed run gives the vocabulary that it once learned, whose arrays may still be there.
     if given and not (_is_complete(folder) and _read_files(folder) == given.to_files()):

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import filelock
 
-from amrjax.config.data import NOT_EXPORTED, DataSettings, GraphKind
+from amrjax.config.data import NOT_EXPORTED, GraphKind
 from amrjax.config.extensions import find_extension
 from amrjax.config.settings import Settings
-from amrjax.datasets import amr_corpora, parallel_corpora
+from amrjax.datasets import amr_corpora, ldc, parallel_corpora
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.open_amr import OpenAmr
 from amrjax.features.protocol import Preprocessor
@@ -30,16 +30,16 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-BUILDERS: dict[str, Callable[[DataSettings], Builder]] = {
-    "synthetic": amr_corpora.Synthetic,
-    "little_prince": amr_corpora.LittlePrince,
-    "qald9": amr_corpora.Qald9,
-    "open_amr": OpenAmr,
-    "ldc2015e86": amr_corpora.Ldc2015e86,
-    "ldc2017t10": amr_corpora.Ldc2017t10,
-    "ldc2020t02": amr_corpora.Ldc2020t02,
-    "multi30k": parallel_corpora.Multi30k,
-    "wmt16": parallel_corpora.Wmt16,
+BUILDERS: dict[str, Callable[[Settings], Builder]] = {
+    "synthetic": lambda s: amr_corpora.Synthetic(s.data),
+    "little_prince": lambda s: amr_corpora.LittlePrince(s.data),
+    "qald9": lambda s: amr_corpora.Qald9(s.data),
+    "open_amr": lambda s: OpenAmr(s.data),
+    "ldc2015e86": lambda s: ldc.Ldc2015e86(s.data, s.features.tokenise),
+    "ldc2017t10": lambda s: ldc.Ldc2017t10(s.data, s.features.tokenise),
+    "ldc2020t02": lambda s: ldc.Ldc2020t02(s.data, s.features.tokenise),
+    "multi30k": lambda s: parallel_corpora.Multi30k(s.data),
+    "wmt16": lambda s: parallel_corpora.Wmt16(s.data),
 }
 _HELD_OUT_FRACTION, _MAX_HELD_OUT = 0.1, 1_000
 
@@ -111,7 +111,7 @@ def _find(task: "Task", name: str) -> tuple[Builder, str] | None:
     if (path := getattr(data, name)) == NOT_EXPORTED:
         raise AmrjaxError(f"the model was exported without its data: set data.{name} to a file")
     if not path and data.dataset in BUILDERS:
-        builder = BUILDERS[data.dataset](data)
+        builder = BUILDERS[data.dataset](task.settings)
         return (builder, name) if name in builder.files else None
     if not path and data.dataset:
         path = _registered_paths(task.settings).get(name)

@@ -12,11 +12,14 @@ import numpy as np
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.buckets import Bucket
 from amrjax.models.network import Params
+from amrjax.runtime.forking import require_unforked
 from amrjax.runtime.mesh import make_mesh, sharded_by_rows
 from amrjax.runtime.progress import progress_bar
 
 T = TypeVar("T")
+NOT_FINITE = "the model's scores are not finite numbers, so its weights are probably damaged"
 MIN_BATCH_LENGTH = 16
+_LARGE = 512
 _POSITIONS_PER_DEVICE = 512
 _CONCURRENT_BATCHES = 2  # One batch alone leaves a core idle in search's many small operations.
 
@@ -34,6 +37,7 @@ def map_batches(
     The rows of a batch are sharded over the devices that hold `params`. `description` labels the
     progress bar.
     """
+    require_unforked()
     devices = jax.tree.leaves(params)[0].devices()
 
     def run(bucket: Bucket) -> dict[int, T]:
@@ -58,8 +62,11 @@ def map_batches(
 
 
 def round_up(size: int, minimum: int) -> int:
-    """Rounds a size up to a power of two, or to `minimum` if that is larger."""
-    return max(minimum, 1 << (size - 1).bit_length())
+    """Rounds a size up to a power of two, or to `minimum` if that is larger.
+
+    A large size is rounded up less, because memory grows with its square.
+    """
+    return max(minimum, min(1 << (size - 1).bit_length(), math.ceil(size / _LARGE) * _LARGE))
 
 
 def _batches(sizes: Sequence[Lengths], devices: int) -> Iterator[Bucket]:

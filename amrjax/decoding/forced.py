@@ -1,18 +1,21 @@
 """Forced decoding: runs the decoder step by step over a given sentence, as search would."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float, Int
 
-from amrjax.decoding.batching import map_batches
+from amrjax.decoding.batching import NOT_FINITE, map_batches
 from amrjax.features.batch import Batch, Features, only_inputs
+from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import START
 from amrjax.models.interface import Cache
 from amrjax.models.network import Network, Params
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.programs import run_compiled
 
 _CHUNK = 256  # This bounds memory: a sentence's arc labels grow with the square of its length.
 
@@ -30,7 +33,6 @@ class ForcedOutput(NamedTuple):
     labels: Float[Array, "*batch target target labels"] | None
 
 
-@functools.partial(jax.jit, static_argnames="network")
 def force_decode(network: Network, params: Params, batch: Batch) -> ForcedOutput:
     """Runs the decoder one step at a time over the given sentences in `batch.target`.
 
@@ -55,10 +57,18 @@ def force_decode_all(
     network: Network, params: Params, examples: Sequence[Features]
 ) -> Iterator[ForcedOutput]:
     """Force-decodes each example's target. The results are NumPy arrays that keep their padding."""
+
+    def run(batch: Batch, _: Bucket) -> ForcedOutput:
+        static, store = {"network": network}, network.user_encoder is None
+        return ForcedOutput(
+            *run_compiled(force_decode, static, store=store, params=params, batch=batch)
+        )
+
     for start in range(0, len(examples), _CHUNK):
         chunk = [
             {**only_inputs(x), "target": x["target"]} for x in examples[start : start + _CHUNK]
         ]
-        yield from map_batches(
-            lambda batch, _: force_decode(network, params, batch), params, chunk, "scoring"
-        )
+        for output in map_batches(run, params, chunk, "scoring"):
+            if np.isnan(output.log_probs).any():
+                raise AmrjaxError(NOT_FINITE)
+            yield output

@@ -12,13 +12,16 @@ import numpy as np
 from jaxtyping import Array, Int
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.batching import MIN_BATCH_LENGTH, map_batches
+from amrjax.decoding.batching import MIN_BATCH_LENGTH, NOT_FINITE, map_batches
 from amrjax.decoding.beam import Beam, CacheGrowth, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
 from amrjax.features.batch import Batch, Features, Lengths, only_inputs
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, Pieces
+from amrjax.formats.limits import MAX_GENERATED_PIECES
 from amrjax.models.network import Network, Params
+from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.programs import run_compiled
 
 LengthLimit = Callable[[Lengths, SearchSettings], int]
 
@@ -52,7 +55,10 @@ def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
 
     The limit grows with the length of the source sentence or, if there is none, of the graph.
     """
-    return int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
+    limit = int(settings.length_ratio * (lengths.source or lengths.nodes)) + settings.length_margin
+    return (
+        limit if lengths.source else min(limit, max(MAX_GENERATED_PIECES, settings.length_margin))
+    )
 
 
 def search(
@@ -84,8 +90,8 @@ def search_ids(
 ) -> list[list[Written]]:
     """Returns each input's hypotheses as ids, best first.
 
-    `constraints` apply after `search.no_repeat`. `limit_of` may give a lower length limit than
-    the default, but not a higher one.
+    `constraints` apply after `search.no_repeat`. `limit_of` gives the most subwords to write
+    for an input, and must not fall as the input grows.
     """
     limits = np.array([limit_of(Lengths.of(x), settings) for x in inputs], np.int32)
     constraints = [NoRepeat(settings.no_repeat)] * bool(settings.no_repeat) + [*constraints]
@@ -93,14 +99,15 @@ def search_ids(
     def run(batch: Batch, bucket: Bucket) -> Beam:
         padded = np.pad(limits[bucket.members], (0, bucket.rows - len(bucket.members)))
         own = [constraint.for_batch(bucket) for constraint in constraints]
-        length = length_limit(bucket.lengths, settings)
-        return search_batch(network, params, batch, padded, length, settings, own)
+        static = {"network": network, "length": limit_of(bucket.lengths, settings)}
+        arguments = {"batch": batch, "limits": padded, "settings": settings, "constraints": own}
+        store = network.user_encoder is None
+        return Beam(*run_compiled(search_batch, static, store=store, params=params, **arguments))
 
     beams = map_batches(run, params, [only_inputs(x) for x in inputs], "searching")
     return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
 
-@functools.partial(jax.jit, static_argnames=("network", "length"))
 def search_batch(
     network: Network,
     params: Params,
@@ -110,7 +117,7 @@ def search_batch(
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
 ) -> Beam:
-    """Encodes one batch and runs beam search on it, as one compiled program."""
+    """Encodes one batch and runs beam search on it. It is meant to be compiled as one program."""
     start, growth = functools.partial(network.start_decoding, params, batch, settings.beam), None
     # A Transformer's step costs more with a larger cache, and few sentences come near their limit.
     # So the cache starts at half its size, and grows only if a hypothesis gets that far.
@@ -126,4 +133,6 @@ def _finished(beam: Beam, limit: int) -> list[Written]:
         if score > -math.inf:
             written = list(itertools.takewhile(lambda piece: piece != END, ids))
             hypotheses.append(Written(written, score, len(written) + 1 == limit))
+    if not hypotheses or np.isnan(beam.scores).any():
+        raise AmrjaxError(NOT_FINITE)
     return hypotheses

@@ -95,7 +95,8 @@ class Featuriser:
         vocabulary, features = self.vocabulary, {}
         if self.spec.graph == "subwords":
             piece_graph = vocabulary.lay_out(graph)
-            features["nodes"], edges = _sequence(piece_graph.ids), piece_graph.edges
+            features["nodes"] = _sequence(piece_graph.ids, self.spec.max_positions)
+            edges = piece_graph.edges
             if self.spec.relations:
                 features["relations"] = vocabulary.relations.encode(piece_graph)
         else:
@@ -134,9 +135,11 @@ class Featuriser:
         return features
 
 
-def _sequence(ids: Sequence[int] | np.ndarray) -> Int[np.ndarray, "length ..."]:
-    if len(ids) > MAX_POSITIONS:
-        raise RecordError(f"it makes {len(ids):,} pieces, over the limit of {MAX_POSITIONS:,}")
+def _sequence(
+    ids: Sequence[int] | np.ndarray, limit: int = MAX_POSITIONS
+) -> Int[np.ndarray, "length ..."]:
+    if len(ids) > limit:
+        raise RecordError(f"it makes {len(ids):,} pieces, over the limit of {limit:,}")
     return np.array(ids, np.int32)
 
 

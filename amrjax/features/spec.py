@@ -6,6 +6,7 @@ from typing import Literal
 from amrjax.config.data import FeatureSettings
 from amrjax.config.model import GRAPH_ENCODERS, ModelSettings
 from amrjax.config.settings import Settings
+from amrjax.formats.limits import MAX_ALIGNED_POSITIONS, MAX_POSITIONS
 
 GraphForm = Literal["none", "linearised", "nodes", "subwords"]
 """An encoder reads a graph as a sequence of tokens, as whole-word nodes, or as subwords."""
@@ -35,6 +36,7 @@ class FeatureSpec:
         gold_nodes: Whether training needs the nodes of each target word.
         gold_arcs: Whether training needs the graph's edges, projected onto the target.
         graph_target: Whether the target is the graph, as it is for a parser.
+        max_positions: The most subwords that the graph's encoder may be given.
     """
 
     limits: FeatureSettings
@@ -46,6 +48,7 @@ class FeatureSpec:
     gold_nodes: bool
     gold_arcs: bool
     graph_target: bool
+    max_positions: int
 
     @classmethod
     def of(cls, settings: Settings) -> "FeatureSpec":
@@ -65,6 +68,7 @@ class FeatureSpec:
             gold_nodes=model.node_prediction or model.aligns_words,
             gold_arcs=model.edge_prediction,
             graph_target=model.writes_graphs,
+            max_positions=MAX_ALIGNED_POSITIONS if model.aligns_words else MAX_POSITIONS,
         )
 
     @property

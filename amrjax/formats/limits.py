@@ -20,6 +20,10 @@ FAR_OVER_LIMIT = (
 )
 MAX_POSITIONS = 4_096
 """The most subwords in one sequence: a source or target sentence, or a graph's nodes."""
+MAX_ALIGNED_POSITIONS = 1_024
+"""The same for a model with word-aware feedback, which reads every pair of nodes at every step."""
+MAX_GENERATED_PIECES = 512
+"""The most subwords that search writes for one graph."""
 MAX_PARSED_PIECES = 256
 """The most subwords in a sentence that a parser searches a graph for."""
 

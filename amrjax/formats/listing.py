@@ -1,6 +1,8 @@
 """Finds the files that a path, a folder or a glob stands for."""
 
 import glob
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from amrjax.runtime.errors import InputError
@@ -10,11 +12,7 @@ def list_files(pattern: str) -> list[str]:
     """Returns a file, the visible files under a folder, or the matches of a glob, sorted."""
     path = Path(pattern)
     if path.is_dir():
-        candidates = [
-            file
-            for file in path.rglob("*")
-            if not any(part.startswith(".") for part in file.relative_to(path).parts)
-        ]
+        candidates = [folder / name for folder, names in walk(path) for name in names]
     elif path.exists():
         candidates = [path]
     else:
@@ -22,3 +20,18 @@ def list_files(pattern: str) -> list[str]:
     if not (files := sorted(str(file) for file in candidates if not file.is_dir())):
         raise InputError(pattern, None, "no such file, and no file in such a folder or glob")
     return files
+
+
+def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Yields each visible folder under `top`, with its visible files' names.
+
+    Symbolic links are followed, and a folder that several of them lead to is visited once.
+    """
+    seen = set()
+    for name, folders, files in os.walk(top, followlinks=True):
+        if (real := Path(name).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(x for x in folders if not x.startswith("."))
+        yield Path(name), [x for x in files if not x.startswith(".")]

@@ -2,12 +2,12 @@
 
 import dataclasses
 import logging
-import operator
 from collections.abc import Iterable
 from typing import TypeAlias
 
 import penman
 
+from amrjax.config.ranges import require_whole_number
 from amrjax.config.search import MAX_BEAM, SearchOptions
 from amrjax.decoding.forced import force_decode_all
 from amrjax.decoding.search import Hypothesis
@@ -143,7 +143,7 @@ class Model:
             InputError: If an item is malformed or too large.
             AmrjaxError: If `n` or an option is out of range.
         """
-        if not 1 <= operator.index(n) <= MAX_BEAM:
+        if not 1 <= require_whole_number("n", n) <= MAX_BEAM:
             raise AmrjaxError(f"n is {n}, and not from 1 to {MAX_BEAM}")
         options = SearchOptions(beam, no_repeat, require_names, rerank)
         return self._search(self._read(inputs, self._task.input_name, graphs), options, n)

@@ -16,6 +16,7 @@ from amrjax.models.grn import GraphRecurrentNetwork
 from amrjax.models.interface import EncoderInput, Memory, Sizes
 from amrjax.models.layers import rematerialised
 from amrjax.models.lstm import BiLstmEncoder
+from amrjax.models.pair_relations import PairRelations
 from amrjax.models.transformer_encoder import TransformerEncoder
 from amrjax.runtime.errors import AmrjaxError
 
@@ -64,7 +65,7 @@ class _UserEncoderAdapter(nn.Module):
 
     @nn.compact
     def __call__(self, inputs: EncoderInput) -> Memory:
-        assert inputs.edges is not None
+        assert inputs.edges is not None and not isinstance(inputs.relations, PairRelations)
         (rows, size), (parents, children, roles) = inputs.mask.shape, inputs.edges.T[:3].mT
         is_edge = (inputs.edges[..., 3:].max(-1) > 0).astype(jnp.float32)
         table = Embedding(self.sizes.roles, self.settings.relation_width, name="roles")

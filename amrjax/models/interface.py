@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.pieces import END, NULL
+from amrjax.models.pair_relations import PairRelations
 
 
 class Sizes(NamedTuple):
@@ -29,7 +30,7 @@ class EncoderInput(NamedTuple):
 
     embedded: Float[Array, "batch positions width"]
     mask: Bool[Array, "batch positions"]
-    relations: Float[Array, "batch positions positions relation"] | None = None
+    relations: Float[Array, "batch positions positions relation"] | PairRelations | None = None
     edges: Int[Array, "batch edges 5"] | None = None
 
 

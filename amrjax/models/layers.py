@@ -10,6 +10,7 @@ from jaxtyping import Array, Bool, Float
 from amrjax.models.architecture import Architecture
 from amrjax.models.ops.dropout import dropout
 from amrjax.models.ops.matmul import matmul
+from amrjax.models.pair_relations import PairRelations, attend_in_blocks
 
 MASKED = -1e9  # Finite, so that a row of padding gives no NaN.
 
@@ -97,6 +98,21 @@ class Attention(nn.Module):
         if relations is not None:
             context += self.relation_value(matmul(dropped.swapaxes(1, 2), relations, dtype))
         return self.output(jax.lax.collapse(context, 2)), weights
+
+    def in_blocks(
+        self,
+        states: Float[Array, "batch positions width"],
+        mask: Bool[Array, "batch positions"],
+        relations: PairRelations,
+        bias: Float[Array, "heads positions positions"] | None,
+    ) -> Float[Array, "batch positions width"]:
+        """Returns the output of self-attention without dropout, in far less memory."""
+        queries = self._split_heads(self.query(states)) * self.settings.query_scale
+        keys, values = self.project_keys_values(states)
+        context, of_relations = attend_in_blocks(
+            queries, self.relation_key(queries), keys, values, relations, mask, bias
+        )
+        return self.output(jax.lax.collapse(context + self.relation_value(of_relations), 2))
 
     def _split_heads(
         self, x: Float[Array, "batch positions width"]

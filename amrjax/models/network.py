@@ -8,7 +8,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int, Integer, PRNGKeyArray
 
 from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch
@@ -16,6 +16,7 @@ from amrjax.features.pieces import PAD
 from amrjax.features.relations import NO_RELATION
 from amrjax.features.spec import graph_form
 from amrjax.features.vocabulary import Vocabulary
+from amrjax.models import pair_relations
 from amrjax.models.architecture import Architecture
 from amrjax.models.copying import Pointer
 from amrjax.models.embedding import Embedding, embed_with_symbols
@@ -32,6 +33,7 @@ from amrjax.models.interface import (
 )
 from amrjax.models.label_pieces import LabelPieces
 from amrjax.models.lstm_decoder import LstmDecoder
+from amrjax.models.pair_relations import PairRelations, normalise
 from amrjax.models.transformer_decoder import TransformerDecoder
 from amrjax.runtime.precision import best_dtype
 
@@ -134,10 +136,7 @@ class Network(nn.Module):
         s, nodes, relations = self.settings, jnp.asarray(batch.nodes), None
         reads_subwords = graph_form(s) == "subwords"
         if reads_subwords and (s.graph_relations or s.uses_decoder_relations):
-            parts = jnp.unstack(jnp.asarray(batch.relations, jnp.int32), axis=-1)
-            relations = jnp.asarray(
-                sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts)
-            )
+            relations = self._embed_relations(jnp.asarray(batch.relations))
         embed = functools.partial(embed_with_symbols, self.pieces, self.symbols)
         embedded = (embed if reads_subwords else self.nodes)(nodes, s.word_dropout)
         edges = None if batch.edges is None else jnp.asarray(batch.edges)
@@ -146,9 +145,20 @@ class Network(nn.Module):
         )
         if not s.aligns_words:
             return memory
-        paths = None if relations is None else jax.nn.standardize(relations, epsilon=1e-6)
+        paths = normalise(relations) if isinstance(relations, jax.Array) else None
         rows = jnp.asarray(batch.relations, jnp.int32)[..., 0]
         return memory._replace(structure=GraphStructure(nodes, embed(nodes), rows, paths))
+
+    def _embed_relations(
+        self, rows: Integer[Array, "batch nodes nodes parts"]
+    ) -> Float[Array, "batch nodes nodes relation"] | PairRelations:
+        """Returns each pair's relation embedding or, for a large graph, the means to look it up."""
+        s = self.settings
+        needs_all = self.has_rng("dropout") or self.user_encoder or s.uses_decoder_relations
+        if rows.shape[1] > pair_relations.MOST_POSITIONS_AT_ONCE and not needs_all:
+            return PairRelations(rows, self.relations(jnp.arange(self.sizes.relations)))
+        parts = jnp.unstack(rows.astype(jnp.int32), axis=-1)
+        return jnp.asarray(sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts))
 
     def _copyable(
         self, memories: tuple[Memory, ...], batch: Batch

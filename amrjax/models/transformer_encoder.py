@@ -9,6 +9,7 @@ from amrjax.models.architecture import Architecture
 from amrjax.models.interface import EncoderInput, Memory, Sizes
 from amrjax.models.layers import Attention, FeedForward, stack
 from amrjax.models.ops.dropout import dropout
+from amrjax.models.pair_relations import PairRelations, normalise
 
 
 class EncoderLayer(nn.Module):
@@ -21,14 +22,16 @@ class EncoderLayer(nn.Module):
         self,
         states: Float[Array, "batch positions width"],
         mask: Bool[Array, "batch positions"],
-        relations: Float[Array, "batch positions positions relation"] | None,
+        relations: Float[Array, "batch positions positions relation"] | PairRelations | None,
         bias: Float[Array, "heads positions positions"] | None,
     ) -> tuple[Float[Array, "batch positions width"], None]:
         attention = Attention(self.settings, relations is not None, name="attention")
         normed = self.settings.norm(name="norm")(states)
-        attended, _ = attention(
-            normed, attention.project_keys_values(normed), mask[:, None], relations, bias
-        )
+        if isinstance(relations, PairRelations):
+            attended = attention.in_blocks(normed, mask, relations, bias)
+        else:
+            keys_values = attention.project_keys_values(normed)
+            attended, _ = attention(normed, keys_values, mask[:, None], relations, bias)
         states += dropout(self, attended, self.settings.dropout)
         return FeedForward(self.settings, name="feed_forward")(states), None
 
@@ -46,9 +49,8 @@ class TransformerEncoder(nn.Module):
         with_positions, bias = s.positions(False, name="positions")(states, positions, positions)
         if relations is None or s.graph_positions:
             states = with_positions
-        if relations is not None:
-            # One norm serves all layers: a gain and a bias would only merge into each layer's maps.
-            relations = jax.nn.standardize(relations, epsilon=1e-6).astype(s.dtype)
+        if isinstance(relations, jax.Array):  # One norm serves all layers.
+            relations = normalise(relations).astype(s.dtype)
         layers = stack(EncoderLayer, s, "layers", s.layers)
         states, _ = layers(dropout(self, states, s.dropout), mask, relations, bias)
         states = s.norm(name="norm")(states)

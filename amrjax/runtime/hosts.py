@@ -64,6 +64,11 @@ def is_leader() -> bool:
     return not jax.distributed.is_initialized() or jax.process_index() == 0
 
 
+def has_others() -> bool:
+    """Returns whether this process is one of several in a job."""
+    return jax.distributed.is_initialized() and jax.process_count() > 1
+
+
 def gather(value: T) -> list[T]:
     """Gathers one JSON-serialisable value from every process, and returns the list to all.
 

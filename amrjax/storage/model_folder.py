@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import jax
 import jax.numpy as jnp
 import numpy as np
-import safetensors.numpy
 from etils import epath
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
-from amrjax.runtime.files import write_atomically
+from amrjax.runtime.forking import require_unforked
 from amrjax.storage.config_file import CONFIG, write_config
 from amrjax.storage.manifest import (
     WEIGHTS,
@@ -26,6 +25,7 @@ from amrjax.storage.manifest import (
     stored_fingerprint,
     write_vocabulary,
 )
+from amrjax.storage.weights_file import read_weights, write_weights
 
 
 @dataclass(frozen=True)
@@ -104,22 +104,19 @@ def save_model(folder: epath.Path, model: TrainedModel) -> None:
     flat = flatten_dict(jax.device_get(model.adapter or model.params), sep="/")
     metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}
     metadata["score"] = json.dumps(model.score)
-    arrays = {name: np.asarray(array, order="C") for name, array in flat.items()}
-    write_atomically(folder / WEIGHTS, safetensors.numpy.save(arrays, metadata))
+    write_weights(folder / WEIGHTS, flat, metadata)
     write_config(folder, model.settings)
     write_vocabulary(folder, model.vocabulary)
 
 
 def load_model(path: epath.PathLike) -> TrainedModel:
     """Loads a model folder, or the one inside a work folder."""
+    require_unforked()
     folder = find_model(path)
     info = read_model_info(folder)
     settings, vocabulary = info.settings, info.vocabulary
     weights = str(folder / WEIGHTS)
-    try:
-        arrays, metadata = _read_weights((folder / WEIGHTS).read_bytes())
-    except (OSError, safetensors.SafetensorError) as error:
-        raise InputError(weights, None, f"the weights are missing or damaged ({error})") from None
+    arrays, metadata = read_weights(folder / WEIGHTS)
     if metadata.get("vocabulary") != stored_fingerprint(folder):
         raise InputError(weights, None, "these weights were trained with another vocabulary")
     frozen = frozen_weights(info)
@@ -127,15 +124,6 @@ def load_model(path: epath.PathLike) -> TrainedModel:
     trained = jax.device_put(unflatten_dict(arrays, sep="/"))
     score = json.loads(metadata.get("score", "null"))
     return TrainedModel.assemble(info, frozen, trained, int(metadata["step"]), score)
-
-
-def _read_weights(content: bytes) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-    """Returns the arrays and the metadata of a safetensors file.
-
-    The library gives metadata only for a local file, so that is read from the JSON header.
-    """
-    arrays, end = safetensors.numpy.load(content), 8 + int.from_bytes(content[:8], "little")
-    return arrays, json.loads(content[8:end]).get("__metadata__", {})
 
 
 def _check_shapes(arrays: Mapping[str, np.ndarray], network: Network, folder: epath.Path) -> None:

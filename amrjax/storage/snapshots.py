@@ -10,9 +10,9 @@ from amrjax.models.adapters import without
 from amrjax.models.network import Network
 from amrjax.runtime.errors import InputError
 from amrjax.storage.checkpoints import Checkpoints
-from amrjax.storage.config_file import read_config
+from amrjax.storage.config_file import read_config, read_preset, write_preset
 from amrjax.storage.manifest import ModelInfo, read_vocabulary
-from amrjax.storage.model_folder import TrainedModel, frozen_weights
+from amrjax.storage.model_folder import TrainedModel, frozen_weights, save_model
 from amrjax.storage.work_folder import WorkFolder
 
 
@@ -26,6 +26,26 @@ def load_checkpoint(work: WorkFolder, step: int) -> TrainedModel:
         layout = jax.tree.map(lambda x: x.update(sharding=device), shapes)
         trained = checkpoints.restore_arrays(step, "params", layout)
     return TrainedModel.assemble(info, frozen, trained, step)
+
+
+def restore_best_model(work: WorkFolder) -> int:
+    """Writes a run's model folder again from its best checkpoint, and returns that one's step.
+
+    If the run has not yet had an evaluation, it has no best model, and the result is 0.
+    """
+    with Checkpoints(work.checkpoints) as checkpoints:
+        progress = checkpoints.restore_progress(work.steps()[-1])
+    if progress["best"] is None:
+        return 0
+    model = load_checkpoint(work, progress["best_step"])
+    save_best_model(work, dataclasses.replace(model, score=progress["best"]))
+    return model.step
+
+
+def save_best_model(work: WorkFolder, model: TrainedModel) -> None:
+    """Writes a run's model folder, with the record of its preset that fine-tuning reads."""
+    save_model(work.model, model)
+    write_preset(work.model, read_preset(work.path))
 
 
 def require_checkpoints(work: WorkFolder) -> list[int]:

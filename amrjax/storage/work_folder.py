@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import filelock
+import pydantic
 from etils import epath
 
 from amrjax.config.data import PATH_KEYS
@@ -34,11 +35,14 @@ from amrjax.storage.hub import HUB_PREFIX
 from amrjax.storage.manifest import (
     MANIFEST,
     MODEL,
+    WEIGHTS,
     find_model,
     fingerprint,
+    read_vocabulary,
     stored_fingerprint,
     write_vocabulary,
 )
+from amrjax.storage.weights_file import read_weights
 
 _COMMITTED = "commit_success.txt"
 # The keys that a resumed run may change. Data may move, because its content is compared.
@@ -83,6 +87,16 @@ class WorkFolder:
     def has_model(self) -> bool:
         """Returns whether a best model has been saved."""
         return (self.model / MANIFEST).exists()
+
+    def fault_in_model(self) -> InputError | None:
+        """Returns why the best model's folder cannot be read, or None if it is whole."""
+        try:
+            read_vocabulary(self.model)
+            read_config(self.model)
+            read_weights(self.model / WEIGHTS)
+        except InputError as error:
+            return error
+        return None
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
@@ -138,7 +152,8 @@ class WorkFolder:
         """
         if not self.has_ended() or not self._has_results():
             return False
-        hashes = json.loads(self._finished.read_bytes())
+        if (hashes := _read_hashes(self._finished)) is None:
+            return False  # The run resumes at its last step, and writes the file again.
         is_same_run = read_config(self.path) == settings and set(data_files) <= hashes.keys()
         return is_same_run and files_are_unchanged(hashes)
 
@@ -173,7 +188,7 @@ class WorkFolder:
 
     def changed_splits(self, data: Mapping[str, str]) -> list[str]:
         """Returns the splits whose content differs from what the run was trained with."""
-        before = json.loads(self._data.read_bytes()) if self._data.exists() else {}
+        before = _read_hashes(self._data) or {}
         return [split for split, key in data.items() if before.get(split, key) != key]
 
     def finish(self, files: Mapping[str, str]) -> None:
@@ -209,3 +224,15 @@ class WorkFolder:
 
     def _error(self, cause: str) -> InputError:
         return InputError(str(self.path), None, cause)
+
+
+def _read_hashes(path: epath.Path) -> dict[str, str] | None:
+    """Returns the hashes in a JSON file, or None if the file is missing or damaged."""
+    try:
+        return (
+            pydantic.TypeAdapter(dict[str, str]).validate_json(path.read_bytes())
+            if path.exists()
+            else None
+        )
+    except pydantic.ValidationError:
+        return None

@@ -16,9 +16,9 @@ from amrjax.inference.held_out import HeldOutSplit
 from amrjax.models.network import Params
 from amrjax.runtime import hosts
 from amrjax.runtime.mesh import copy_to_local_devices, global_batch
-from amrjax.storage.config_file import read_preset, write_preset
 from amrjax.storage.manifest import ModelInfo
-from amrjax.storage.model_folder import TrainedModel, load_model, save_model
+from amrjax.storage.model_folder import TrainedModel, load_model
+from amrjax.storage.snapshots import save_best_model
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_of
 from amrjax.training.objective import DivergedError
@@ -91,7 +91,7 @@ class Selector:
         best, sign = self.progress.best, -1 if name == "loss" else 1
         if self.saved[0] is None or sign * scores[name] >= sign * self.saved[0]:
             model, self.saved = dataclasses.replace(model, score=scores[name]), (scores[name], step)
-            hosts.on_leader(lambda: _save_best(self._work, model))
+            hosts.on_leader(lambda: save_best_model(self._work, model))
         if best is None or sign * scores[name] >= sign * best:
             stalled = self.progress.since_best + 1 if scores[name] == best else 0
             self.progress = EarlyStopping(scores[name], step, stalled)
@@ -113,11 +113,6 @@ class Selector:
                 [self._trainer.measure_stepwise(params, x) for x in self._batches]
             )
         return {"loss": float(sum(words) / tokens), "loss_predicted": float(sum(stepwise) / tokens)}
-
-
-def _save_best(work: WorkFolder, model: TrainedModel) -> None:
-    save_model(work.model, model)
-    write_preset(work.model, read_preset(work.path))  # Fine-tuning from the model reads this.
 
 
 def _saved_score_and_step(work: WorkFolder) -> tuple[float | None, int]:

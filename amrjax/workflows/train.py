@@ -14,6 +14,7 @@ from amrjax.features.plan import BatchPlan
 from amrjax.runtime import hosts
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.errors import AmrjaxError, InputError, Interrupted
+from amrjax.runtime.forking import require_unforked
 from amrjax.storage.config_file import read_config
 from amrjax.storage.manifest import ModelInfo, fingerprint, read_vocabulary
 from amrjax.storage.work_folder import WorkFolder
@@ -30,6 +31,7 @@ def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None)
 
     On SIGTERM or Ctrl-C, it saves a checkpoint and raises `Interrupted`.
     """
+    require_unforked()
     work, signal = WorkFolder(workdir), 0
     with hosts.join_cluster(cluster or hosts.Cluster()), contextlib.ExitStack() as held:
 
@@ -37,6 +39,7 @@ def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None)
             held.enter_context(work.lock())
             settings = work.settings_for(config)
             work.check_resumable(settings)
+            _mend_model(work)
             return to_values(settings), work.is_finished(settings, task_of(settings).data_files())
 
         values, is_finished = hosts.on_leader(lock_and_read)
@@ -47,6 +50,25 @@ def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None)
             signal = _run(settings, config.preset_to_record(settings), work)
     if signal:
         raise Interrupted(signal)
+
+
+def _mend_model(work: WorkFolder) -> None:
+    """Writes a run's model again from its checkpoint, if it has been lost or damaged."""
+    if not (work.steps() or work.has_ended()) or not (fault := work.fault_in_model()):
+        return
+    if not work.steps():
+        cause = f"{fault.cause}, and there is no checkpoint to write it from. Use a new --workdir"
+        raise InputError(fault.path, None, cause)
+    if hosts.has_others():  # Orbax would wait for them to read the checkpoint too.
+        if work.has_ended() or work.has_model():
+            remedy = "run this command once on one host alone, to write it from the checkpoint"
+            raise InputError(fault.path, None, f"{fault.cause}; {remedy}")
+        return
+
+    from amrjax.storage.snapshots import restore_best_model
+
+    if step := restore_best_model(work):
+        log.warning("warning: %s. The model is written again from checkpoint %d", fault, step)
 
 
 def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> int:

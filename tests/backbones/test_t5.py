@@ -1,5 +1,6 @@
 """Our T5 against logits that `transformers` gave for the same tiny random checkpoint."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import numpy as np
 import pytest
 from flax.traverse_util import unflatten_dict
 from scipy.special import log_softmax
+from sentencepiece import sentencepiece_model_pb2
 
 from amrjax.alignment.aligner import Aligner
 from amrjax.backbones.registry import open_backbone
+from amrjax.backbones.t5.checkpoint import read_pieces
+from amrjax.backbones.t5.tokeniser import T5Pieces
 from amrjax.config.model import ModelSettings
-from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import Batch
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import learn_vocabulary
@@ -20,6 +23,7 @@ from amrjax.models.network import Network
 from amrjax.runtime.errors import InputError
 from amrjax.training.start import with_new_weights
 from tests import corpus, tiny_t5
+from tests.compiled import force_decode
 from tests.corpus import settings_of
 
 # In T5's ids. Both are longer than its relative positions reach.
@@ -88,3 +92,19 @@ def test_a_faulty_checkpoint_is_named(file, content, cause, tmp_path):
     path.write_text(content) if content else path.unlink()
     with pytest.raises(InputError, match=cause):
         open_backbone(ModelSettings(pretrained=str(path.parent)))
+
+
+def test_a_tokenizer_json_gives_the_same_subwords_as_the_sentencepiece_model(tmp_path):
+    folder = tiny_t5.write(tmp_path / "t5")
+    original = T5Pieces((folder / "spiece.model").read_bytes())
+    proto = sentencepiece_model_pb2.ModelProto.FromString(original.proto)
+    vocab = [(x.piece, x.score) for x in proto.pieces] + [("<extra_id_0>", 0)]
+    characters = base64.b64encode(proto.normalizer_spec.precompiled_charsmap).decode()
+    saved = {
+        "normalizer": {"normalizers": [{"precompiled_charsmap": characters}, {"type": "Strip"}]},
+        "model": {"type": "Unigram", "unk_id": 2, "vocab": vocab},
+    }
+    (folder / "tokenizer.json").write_text(json.dumps(saved))
+    (folder / "spiece.model").unlink()
+    rebuilt, text = read_pieces(str(folder)), " ".join([*corpus.ENGLISH, "\ufb01ne  Zoë"])
+    assert rebuilt.texts == original.texts and rebuilt.encode(text) == original.encode(text)

@@ -5,10 +5,11 @@ import dataclasses
 import numpy as np
 import pytest
 
-from amrjax.decoding.search import length_limit, search_batch
+from amrjax.decoding.search import length_limit
 from amrjax.features.batch import Lengths
 from amrjax.features.pieces import END
 from amrjax.training.step import Trainer
+from tests.compiled import search_batch
 from tests.models.systems import FULL, system
 
 pytest.importorskip("torch")

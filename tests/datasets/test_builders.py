@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import http.server
+import itertools
 import threading
 
 import pytest
@@ -49,31 +50,46 @@ def test_without_dev_a_part_of_train_is_set_aside(tmp_path, caplog):
     assert split("test", train=tmp_path) is None
 
 
-@pytest.mark.parametrize(
-    ("dataset", "copies"),
-    [
-        ("ldc2015e86", ["amrs"]),
-        ("ldc2017t10", ["amrs", "alignments"]),
-        ("ldc2020t02", ["amrs", "alignments"]),
-    ],
-)
-def test_an_ldc_release_is_read_with_its_alignments(dataset, copies, tmp_path):
-    with pytest.raises(AmrjaxError, match=r"data\.manual_dir"):
-        split("train", dataset=dataset, manual_dir=tmp_path)
-    for copy in copies:
-        for part in ("training", "dev", "test"):
-            folder = tmp_path / "release" / "data" / copy / "split" / part
-            folder.mkdir(parents=True)
-            for genre in ("bolt", "wb"):
-                key, mark = ("snt", "") if copy == "amrs" else ("tok", "~e.1")
-                text = (
-                    f"# AMR release; corpus: {genre}\n\n# ::{key} {part} {genre}\n(a / a{mark})\n"
-                )
-                (folder / f"{genre}.txt").write_text(text)
-    for name, part in [("train", "training"), ("dev", "dev"), ("test", "test")]:
-        examples = list(split(name, dataset=dataset, manual_dir=tmp_path))
-        assert [example.target for example in examples] == [f"{part} bolt", f"{part} wb"]
-        assert examples[0].links == (((1, 0),) if "alignments" in copies else None)
+def write_release(folder, stem, copies=("amrs", "alignments"), extra=""):
+    texts = {"amrs": "::snt A {}-off.\n(a / a)", "alignments": "::tok a {} @-@ off .\n(a / a~e.3)"}
+    for copy, part in itertools.product(copies, ("training", "dev", "test")):
+        path = folder / "data" / copy / "split" / part / f"{stem}-{copy}-{part}-bolt.txt"
+        path.parent.mkdir(parents=True)
+        path.write_text(f"# AMR release\n\n# ::id 1\n# {texts[copy].format(part)}\n\n{extra}")
+
+
+def test_an_ldc_release_is_found_among_others_and_through_links(tmp_path):
+    data = {"dataset": "ldc2015e86", "manual_dir": tmp_path / "ldc"}
+    with pytest.raises(AmrjaxError, match=r"licensed.*data\.manual_dir"):
+        split("train", **data)
+    write_release(tmp_path / "ldc" / "amr3", "amr-release-3.0")
+    with pytest.raises(AmrjaxError, match="holds LDC2020T02, and not LDC2015E86"):
+        split("train", **data)
+    write_release(tmp_path / "elsewhere", "deft-p2-amr-r1", ["amrs"])
+    (tmp_path / "ldc" / "link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "ldc" / "loop").symlink_to(tmp_path / "ldc")
+    assert [(x.target, x.links) for x in split("train", **data)] == [("A training-off.", None)]
+
+
+def test_the_aligned_copy_gives_its_tokens_only_to_a_preset_that_tokenises(tmp_path):
+    write_release(tmp_path, "amr-release-2.0")
+    data = {"dataset": "ldc2017t10", "manual_dir": tmp_path}
+    tokenised, raw = (split("dev", x, **data) for x in ("backparsing_ldc2017t10", "t5_base"))
+    assert [x.target for x in (*tokenised, *raw)] == ["a dev @-@ off .", "A dev-off."]
+    assert [(x.words()[3], x.links) for x in (*tokenised, *raw)] == [("off", ((3, 0),))] * 2
+    assert tokenised.key == raw.key, "a run that began on the tokenised text must resume"
+
+
+def test_an_ldc_release_skips_bad_records_in_training_alone(tmp_path):
+    write_release(tmp_path, "renamed", extra="# ::id 2\n# ::snt B\n(b / b\n")
+    data = {"dataset": "ldc2020t02", "manual_dir": tmp_path}
+    with pytest.raises(AmrjaxError, match=r"dev-bolt.txt:\d+: .*lacks 1 closing"):
+        split("train", **data, on_error="skip")
+    for path in (x for x in tmp_path.rglob("*.txt") if "training" not in x.name):
+        path.write_text(path.read_text().partition("# ::id 2")[0])
+    assert targets("train", **data, on_error="skip") == ["A training-off."]
+    with pytest.raises(AmrjaxError, match=r"training-bolt.txt:\d+: .*lacks 1 closing"):
+        split("train", **data)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
-from amrjax.decoding.forced import force_decode
-from amrjax.decoding.search import search, search_batch
+from amrjax.decoding.search import search
 from amrjax.features.pieces import END
+from tests.compiled import force_decode, search_batch
 from tests.models import twins
 from tests.models.systems import FULL, assert_close, system
 

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from amrjax.decoding.forced import force_decode
 from amrjax.features.labels import stem_ends
 from amrjax.features.pieces import PAD
 from amrjax.models.label_pieces import LabelPieces
 from tests import corpus
+from tests.compiled import force_decode
 from tests.models.systems import assert_close, system
 
 

@@ -135,3 +135,18 @@ def test_shared_blocks_have_the_size_of_one():
     one = dataclasses.replace(settings, layers=1, share_layers=False)
     assert settings.layers == 6
     assert _parameters(settings, sizes) == _parameters(one, sizes)
+
+
+def test_a_large_graph_is_encoded_in_blocks_with_the_same_result(monkeypatch):
+    model = system(FULL)
+
+    def encode(params):
+        return model.network.bind({"params": params}).encode(model.batch)[0].states
+
+    whole = jax.jit(lambda params: encode(params))(model.params)
+    monkeypatch.setattr("amrjax.models.pair_relations.MOST_POSITIONS_AT_ONCE", 2)
+    monkeypatch.setattr("amrjax.models.pair_relations._QUERIES_AT_ONCE", 4)
+    traced = jax.jit(lambda params: encode(params)).trace(model.params)
+    nodes = model.batch.nodes.shape[1]
+    assert f"{nodes},{nodes},{model.settings.model.relation_width}]" not in str(traced.jaxpr)
+    assert_close(traced.lower().compile()(model.params), whole)

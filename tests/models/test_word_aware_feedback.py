@@ -7,13 +7,12 @@ import pytest
 from scipy.special import log_softmax
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.forced import force_decode
-from amrjax.decoding.search import search_batch
 from amrjax.features.batch import Lengths, collate
 from amrjax.features.pieces import PAD
 from amrjax.models.backparsing import gold_parse
 from amrjax.models.word_aligner import WordAligner
 from amrjax.training.objective import compute_losses
+from tests.compiled import force_decode, search_batch
 from tests.models.systems import FULL, WORD_AWARE, assert_close, system
 
 NO_PATHS = "--config.model.graph_relations=False"

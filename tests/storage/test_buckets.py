@@ -56,3 +56,15 @@ def test_a_checkpoint_counts_once_orbax_has_marked_it(bucket, finished_run):
     (bucket / "checkpoints" / "1980" / "commit_success.txt").touch()
     (bucket / "checkpoints" / "2000" / "commit_success.txt").unlink(missing_ok=True)
     assert WorkFolder(RUN).steps() == [1980]
+
+
+def test_a_denied_permission_is_an_error_without_a_traceback(bucket, run, monkeypatch):
+    import tensorflow as tf
+
+    def refuse(path):
+        raise tf.errors.PermissionDeniedError(None, None, f"403 when reading {path}")
+
+    monkeypatch.setattr(type(epath.Path(RUN)), "exists", refuse)
+    assert "PermissionDeniedError: 403 when reading gs://" in run("generate", "--model", RUN).err
+    with pytest.raises(amrjax.AmrjaxError, match="403"):
+        amrjax.load(RUN)

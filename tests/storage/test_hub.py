@@ -19,12 +19,12 @@ def hub(generator, tmp_path, monkeypatch):
         def do_HEAD(self):
             repository, _, rest = self.path.partition("/resolve/")
             path = generator / "model" / rest.partition("/")[2]
-            found = repository == "/ann/tiny" and path.is_file()
+            found = repository in ("/ann/tiny", "/ann/cut") and path.is_file()
             content = path.read_bytes() if found else b""
             self.send_response(200 if found else 404)
             self.send_header("Content-Length", len(content))
             self.send_header("ETag", f'"{hashlib.sha1(content).hexdigest()}"')
-            if repository == "/ann/tiny":
+            if repository != "/ann/none":
                 self.send_header("X-Repo-Commit", "a" * 40)
             if not found:
                 missing = "Entry" if repository == "/ann/tiny" else "Repo"
@@ -33,7 +33,8 @@ def hub(generator, tmp_path, monkeypatch):
             return content
 
         def do_GET(self):
-            self.wfile.write(self.do_HEAD())
+            content = self.do_HEAD()
+            self.wfile.write(content[:9] if self.path.startswith("/ann/cut") else content)
 
         def log_message(self, *_):
             pass
@@ -64,8 +65,9 @@ def test_an_optional_file_is_fetched_if_it_is_there(hub):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("ann/none", "not be downloaded"), ("ann", "OWNER/NAME")]
+    ("name", "cause"),
+    [("ann/none", "not be downloaded"), ("ann/cut", "not be downloaded"), ("ann", "OWNER/NAME")],
 )
-def test_a_wrong_name_is_an_error(hub, run, name, cause):
+def test_a_wrong_name_or_an_interrupted_download_is_an_error(hub, run, name, cause):
     failed, _, err = run("generate", "--model", f"hf://{name}", stdin=corpus.GRAPHS[0])
     assert failed and err.startswith(f"hf://{name}: ") and cause in err

@@ -7,10 +7,10 @@ import jax
 import numpy as np
 import pytest
 
-from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import collate
 from amrjax.storage.model_folder import load_model
 from tests import corpus
+from tests.compiled import force_decode
 
 
 def test_training_brings_the_word_node_and_edge_losses_far_down(run, tmp_path):
@@ -36,9 +36,7 @@ def test_a_model_that_knows_a_corpus_by_heart_predicts_its_nodes_and_arcs(genera
     features = [model.featuriser.supervised(example) for example in corpus.examples()]
     batch = collate(features)
     # With predicted feedback, as in search.
-    steps = jax.device_get(
-        jax.jit(force_decode, static_argnums=0)(model.network, model.params, batch)
-    )
+    steps = jax.device_get(force_decode(model.network, model.params, batch))
     assert sum(len(x["arcs"]) for x in features) > 10
     for row, example in enumerate(features):
         for t in range(len(example["target"])):

@@ -8,12 +8,12 @@ import jax
 import numpy as np
 import pytest
 
-from amrjax.decoding.search import search_batch
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.spec import FeatureSpec
 from amrjax.training.step import Trainer
 from tests import corpus
+from tests.compiled import search_batch
 from tests.models.systems import FULL, assert_close, system
 
 FAMILIES = [FULL, "translation_small:dual_transformer", "dual2seq_small"]

@@ -9,10 +9,12 @@ import pydantic
 import safetensors
 
 from amrjax.backbones.t5.tokeniser import T5Pieces
+from amrjax.backbones.t5.tokenizer_json import to_sentencepiece
 from amrjax.runtime.errors import InputError
-from amrjax.runtime.progress import hub_progress
+from amrjax.runtime.remote import downloading
 
 _CONFIG, _PIECES, _WEIGHTS = "config.json", "spiece.model", "model*.safetensors"
+_TOKENIZER = "tokenizer.json"
 
 
 @dataclass(frozen=True)
@@ -64,22 +66,22 @@ def find_checkpoint(name: str) -> Path:
 
     folder = Path(name)
     if not folder.is_dir():
-        try:
+        with downloading(name, "model.pretrained is no folder, nor could it be downloaded"):
             wanted = [_CONFIG, _PIECES, _WEIGHTS]
-            with hub_progress():
-                folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
-        except (OSError, ValueError) as error:
-            reason = str(error).strip().partition("\n")[0]
-            cause = f"model.pretrained is no folder, nor could it be downloaded ({reason})"
-            raise InputError(name, None, cause) from None
-    if missing := [file for file in (_CONFIG, _PIECES, _WEIGHTS) if not any(folder.glob(file))]:
-        raise InputError(name, None, f"a T5 checkpoint needs {' and '.join(missing)}")
+            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
+            if not (folder / _PIECES).exists():
+                huggingface_hub.snapshot_download(name, allow_patterns=[_TOKENIZER])
+    needed = (_CONFIG, _TOKENIZER if (folder / _TOKENIZER).exists() else _PIECES, _WEIGHTS)
+    if missing := [file for file in needed if not any(folder.glob(file))]:
+        listed = " and ".join(missing).replace(_PIECES, f"{_PIECES} or {_TOKENIZER}")
+        raise InputError(name, None, f"a T5 checkpoint needs {listed}")
     return folder
 
 
 def read_pieces(name: str) -> T5Pieces:
-    """Reads a checkpoint's SentencePiece model."""
-    path = find_checkpoint(name) / _PIECES
+    """Reads a checkpoint's SentencePiece model, or makes one from its `tokenizer.json`."""
+    if not (path := find_checkpoint(name) / _PIECES).exists():
+        return T5Pieces(to_sentencepiece(path.with_name(_TOKENIZER)))
     try:
         return T5Pieces(path.read_bytes())
     except RuntimeError:

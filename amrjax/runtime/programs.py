@@ -1,0 +1,113 @@
+"""Compiles the programs of inference, and keeps a bounded number of them in memory.
+
+`jax.jit` never frees a program. Each takes hundreds of memory mappings, and LLVM aborts the
+process at Linux's limit. `jax.jit` also traces its function again in every process, which takes
+seconds for T5. So traced programs are kept on disk, beside JAX's cache of their compiled forms.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+
+from amrjax.runtime.cache import cache_dir, code_version, content_key
+from amrjax.runtime.files import write_atomically
+
+log = logging.getLogger(__name__)
+MAX_PROGRAMS = 24
+_CODE = (
+    ("config", "features", "models", "backbones", "decoding", "runtime"),
+    ("jax", "jaxlib", "flax"),
+)
+_OPTIONS_THAT_CHANGE_A_TRACE = ("jax_enable_x64", "jax_default_matmul_precision")
+_lock = threading.Lock()
+
+
+class _Signature(NamedTuple):
+    """All that a compiled program depends on."""
+
+    function: Callable[..., tuple]
+    static: tuple[tuple[str, Hashable], ...]
+    structure: Any
+    arrays: tuple[jax.ShapeDtypeStruct, ...]
+    options: tuple[Any, ...]
+    is_stored: bool
+
+
+def run_compiled(
+    function: Callable[..., tuple], static: Mapping[str, Hashable], *, store: bool, **arguments: Any
+) -> tuple:
+    """Compiles a function for these arguments if need be, and returns its tuple of arrays.
+
+    `static` holds the keyword arguments that are not arrays. With `store`, the traced function is
+    kept on disk. That is sound only if all the code that it runs is amrjax's own.
+    """
+    leaves, structure = jax.tree.flatten(arguments)
+    arrays = tuple(map(_describe, leaves))
+    options = tuple(jax.config.values[name] for name in _OPTIONS_THAT_CHANGE_A_TRACE)
+    store &= all(x.sharding is None or x.sharding.num_devices == 1 for x in arrays)
+    with _lock:
+        program = _program(
+            _Signature(function, (*static.items(),), structure, arrays, options, store)
+        )
+    return program(*leaves)
+
+
+def _describe(x: Any) -> jax.ShapeDtypeStruct:
+    sharding = x.sharding if isinstance(x, jax.Array) and x.committed else None
+    return jax.ShapeDtypeStruct(jax.typeof(x).shape, jax.typeof(x).dtype, sharding=sharding)
+
+
+@functools.lru_cache(MAX_PROGRAMS)
+def _program(signature: _Signature) -> "_Program":
+    return _Program(signature)
+
+
+class _Program:
+    """A program that is compiled at its first call. Two threads can compile two at once."""
+
+    def __init__(self, signature: _Signature) -> None:
+        self._signature, self._lock = signature, threading.Lock()
+        self._compiled: jax.stages.Compiled | None = None
+
+    def __call__(self, *leaves: Any) -> tuple:
+        with self._lock:
+            if self._compiled is None:
+                self._compiled = _compile(self._signature)
+        return self._compiled(*leaves)
+
+
+def _compile(signature: _Signature) -> jax.stages.Compiled:
+    function, static, structure, arrays, options, is_stored = signature
+
+    def flat(*leaves: Any) -> tuple:
+        return tuple(function(**dict(static), **jax.tree.unflatten(structure, leaves)))
+
+    if not is_stored:
+        return jax.jit(flat).lower(*arrays).compile()
+    shapes = [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in arrays]
+    described = repr((function.__name__, static, structure, shapes, options))
+    device = jax.local_devices()[0].device_kind
+    path = cache_dir("traced") / content_key(code_version(*_CODE), device, described)
+    if (traced := _read_checked(path)) is None:
+        log.info("Compiling for inputs of a new size, which later runs will not need to do")
+        traced = bytes(jax.export.export(jax.jit(flat))(*shapes).serialize())
+        with contextlib.suppress(OSError):  # A read-only cache only costs time.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, hashlib.sha256(traced).digest() + traced)
+    return jax.jit(jax.export.deserialize(bytearray(traced)).call).lower(*arrays).compile()
+
+
+def _read_checked(path: Path) -> bytes | None:
+    """Returns what follows a file's SHA-256, or None if the file is missing or damaged."""
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        if hashlib.sha256(content[32:]).digest() == content[:32]:
+            return content[32:]
+    return None

@@ -1,0 +1,45 @@
+"""Turns the failures of the Hugging Face Hub and of cloud buckets into errors that name a cause."""
+
+import contextlib
+from collections.abc import Iterator
+
+from amrjax.runtime.errors import AmrjaxError, InputError
+
+# `epath` reaches a bucket through TensorFlow or `fsspec`. Their errors are named here by their
+# modules, so that none of those libraries need be imported, or even installed.
+_BUCKET_ERRORS = (
+    *(
+        f"tensorflow.python.framework.errors_impl.{name}Error"
+        for name in ("PermissionDenied", "Unauthenticated", "Unavailable", "FailedPrecondition")
+    ),
+    *("gcsfs.", "google.auth.", "google.api_core.", "botocore."),
+)
+
+
+@contextlib.contextmanager
+def downloading(name: str, failure: str) -> Iterator[None]:
+    """Shows the progress of a download from the Hub, and raises `InputError` if it fails."""
+    from amrjax.runtime.progress import hub_progress  # `import amrjax` need not wait for tqdm.
+
+    try:
+        with hub_progress():
+            yield
+    except (
+        Exception
+    ) as error:  # The kinds depend on the Hub's HTTP client, which has changed twice.
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
+        raise InputError(name, None, f"{failure} ({reason})") from None
+
+
+@contextlib.contextmanager
+def explaining_bucket_errors() -> Iterator[None]:
+    """Turns a bucket's refusal, such as a denied permission, into an `AmrjaxError`."""
+    try:
+        yield
+    except Exception as error:
+        if not f"{type(error).__module__}.{type(error).__name__}".startswith(_BUCKET_ERRORS):
+            raise
+        reason = " ".join(str(error).split())[:500]
+        raise AmrjaxError(
+            f"storage could not be reached: {type(error).__name__}: {reason}"
+        ) from None
