@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 from amrjax.runtime.errors import AmrjaxError, InputError
 
 if TYPE_CHECKING:
-    from amrjax.api import evaluate, load, register_dataset, register_encoder, register_loss, train
+    from amrjax.api import (
+        evaluate,
+        generate,
+        load,
+        register_dataset,
+        register_encoder,
+        register_loss,
+        train,
+    )
     from amrjax.config.presets import default_config, preset
     from amrjax.decoding.search import Hypothesis
     from amrjax.faithfulness.explanation import Explanation
@@ -20,6 +28,7 @@ __all__ = [
     "Model",
     "default_config",
     "evaluate",
+    "generate",
     "load",
     "preset",
     "register_dataset",

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,8 +12,11 @@ from amrjax.config.ranges import require_whole_number
 from amrjax.config.scoring import ProtocolName
 from amrjax.runtime.errors import Interrupted
 from amrjax.runtime.remote import explaining_bucket_errors
+from amrjax.storage.built_in import GENERATOR
 
 if TYPE_CHECKING:
+    import penman
+
     from amrjax.config.overrides import Config
     from amrjax.inference.model import Model
 
@@ -21,13 +24,41 @@ PathLike = str | os.PathLike[str]
 Registered = TypeVar("Registered", bound=Callable[..., Any])
 
 
+def generate(
+    graphs: "Iterable[str | penman.Graph]",
+    *,
+    beam: int | None = None,
+    no_repeat: int | None = None,
+    require_names: bool | None = None,
+    rerank: bool | None = None,
+) -> list[str]:
+    """Returns an English sentence for each AMR graph, from the built-in generator.
+
+    The first call loads the model, and downloads T5-small if it is not in Hugging Face's cache.
+
+    Args:
+        graphs: The graphs, each a PENMAN string or a `penman.Graph`.
+        beam: As in `Model.generate`.
+        no_repeat: As in `Model.generate`.
+        require_names: As in `Model.generate`.
+        rerank: As in `Model.generate`.
+
+    Raises:
+        InputError: If a graph is malformed or too large, or T5-small cannot be downloaded.
+        AmrjaxError: If an option is out of range.
+    """
+    return load(GENERATOR).generate(
+        graphs, beam=beam, no_repeat=no_repeat, require_names=require_names, rerank=rerank
+    )
+
+
 @explaining_bucket_errors()
 def load(path: PathLike) -> "Model":
     """Loads a trained model. It also turns on JAX's compilation cache, unless you have set one.
 
     Args:
-        path: A model folder, the work folder of a run, or `hf://OWNER/NAME` for a model folder
-            on the Hugging Face Hub.
+        path: A model folder, the work folder of a run, `hf://OWNER/NAME` for a model folder
+            on the Hugging Face Hub, or `builtin://generator`.
 
     Raises:
         InputError: If the folder holds no model, is damaged, or needs an encoder that is not

@@ -67,13 +67,12 @@ def report(
     language: Language = "en",
 ) -> None:
     """Write one HTML page with scores, curves, analyses and examples. It opens offline."""
-    from amrjax.evaluation.report.page import render
     from amrjax.runtime.files import write_atomically
     from amrjax.workflows.score import ScoreOptions
-    from amrjax.workflows.study import ExampleSource, build_study
+    from amrjax.workflows.study import ExampleSource, report
 
     output.parent.mkdir(parents=True, exist_ok=True)
     options = ScoreOptions(protocol, moses, meteor, language)
-    study = build_study(systems, ExampleSource(split, graphs, source, ref), options)
-    write_atomically(output, render(study, examples).encode(errors="replace"))
+    page = report(systems, ExampleSource(split, graphs, source, ref), options, examples)
+    write_atomically(output, page.encode(errors="replace"))
     log.info("The report is in %s", output)

@@ -10,6 +10,7 @@ from amrjax.cli.printing import print_parses, print_predictions
 from amrjax.config.data import FileLayout
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT, SearchOptions
 from amrjax.formats.lines import STDIN
+from amrjax.storage.built_in import GENERATOR
 
 app = typer.Typer()
 
@@ -31,7 +32,7 @@ OnError = Annotated[
 
 @app.command()
 def generate(
-    model: ModelPath,
+    model: ModelPath = GENERATOR,
     path: GraphFile = STDIN,
     format: Format = "text",
     beam: Beam = None,
@@ -73,6 +74,9 @@ def translate(
     graphs: Annotated[
         str | None, file_option("A graph a sentence, if the model needs them.")
     ] = None,
+    parser: Annotated[
+        str | None, Option(metavar="MODEL", help="Makes the graphs, if there is no --graphs.")
+    ] = None,
     format: Format = "text",
     beam: Beam = None,
     nbest: Nbest = 1,
@@ -94,6 +98,7 @@ def translate(
         nbest=nbest,
         skip=skip,
         layout=FileLayout(kind, graph_column),
+        parser=parser,
     )
     print_predictions(items, nbest, format == "jsonl")
 

@@ -27,7 +27,8 @@ def file_option(help: str, *names: str) -> typer.models.OptionInfo:
 
 
 ModelPath = Annotated[
-    str, Option(metavar="MODEL", help="A work folder, a model folder, or hf://OWNER/NAME.")
+    str,
+    Option(metavar="MODEL", help="A work or model folder, hf://OWNER/NAME or builtin://generator."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ProtocolOption = Annotated[

@@ -81,11 +81,14 @@ def average(
 def export(
     model: ModelPath,
     output: Annotated[str, Option(metavar="DIR", help="The model folder to make.")],
+    keep_adapter: Annotated[
+        bool, Option("--keep-adapter", help="Write the adapter alone, in float16.")
+    ] = False,
 ) -> None:
     """Write a model for sharing. Any adapter is merged in, and your paths are left out."""
     from amrjax.workflows.export import export
 
-    export(model, output)
+    export(model, output, keep_adapter=keep_adapter)
     log.info("The model is in %s", output)
 
 

@@ -98,3 +98,9 @@ class Settings:
         """The kind of graph that users must supply, or None if the model needs none."""
         unused = self.model.graph_encoder == "none" or self.data.graphs == "self"
         return None if unused else self.data.graphs
+
+    @property
+    def can_parse_sources(self) -> bool:
+        """Whether the model reads the AMR of English source sentences, which a parser can make."""
+        reads_both = self.graph_files == "amr" and self.task == "translation"
+        return reads_both and self.data.source_language == "en"

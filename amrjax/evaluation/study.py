@@ -22,7 +22,7 @@ class Run(NamedTuple):
     If the sentences come from a file, the other fields are left empty.
 
     Attributes:
-        sentences: The output for each example.
+        sentences: The output for each example. A parser's are lines of PENMAN.
         model: The model that wrote them.
         examples: The examples as that model read them.
         metrics: The metrics that were logged during its training.

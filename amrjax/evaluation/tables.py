@@ -53,6 +53,13 @@ def scores(compared: Results) -> Table:
     return Table(f"Scores on {compared['sentences']:,} sentences", header, rows, (*notes,))
 
 
+def smatch_breakdown(parts_by_system: Mapping[str, Mapping[str, float | None]]) -> Table:
+    """Returns the table of each parser's F1 on each part of the graphs."""
+    header = [part.replace("_", " ").capitalize() for part in next(iter(parts_by_system.values()))]
+    rows = [[name, *map(number, parts.values())] for name, parts in parts_by_system.items()]
+    return Table("F1 on parts of the graphs", ["System", *header], rows)
+
+
 def by_bracket(analysis: Results) -> Iterator[Table]:
     """Yields a table of BLEU against each measure of example size, such as the number of nodes."""
     for name, brackets in analysis["brackets"].items():

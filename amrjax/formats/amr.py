@@ -77,6 +77,11 @@ def parse_amr(body: Sequence[Line]) -> Amr:
     return _AmrBuilder(tree).build()
 
 
+def read_graph(text: str) -> Graph:
+    """Returns the graph on one line of PENMAN, such as a parser writes."""
+    return parse_amr([Line(1, text)]).graph
+
+
 def split_marker(text: str) -> tuple[str, tuple[int, ...]]:
     """Splits off an inline alignment marker: `go~e.3,4` gives `go` and (3, 4)."""
     if "~" in text and (marker := _MARKER.search(text)):

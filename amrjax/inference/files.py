@@ -12,6 +12,7 @@ from amrjax.runtime.errors import InputError
 from amrjax.runtime.spool import Spool
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
+from amrjax.tasks.sentence_parser import SentenceParser
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ def predict_file(
     explain: bool = False,
     skip: bool = False,
     layout: FileLayout = BY_SUFFIX,
+    parser: str | None = None,
 ) -> Iterator[Prediction | InputError]:
     """Runs a model on a file, and yields a prediction for each input in it.
 
@@ -35,7 +37,7 @@ def predict_file(
     use does not grow with their number.
     """
     info = read_model_info(model_path)
-    task = task_of(info.settings)
+    task = task_of(info.settings, None if parser is None else SentenceParser(parser))
     task.require_command(command)
     graph_file = None if graphs is None else FileInputs(graphs, layout)
     entries = task.read_inputs(FileInputs(path, layout), graph_file, "--graphs", skip)

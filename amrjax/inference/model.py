@@ -20,6 +20,7 @@ from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.storage.model_folder import TrainedModel
 from amrjax.tasks.parsing import EMPTY_GRAPH
 from amrjax.tasks.registry import task_of
+from amrjax.tasks.sentence_parser import SentenceParser
 
 log = logging.getLogger(__name__)
 Item: TypeAlias = str | penman.Graph
@@ -70,6 +71,7 @@ class Model:
         *,
         beam: int | None = None,
         no_repeat: int | None = None,
+        parser: "Model | None" = None,
     ) -> list[str]:
         """Returns a translation of each sentence.
 
@@ -79,13 +81,15 @@ class Model:
                 it reads graphs.
             beam: As in `generate`.
             no_repeat: As in `generate`.
+            parser: A model that parses the sentences, for a model that reads AMR and is given no
+                `graphs`.
 
         Raises:
             InputError: If an item is malformed or too large, or the two lists differ in length.
             AmrjaxError: If this model does not translate, or needs graphs and has none.
         """
         self._task.require_command("translate")
-        entries = self._read(sentences, "sentences", graphs)
+        entries = self._read(sentences, "sentences", graphs, parser)
         return [x[0].text for x in self._search(entries, SearchOptions(beam, no_repeat))]
 
     def parse(self, sentences: Iterable[str], *, beam: int | None = None) -> list[penman.Graph]:
@@ -200,10 +204,17 @@ class Model:
         return [dataclasses.replace(explanation, text=text) for explanation, text in pairs]
 
     def _read(
-        self, inputs: Iterable[Item], name: str, graphs: Iterable[Item] | None = None
+        self,
+        inputs: Iterable[Item],
+        name: str,
+        graphs: Iterable[Item] | None = None,
+        parser: "Model | None" = None,
     ) -> list[Entry]:
+        if not isinstance(parser, Model | None):
+            raise TypeError("parser must be a Model, such as `amrjax.load` returns")
+        task = task_of(self._trained.settings, SentenceParser(parser._trained) if parser else None)
         extra = None if graphs is None else ListInputs(graphs, "graphs")
-        entries = self._task.read_inputs(ListInputs(inputs, name), extra, "the argument `graphs`")
+        entries = task.read_inputs(ListInputs(inputs, name), extra, "the argument `graphs`")
         return list(raise_first_error(entries))
 
     def _search(

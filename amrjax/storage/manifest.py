@@ -21,6 +21,7 @@ from amrjax.features.vocabulary import VOCABULARY_FILES, Vocabulary
 from amrjax.runtime.cache import content_key
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
+from amrjax.storage.built_in import BUILT_IN_PREFIX, find_built_in
 from amrjax.storage.config_file import CONFIG, PRESET, read_config
 from amrjax.storage.hub import HUB_PREFIX, download_model
 
@@ -51,11 +52,19 @@ class _Manifest(_Version):
     sha256: dict[str, str]
 
 
+def is_address(given: epath.PathLike) -> bool:
+    """Returns whether a model is a built-in one or is on the Hub, and so is not given by a path."""
+    return os.fspath(given).startswith((BUILT_IN_PREFIX, HUB_PREFIX))
+
+
 def find_model(given: epath.PathLike) -> epath.Path:
     """Returns the folder that holds a saved model.
 
-    `given` is that folder, the work folder of the run that trained the model, or `hf://OWNER/NAME`.
+    `given` is that folder, the work folder of the run that trained the model, `hf://OWNER/NAME`,
+    or the address of a built-in model.
     """
+    if os.fspath(given).startswith(BUILT_IN_PREFIX):
+        given = find_built_in(os.fspath(given))
     if os.fspath(given).startswith(HUB_PREFIX):
         required = (MANIFEST, CONFIG, WEIGHTS, *VOCABULARY_FILES)
         given = download_model(os.fspath(given), required, optional=(PRESET,))

@@ -1,7 +1,9 @@
 """Saves and loads the model folder, which holds all that a trained model needs."""
 
 import dataclasses
+import functools
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,6 +17,7 @@ from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.forking import require_unforked
+from amrjax.storage.built_in import BUILT_IN_PREFIX
 from amrjax.storage.config_file import CONFIG, write_config
 from amrjax.storage.manifest import (
     WEIGHTS,
@@ -110,9 +113,13 @@ def save_model(folder: epath.Path, model: TrainedModel) -> None:
 
 
 def load_model(path: epath.PathLike) -> TrainedModel:
-    """Loads a model folder, or the one inside a work folder."""
+    """Loads a model folder, or the one inside a work folder. A built-in model is loaded once."""
     require_unforked()
-    folder = find_model(path)
+    is_built_in = os.fspath(path).startswith(BUILT_IN_PREFIX)
+    return (_read_model_once if is_built_in else _read_model)(find_model(path))
+
+
+def _read_model(folder: epath.Path) -> TrainedModel:
     info = read_model_info(folder)
     settings, vocabulary = info.settings, info.vocabulary
     weights = str(folder / WEIGHTS)
@@ -121,9 +128,13 @@ def load_model(path: epath.PathLike) -> TrainedModel:
         raise InputError(weights, None, "these weights were trained with another vocabulary")
     frozen = frozen_weights(info)
     _check_shapes(flatten_dict(frozen, sep="/") | arrays, Network.of(settings, vocabulary), folder)
+    arrays = {name: x.astype(np.float32, copy=False) for name, x in arrays.items()}
     trained = jax.device_put(unflatten_dict(arrays, sep="/"))
     score = json.loads(metadata.get("score", "null"))
     return TrainedModel.assemble(info, frozen, trained, int(metadata["step"]), score)
+
+
+_read_model_once = functools.cache(_read_model)
 
 
 def _check_shapes(arrays: Mapping[str, np.ndarray], network: Network, folder: epath.Path) -> None:

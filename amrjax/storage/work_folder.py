@@ -5,7 +5,6 @@ This module has the paths of those files, and checks whether a config can resume
 
 import contextlib
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -31,13 +30,13 @@ from amrjax.storage.config_file import (
     write_preset,
 )
 from amrjax.storage.fine_tuning import starting_settings
-from amrjax.storage.hub import HUB_PREFIX
 from amrjax.storage.manifest import (
     MANIFEST,
     MODEL,
     WEIGHTS,
     find_model,
     fingerprint,
+    is_address,
     read_vocabulary,
     stored_fingerprint,
     write_vocabulary,
@@ -66,7 +65,7 @@ class WorkFolder:
     @classmethod
     def around(cls, path: epath.PathLike) -> "WorkFolder":
         """Returns the work folder, given either that folder or the model folder inside it."""
-        path = find_model(path) if os.fspath(path).startswith(HUB_PREFIX) else path
+        path = find_model(path) if is_address(path) else path
         folder = epath.Path(path).expanduser()
         folder = folder.resolve() if is_local(folder) else folder
         return cls(folder.parent if folder.name == MODEL and (folder / MANIFEST).exists() else path)

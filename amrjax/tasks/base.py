@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from amrjax.datasets.splits import Split
     from amrjax.decoding.search import Hypothesis
     from amrjax.evaluation.preservation import Preservation
+    from amrjax.evaluation.study import Study
     from amrjax.storage.model_folder import TrainedModel
+    from amrjax.tasks.sentence_parser import SentenceParser
 
 
 class Output(NamedTuple):
@@ -39,17 +41,21 @@ class Task(abc.ABC):
     Importing a task must not import JAX or TensorFlow, so that bad input is refused quickly.
 
     Attributes:
+        parser: The parser for source sentences that come without graphs, if the user named one.
         command: The command, and the method of `Model`, that runs such a model.
         description: What such a model does, for error messages.
         input_name: What error messages call a list of its inputs.
         learns_aligner: Whether the targets are English sentences that can be aligned with graphs.
+        writes_sentences: Whether its outputs are sentences, which the analyses and raters need.
     """
 
     settings: Settings
+    parser: "SentenceParser | None" = None
     command: ClassVar[str]
     description: ClassVar[str]
     input_name: ClassVar[str]
     learns_aligner: ClassVar[bool]
+    writes_sentences: ClassVar[bool] = True
 
     def require_command(self, command: str) -> None:
         """Raises an error if a user runs the model with the command of another task."""
@@ -133,6 +139,13 @@ class Task(abc.ABC):
     ) -> dict[str, Any]:
         """Returns each system's scores, and its significance against the first system."""
         return compare(systems, references, scorer)
+
+    @staticmethod
+    def report(study: "Study", examples: int) -> str:
+        """Returns the HTML report on a study's systems, which shows this many examples."""
+        from amrjax.evaluation.report.page import render
+
+        return render(study, examples)
 
     @staticmethod
     def preservation(examples: Sequence[Example]) -> "Preservation | None":

@@ -26,6 +26,7 @@ from amrjax.tasks.penman_task import NO_OTHER_GRAPHS, PenmanTask
 
 if TYPE_CHECKING:
     from amrjax.decoding.grammar import GraphGrammar
+    from amrjax.evaluation.study import Study
     from amrjax.storage.model_folder import TrainedModel
 
 EMPTY_GRAPH = "(a / amr-empty)"
@@ -39,13 +40,15 @@ class Parsing(PenmanTask):
     description = "parses sentences into graphs"
     input_name = "sentences"
     learns_aligner = False
+    writes_sentences = False
 
     @property
     def preprocessor(self) -> Preprocessor:
         return Preprocessor(sentence_is_source=True)
 
     def check_examples(self, examples: Sequence[Example], model: str) -> None:
-        raise InputError(model, None, "this model is a parser, and writes no sentences")
+        if examples[0].source is not None:
+            raise InputError(model, None, "this model takes --graphs alone")
 
     def read_inputs(
         self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
@@ -105,6 +108,12 @@ class Parsing(PenmanTask):
 
         parses = [Parses(name, list(map(read_graphs, runs))) for name, runs in systems]
         return compare_parsers(parses, read_graphs(references))
+
+    @staticmethod
+    def report(study: "Study", examples: int) -> str:
+        from amrjax.evaluation.report.parses import render_parses
+
+        return render_parses(study, examples)
 
 
 @functools.lru_cache(4)

@@ -5,6 +5,7 @@ from amrjax.graphs.example import Example
 from amrjax.tasks.base import Task
 from amrjax.tasks.generation import Generation
 from amrjax.tasks.parsing import Parsing
+from amrjax.tasks.sentence_parser import SentenceParser
 from amrjax.tasks.translation import Translation
 
 TASKS: dict[str, type[Task]] = {
@@ -14,14 +15,16 @@ TASKS: dict[str, type[Task]] = {
 }
 
 
-def task_of(settings: Settings) -> Task:
+def task_of(settings: Settings, parser: SentenceParser | None = None) -> Task:
     """Returns the task that the settings describe."""
-    return TASKS[settings.task](settings)
+    return TASKS[settings.task](settings, parser)
 
 
 def task_kind_of(example: Example) -> type[Task]:
-    """Returns the task class for an example: translation if it has a source, else generation.
+    """Returns the task class of a preprocessed example, by which of its sentences it has.
 
     This is for scoring files of outputs, where no model's settings name the task.
     """
-    return Generation if example.source is None else Translation
+    if example.source is None:
+        return Generation
+    return Parsing if example.target is None else Translation

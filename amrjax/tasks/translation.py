@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from amrjax.evaluation.metrics import Scorer
 from amrjax.features.batch import Features
 from amrjax.features.protocol import MosesTokeniser, Preprocessor
-from amrjax.formats.entries import Entry
+from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.inputs import Inputs
 from amrjax.formats.kinds import FORMATS
 from amrjax.formats.parallel import raise_count_error_first, zip_parallel
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.spool import Spool
 from amrjax.tasks.base import Output, Task, truncation_warnings
 
 if TYPE_CHECKING:
@@ -64,9 +65,19 @@ class Translation(Task):
         self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
     ) -> Iterable[Entry | InputError]:
         kind = self.settings.graph_files
+        can_parse = self.settings.can_parse_sources
+        if self.parser and can_parse and not graphs:
+            # The whole input is checked first, because parsing it takes a while.
+            lines = inputs.sentences().items
+            sentences = Spool(lines if skip else raise_first_error(lines))
+            log.info("Parsing the sentences with %s", self.parser.name)
+            return self.parser.with_graphs(sentences)
         if kind and not graphs:
             needed = f"{FORMATS[kind].description}, one for each sentence"
-            raise AmrjaxError(f"this model needs {needed}: give {graphs_argument}")
+            remedy = f"give {graphs_argument}{', or a parser' * can_parse}"
+            raise AmrjaxError(f"this model needs {needed}: {remedy}")
+        if self.parser:
+            log.warning("warning: no graphs need to be made, so the parser is not used")
         if graphs and not kind:
             log.warning("warning: this model takes no graphs, so %s is not read", graphs_argument)
         items = zip_parallel(

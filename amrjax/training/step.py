@@ -38,7 +38,8 @@ class Trainer:
 
     Attributes:
         initial_state: Makes a state from trainable weights, by default random, and frozen ones.
-        update: Takes a state, a batch and the step's number. Returns the next state and the losses.
+        update_with_seed: The program behind `update`. The seed is an argument, so that the runs of
+            a sweep over seeds share what is compiled.
         measure: Takes all the weights and a batch. Returns the losses without dropout.
         measure_stepwise: Takes all the weights and a batch. Returns the word loss when the decoder
             is fed its own predicted nodes and edges, as in search.
@@ -64,9 +65,9 @@ class Trainer:
             lambda x, sharding: x.update(sharding=sharding), shapes, shardings
         )
         self.initial_state = jax.jit(self._initial_state, out_shardings=shardings)
-        self.update = jax.jit(
+        self.update_with_seed = jax.jit(
             self._update,
-            in_shardings=(shardings, rows, full),
+            in_shardings=(shardings, rows, full, full),
             out_shardings=(shardings, full),
             donate_argnums=0,
         )
@@ -77,16 +78,21 @@ class Trainer:
             self._accumulated(self._measure_stepwise), in_shardings=(shardings.all_params, rows)
         )
 
+    def update(self, state: TrainState, batch: Batch, step: int) -> tuple[TrainState, LossSums]:
+        """Takes one step of training, and returns the next state and the losses."""
+        return self.update_with_seed(state, batch, step, self._settings.seed)
+
     def _initial_state(
         self, params: Params | None = None, frozen: Params | None = None
     ) -> TrainState:
-        params = params or without(self._network.initial_params(self._key(0)), frozen or {})
+        key = _key(self._settings.seed, 0)
+        params = params or without(self._network.initial_params(key), frozen or {})
         return TrainState(params, self._optimiser.init(params), frozen or {})
 
     def _update(
-        self, state: TrainState, batch: Batch, step: Int[Array, ""]
+        self, state: TrainState, batch: Batch, step: Int[Array, ""], seed: Int[Array, ""]
     ) -> tuple[TrainState, LossSums]:
-        key, tokens = self._key(step), jnp.sum(jnp.asarray(batch.target) != PAD)
+        key, tokens = _key(seed, step), jnp.sum(jnp.asarray(batch.target) != PAD)
 
         def per_microbatch(
             weights: tuple[Params, Params], part: Batch, number: Int[Array, ""]
@@ -143,8 +149,9 @@ class Trainer:
     def _sums(self, params: Params, batch: Batch, key: PRNGKeyArray | None) -> LossSums:
         return compute_losses(self._network.predict(params, batch, key), batch, self._settings)
 
-    def _key(self, step: int | Int[Array, ""]) -> PRNGKeyArray:
-        return jax.random.fold_in(jax.random.key(self._settings.seed), step)
+
+def _key(seed: int | Int[Array, ""], step: int | Int[Array, ""]) -> PRNGKeyArray:
+    return jax.random.fold_in(jax.random.key(seed), step)
 
 
 def host_shard(settings: Settings) -> HostShard:

@@ -3,19 +3,30 @@
 import dataclasses
 from pathlib import Path
 
+import jax
+
 from amrjax.config.data import AMR_DATASETS, NOT_EXPORTED, PARALLEL_DATASETS, DataSettings
 from amrjax.config.settings import Settings
+from amrjax.runtime.errors import InputError
 from amrjax.storage.config_file import read_preset, write_preset
 from amrjax.storage.manifest import find_model
 from amrjax.storage.model_folder import load_model, require_new_folder, save_model
 
 
-def export(path: str, output: str) -> None:
-    """Copies a model to a new folder, for sharing.
+def export(path: str, output: str, *, keep_adapter: bool = False) -> None:
+    """Copies a model to a new folder, for sharing. Local file paths are removed from its config.
 
-    Any LoRA adapter is merged into the weights, and local file paths are removed from the config.
+    Any LoRA adapter is merged into the weights. With `keep_adapter`, the folder instead holds the
+    adapter alone, in float16.
     """
-    folder, model = require_new_folder(output), load_model(path).standalone()
+    folder, model = require_new_folder(output), load_model(path)
+    if not keep_adapter:
+        model = model.standalone()
+    elif model.adapter:
+        halved = jax.tree.map(lambda x: x.astype("float16"), model.adapter)
+        model = dataclasses.replace(model, adapter=halved)
+    else:
+        raise InputError(path, None, "this model has no adapter to keep")
     save_model(folder, dataclasses.replace(model, settings=_without_paths(model.settings)))
     write_preset(folder, read_preset(find_model(path)))
 

@@ -25,8 +25,7 @@ from amrjax.formats.parallel import (
 )
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
-from amrjax.storage.hub import HUB_PREFIX
-from amrjax.storage.manifest import read_model_info
+from amrjax.storage.manifest import is_address, read_model_info
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_kind_of, task_of
 from amrjax.workflows.score import ScoreOptions, read_against
@@ -47,7 +46,15 @@ class ExampleSource(NamedTuple):
     ref: str | None
 
 
-def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptions) -> Study:
+def report(names: Sequence[str], origin: ExampleSource, options: ScoreOptions, count: int) -> str:
+    """Returns the HTML report that compares the named systems, and shows `count` examples."""
+    study = build_study(names, origin, options, allow_parsers=True)
+    return task_kind_of(study.examples[0]).report(study, count)
+
+
+def build_study(
+    names: Sequence[str], origin: ExampleSource, options: ScoreOptions, allow_parsers: bool = False
+) -> Study:
     """Collects each named system's outputs on the same examples, for comparison.
 
     A name is a trained model, which is run here, or a file or glob of hypotheses. All input is
@@ -56,8 +63,12 @@ def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptio
     folders = {
         x: read_model_info(x).settings
         for x in names
-        if x.startswith(HUB_PREFIX) or epath.Path(x).expanduser().is_dir()
+        if is_address(x) or epath.Path(x).expanduser().is_dir()
     }
+    parsers = [name for name, each in folders.items() if not task_of(each).writes_sentences]
+    if parsers and not (allow_parsers and set(parsers) == set(names)):
+        remedy = "`report` compares it with other parsers, and `compare` takes files of graphs"
+        raise InputError(parsers[0], None, f"this model writes no sentences: {remedy}")
     files = {name: list_files(name) for name in names if name not in folders}
     about, examples, by_model = _examples(folders, origin)
     lines = [Entry(about, n, Example("", source=x.target)) for n, x in enumerate(examples, 1)]
@@ -68,9 +79,10 @@ def build_study(names: Sequence[str], origin: ExampleSource, options: ScoreOptio
     }
     runs |= {name: [_run(name, by_model[name])] for name in folders}
     scorer = options.scorer(next(iter(folders.values()), None))
-    scorer.warn_if_untokenised([example.target or "" for example in examples])
-    for name, (first, *_) in runs.items():
-        scorer.warn_if_untokenised(first.sentences, name)
+    if not parsers:
+        scorer.warn_if_untokenised([example.target or "" for example in examples])
+        for name, (first, *_) in runs.items():
+            scorer.warn_if_untokenised(first.sentences, name)
     groups = _group_by_seed(names, folders)
     systems = [
         System(label, [run for name in group for run in runs[name]])
@@ -102,8 +114,9 @@ def _examples(
     else:
         raise AmrjaxError("files need their inputs: give --graphs, or --source and --ref, or a run")
     first, *others = by_model
+    references = {x: [*map(task_of(folders[x]).reference, by_model[x])] for x in by_model}
     for name in others:
-        if [x.target for x in by_model[name]] != [x.target for x in by_model[first]]:
+        if references[name] != references[first]:
             cause = f"its references are not those of {first}, or are cased or tokenised otherwise"
             raise InputError(name, None, f"{cause}, so the two cannot be compared")
 

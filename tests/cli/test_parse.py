@@ -15,16 +15,25 @@ from tests import corpus, tiny_t5
 ODD_LINES = ["It rains.", "", "🙂 ::id (x / y)", "a b " * 2_500, "x" * 10_001, "Es regnet."]
 
 
-@pytest.fixture(scope="module", params=["parser_small", "t5_parser"])
-def parser(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("parser")
+def train_parser(preset, folder):
     (folder / "a.amr").write_text(corpus.PENMAN, "utf-8")
     flags = corpus.TINY + corpus.flags(data=dict.fromkeys(["train", "dev"], folder / "a.amr"))
-    if request.param == "t5_parser":
+    if preset == "t5_parser":
         t5 = tiny_t5.write(folder / "t5", flan=True)
         flags += corpus.flags(model={"pretrained": t5, "adapter_rank": 2})
-    train(resolve(request.param, [*flags, "--config.search.length_ratio=1"]), str(folder / "run"))
+    train(resolve(preset, [*flags, "--config.search.length_ratio=1"]), str(folder / "run"))
     return folder / "run"
+
+
+@pytest.fixture(scope="module")
+def parser(tmp_path_factory):
+    return train_parser("t5_parser", tmp_path_factory.mktemp("parser"))
+
+
+def test_a_parser_from_scratch_writes_graphs_too(run, tmp_path):
+    model = train_parser("parser_small", tmp_path)
+    out = run("parse", "--model", model, stdin=corpus.lines(corpus.ENGLISH)).out
+    assert len(penman.loads(out)) == 6 and not run("check", "-", stdin=out).failed
 
 
 def test_every_line_gets_a_record_that_passes_the_check(parser, run):
@@ -73,6 +82,26 @@ def test_a_parser_gives_a_graph_a_probability_whatever_its_variables(parser):
     graphs = ["(s / see-01 :ARG0 (c / cat))", "(x / see-01 :ARG0 (y / cat))", "(s / see-01)"]
     first, renamed, other = amrjax.load(parser).score(["The cat sees."] * 3, graphs)
     assert first == pytest.approx(renamed) and first != pytest.approx(other) and first < 0
+
+
+def test_the_report_draws_each_parse_beside_its_gold_graph(parser, generator, run, tmp_path):
+    assert not run("report", parser, "--split=dev", "--output", tmp_path / "a.html").failed
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert page.count("<dt>Gold</dt>") == 6 and page.count('class="graph"') == 12
+    assert f"<td>{load_model(parser).score:.1f}" in page and corpus.ENGLISH[0] in page
+    for command in [("analyse",), ("report", generator, "--output", tmp_path / "b.html")]:
+        assert "this model writes no sentences" in run(*command, parser).err
+
+
+def test_a_translator_given_a_parser_reads_that_parsers_graphs(parser, translator, run, tmp_path):
+    text, command = corpus.lines(corpus.ENGLISH), ("translate", "--model", translator)
+    (tmp_path / "a.amr").write_text(run("parse", "--model", parser, stdin=text).out, "utf-8")
+    given = run(*command, "--format=jsonl", "--graphs", tmp_path / "a.amr", stdin=text)
+    parsed = run(*command, "--format=jsonl", "--parser", parser, stdin=text)
+    assert parsed.out == given.out and "Parsing the sentences with" in parsed.err
+    texts = [json.loads(line)["text"] for line in given.out.splitlines()]
+    assert amrjax.load(translator).translate(corpus.ENGLISH, parser=amrjax.load(parser)) == texts
+    assert "not a parser" in run(*command, "--parser", translator, stdin=text).err
 
 
 def test_other_commands_name_the_right_one(parser, generator, run):

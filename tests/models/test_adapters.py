@@ -64,7 +64,7 @@ def test_no_gradient_or_optimiser_state_is_made_for_a_frozen_weight(folder):
     moments = sum(x.size for x in jax.tree.leaves(trainer.layout.optimiser) if x.ndim)
     assert moments == 2 * sum(x.size for x in jax.tree.leaves(model.adapter))
     batch = collate([model.featuriser.supervised(x) for x in corpus.examples()])
-    program = trainer.update.lower(trainer.layout, batch, 1).as_text()
+    program = trainer.update_with_seed.lower(trainer.layout, batch, 1, 0).as_text()
     products = set(re.findall(r"dot_general.*-> tensor<(\S+)xf32>", program))
     assert f"{tiny_t5.WIDTH}x2" in products and f"{tiny_t5.WIDTH}x{tiny_t5.HIDDEN}" not in products
 

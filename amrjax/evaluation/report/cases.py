@@ -54,14 +54,8 @@ class Case(NamedTuple):
 
 
 def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
-    """Yields `count` examples at evenly spaced quantiles of reference length.
-
-    The choice does not depend on the systems' outputs.
-    """
-    order = np.argsort([len(text) for text in study.references], kind="stable")
-    count = min(count, len(order))
-    chosen = [int(order[(2 * n + 1) * len(order) // (2 * count)]) for n in range(count)]
-    matcher = study.preservation
+    """Yields `count` examples, from short to long, with each run's output."""
+    chosen, matcher = by_length(study.references, count), study.preservation
     maps = [_heat_maps(run, chosen) for run in runs]
     for index in chosen:
         graph, outputs = study.examples[index].graph, []
@@ -70,6 +64,16 @@ def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
             dropped = matcher.match(graph, text).missing if matcher and graph else []
             outputs.append(Output(text, dropped, run_maps.get(index)))
         yield Case(study.examples[index], draw(graph) if graph else None, outputs)
+
+
+def by_length(sentences: Sequence[str], count: int) -> list[int]:
+    """Returns the indices of `count` sentences at evenly spaced quantiles of length.
+
+    So the choice of examples does not depend on the systems' outputs.
+    """
+    order = np.argsort([len(text) for text in sentences], kind="stable")
+    count = min(count, len(order))
+    return [int(order[(2 * n + 1) * len(order) // (2 * count)]) for n in range(count)]
 
 
 def _heat_maps(run: Run, chosen: list[int]) -> dict[int, HeatMap]:

@@ -1,5 +1,8 @@
 """Renders the report from the template `page.html`, escaping every value."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import jinja2
 
 from amrjax import __version__
@@ -26,6 +29,11 @@ def render(study: Study, examples: int) -> str:
         ),
         "Back-parsing": ([*tables.forced_decoding(analysis)], [*plots.forced_decoding(analysis)]),
     }
+    return fill_template(study, sections, cases=list(cases(study, medians, examples)))
+
+
+def fill_template(study: Study, sections: Mapping[str, tuple], **examples: Sequence[Any]) -> str:
+    """Returns the page. Each section has tables and plots, and is left out if it has neither."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -38,5 +46,5 @@ def render(study: Study, examples: int) -> str:
         version=__version__,
         colour=plots.colour,
         sections={title: parts for title, parts in sections.items() if any(parts)},
-        cases=list(cases(study, medians, examples)),
+        **{"cases": (), "parsed_cases": (), **examples},
     )

@@ -36,9 +36,9 @@ def colour(system: int) -> str:
 
 
 def learning_curves(systems: Sequence[System]) -> Iterator[Plot]:
-    """Yields plots of training loss, dev loss and dev BLEU, skipping any that no run logged."""
+    """Yields plots of training loss, dev loss and dev score, skipping any that no run logged."""
     for key, title in _CURVES.items():
-        axes = _axes("step", "nats a piece" if key.endswith("loss") else "BLEU")
+        axes = _axes("step", "nats a piece" if key.endswith("loss") else title.removeprefix("Dev "))
         for n, system in enumerate(systems):
             for run in system.runs:
                 if points := [(line["step"], line[key]) for line in run.metrics if key in line]:

@@ -5,8 +5,7 @@ from typing import Any
 
 from amrjax.evaluation.metrics import Scorer
 from amrjax.evaluation.smatch.scores import SIGNATURE, smatch
-from amrjax.formats.amr import parse_amr
-from amrjax.formats.lines import Line
+from amrjax.formats.amr import read_graph
 from amrjax.graphs.graph import Graph
 
 
@@ -25,4 +24,4 @@ class SmatchScorer(Scorer):
 
 def read_graphs(lines: Sequence[str]) -> list[Graph]:
     """Returns the graph on each line of PENMAN that `to_penman` wrote."""
-    return [parse_amr([Line(1, line)]).graph for line in lines]
+    return list(map(read_graph, lines))

@@ -1,0 +1,75 @@
+"""Builds the report on parsers: their Smatch, and their graphs beside the gold ones."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from amrjax.evaluation import tables
+from amrjax.evaluation.report import plots
+from amrjax.evaluation.report.cases import by_length
+from amrjax.evaluation.report.drawing import Drawing, draw
+from amrjax.evaluation.report.page import fill_template
+from amrjax.evaluation.smatch.scorer import read_graphs
+from amrjax.evaluation.smatch.scores import Parses, compare_parsers, smatch
+from amrjax.evaluation.study import Study
+from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Graph
+
+
+class DrawnParse(NamedTuple):
+    """One parser's graph for a sentence. `extra_nodes` have labels that the gold graph lacks."""
+
+    drawing: Drawing
+    extra_nodes: set[int]
+    smatch: float
+
+
+class ParsedCase(NamedTuple):
+    """One sentence in the report. `missed_nodes` are the gold nodes that some parse lacks."""
+
+    example: Example
+    gold: Drawing
+    missed_nodes: set[int]
+    parses: list[DrawnParse]
+
+
+def render_parses(study: Study, examples: int) -> str:
+    """Returns the HTML report that compares parsers, showing `examples` sentences."""
+    gold = [example.graph for example in study.examples if example.graph]
+    systems = [
+        Parses(x.name, [read_graphs(run.sentences) for run in x.runs]) for x in study.systems
+    ]
+    compared = compare_parsers(systems, gold)
+    medians = [
+        x.runs[row["median_run"]] for x, row in zip(systems, compared["systems"], strict=True)
+    ]
+    breakdowns = {
+        x.name: smatch(run, gold)["breakdown"] for x, run in zip(systems, medians, strict=True)
+    }
+    sections = {
+        "Scores": ([tables.scores(compared), tables.smatch_breakdown(breakdowns)], []),
+        "Learning": ([], [*plots.learning_curves(study.systems)]),
+    }
+    return fill_template(study, sections, parsed_cases=list(_cases(study, medians, examples)))
+
+
+def _cases(study: Study, runs: Sequence[Sequence[Graph]], count: int) -> Iterator[ParsedCase]:
+    for index in by_length([example.source or "" for example in study.examples], count):
+        example, graphs = study.examples[index], [run[index] for run in runs]
+        gold = example.graph
+        assert gold is not None
+        parses = [
+            DrawnParse(draw(x), _beyond(x, gold), smatch([x], [gold], breakdown=False)["smatch"])
+            for x in graphs
+        ]
+        yield ParsedCase(example, draw(gold), {n for x in graphs for n in _beyond(gold, x)}, parses)
+
+
+def _beyond(graph: Graph, other: Graph) -> set[int]:
+    """Returns the nodes of a graph that are left when each node of the other takes its like."""
+    unused, nodes = Counter(other.nodes), set()
+    for node, label in enumerate(graph.nodes):
+        unused[label] -= 1
+        if unused[label] < 0:
+            nodes.add(node)
+    return nodes

@@ -1,0 +1,65 @@
+"""Runs a parser as one step of another job, such as translation from plain text."""
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from amrjax.formats.amr import read_graph
+from amrjax.formats.entries import Entry
+from amrjax.graphs.example import Example
+from amrjax.runtime.errors import InputError, RecordError
+from amrjax.storage.manifest import read_model_info
+from amrjax.tasks.parsing import EMPTY_GRAPH, Parsing
+
+if TYPE_CHECKING:
+    from amrjax.storage.model_folder import TrainedModel
+
+_CHUNK = 1_024  # This many sentences are parsed together, which bounds memory.
+
+
+class SentenceParser:
+    """Parses sentences with a model. Given a path, it loads the weights when it needs them."""
+
+    def __init__(self, given: "str | TrainedModel") -> None:
+        self._given, self.name = given, given if isinstance(given, str) else "the given model"
+        info = read_model_info(given) if isinstance(given, str) else given
+        if not info.settings.model.writes_graphs:
+            raise InputError(self.name, None, "this model is not a parser")
+
+    @functools.cached_property
+    def model(self) -> "TrainedModel":
+        """The parser, with its weights."""
+        from amrjax.runtime.compilation import enable_compilation_cache
+        from amrjax.storage.model_folder import load_model
+
+        enable_compilation_cache()
+        return load_model(self._given) if isinstance(self._given, str) else self._given
+
+    def parse(self, sentences: Sequence[str]) -> list[str]:
+        """Returns each sentence's best graph as a line of PENMAN, or else the empty graph."""
+        model, examples, features = self.model, {}, []
+        for sentence in dict.fromkeys(sentences):
+            try:
+                features.append(model.featuriser.inputs(example := Example("", source=sentence)))
+                examples[sentence] = example
+            except RecordError:
+                continue  # It is far too long to be one sentence.
+        outputs = Parsing(model.settings).decode(model, [*examples.values()], features)
+        best = {text: x.hypotheses[0].text for text, x in zip(examples, outputs, strict=True)}
+        return [best.get(sentence, EMPTY_GRAPH) for sentence in sentences]
+
+    def with_graphs(self, items: Iterable[Entry | InputError]) -> Iterator[Entry | InputError]:
+        """Yields each sentence's entry with its parse. An error is yielded unchanged."""
+        rest = iter(items)
+        while chunk := list(itertools.islice(rest, _CHUNK)):
+            sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
+            graphs = iter(self.parse(sentences))
+            yield from (_with_graph(x, next(graphs)) if isinstance(x, Entry) else x for x in chunk)
+
+
+def _with_graph(entry: Entry, text: str) -> Entry:
+    name, sentence = entry.example.id, entry.example.source
+    warnings = ("the parser found no graph for it",) * (bool(sentence) and text == EMPTY_GRAPH)
+    example = Example(name, read_graph(text), source=sentence, warnings=warnings)
+    return Entry(entry.path, entry.line, example)
