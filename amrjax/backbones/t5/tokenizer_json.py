@@ -43,9 +43,9 @@ def to_sentencepiece(path: Path) -> bytes:
         characters = base64.b64decode(table)
     except ValueError:
         raise InputError(str(path), None, "this is not T5's tokeniser, a unigram model") from None
-    proto = schema.ModelProto()
+    proto = schema.ModelProto()  # type: ignore[attr-defined]
     proto.normalizer_spec.precompiled_charsmap = characters
-    spec, kinds = proto.trainer_spec, schema.ModelProto.SentencePiece
+    spec, kinds = proto.trainer_spec, proto.SentencePiece
     spec.pad_id, spec.eos_id, spec.unk_id, spec.bos_id = 0, 1, 2, -1
     special = {0: kinds.CONTROL, 1: kinds.CONTROL, 2: kinds.UNKNOWN}
     for index, (piece, score) in enumerate(tokenizer.model.vocab):
