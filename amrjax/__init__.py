@@ -1,4 +1,4 @@
-"""Text from meaning graphs. The names in `__all__` are the whole public Python API."""
+"""Between meaning graphs and text. The names in `__all__` are the whole public Python API."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 from amrjax.runtime.errors import AmrjaxError, InputError
 
 if TYPE_CHECKING:
+    from amrjax import edits
     from amrjax.api import (
         evaluate,
         generate,
         load,
+        parse,
         register_dataset,
         register_encoder,
         register_loss,
+        rewrite,
         train,
     )
     from amrjax.config.presets import default_config, preset
@@ -27,13 +30,16 @@ __all__ = [
     "InputError",
     "Model",
     "default_config",
+    "edits",
     "evaluate",
     "generate",
     "load",
+    "parse",
     "preset",
     "register_dataset",
     "register_encoder",
     "register_loss",
+    "rewrite",
     "train",
 ]
 __version__ = "0.1.0"
@@ -51,6 +57,8 @@ def __getattr__(name: str) -> Any:
     """Imports a public name on its first use, so that `import amrjax` does not load JAX."""
     if name not in __all__:
         raise AttributeError(f"module 'amrjax' has no attribute {name!r}")
+    if name == "edits":
+        return importlib.import_module("amrjax.edits")
     return getattr(importlib.import_module(f"amrjax.{_MODULES.get(name, 'api')}"), name)
 
 

@@ -12,7 +12,7 @@ from amrjax.config.ranges import require_whole_number
 from amrjax.config.scoring import ProtocolName
 from amrjax.runtime.errors import Interrupted
 from amrjax.runtime.remote import explaining_bucket_errors
-from amrjax.storage.built_in import GENERATOR
+from amrjax.storage.built_in import GENERATOR, PARSER
 
 if TYPE_CHECKING:
     import penman
@@ -31,6 +31,7 @@ def generate(
     no_repeat: int | None = None,
     require_names: bool | None = None,
     rerank: bool | None = None,
+    round_trip: "bool | Model" = False,
 ) -> list[str]:
     """Returns an English sentence for each AMR graph, from the built-in generator.
 
@@ -42,14 +43,50 @@ def generate(
         no_repeat: As in `Model.generate`.
         require_names: As in `Model.generate`.
         rerank: As in `Model.generate`.
+        round_trip: As in `Model.generate`.
 
     Raises:
         InputError: If a graph is malformed or too large, or T5-small cannot be downloaded.
         AmrjaxError: If an option is out of range.
     """
     return load(GENERATOR).generate(
-        graphs, beam=beam, no_repeat=no_repeat, require_names=require_names, rerank=rerank
+        graphs,
+        beam=beam,
+        no_repeat=no_repeat,
+        require_names=require_names,
+        rerank=rerank,
+        round_trip=round_trip,
     )
+
+
+def parse(sentences: Iterable[str], *, beam: int | None = None) -> "list[penman.Graph]":
+    """Returns the AMR of each English sentence, from the built-in parser.
+
+    Args:
+        sentences: As in `Model.parse`.
+        beam: As in `Model.parse`.
+
+    Raises:
+        InputError: If T5-small cannot be downloaded.
+    """
+    return load(PARSER).parse(sentences, beam=beam)
+
+
+def rewrite(
+    sentences: Iterable[str], edit: "str | Callable[[penman.Graph], penman.Graph]"
+) -> list[str]:
+    """Returns each sentence with its meaning edited, using the built-in parser and generator.
+
+    The result is an empty string where the edit does not apply or no candidate passes the check.
+
+    Args:
+        sentences: As in `Model.rewrite`.
+        edit: As in `Model.rewrite`.
+
+    Raises:
+        AmrjaxError: If there is no such edit, or T5-small cannot be downloaded.
+    """
+    return load(GENERATOR).rewrite(sentences, edit)
 
 
 @explaining_bucket_errors()
@@ -58,7 +95,7 @@ def load(path: PathLike) -> "Model":
 
     Args:
         path: A model folder, the work folder of a run, `hf://OWNER/NAME` for a model folder
-            on the Hugging Face Hub, or `builtin://generator`.
+            on the Hugging Face Hub, `builtin://generator` or `builtin://parser`.
 
     Raises:
         InputError: If the folder holds no model, is damaged, or needs an encoder that is not

@@ -1,4 +1,4 @@
-"""Dual2seq at a size for a laptop. Set `data.train`."""
+"""Dual2seq at a size for a laptop. It trains on Multi30k, parsed by the built-in parser."""
 
 from ml_collections import ConfigDict
 

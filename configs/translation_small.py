@@ -8,10 +8,11 @@ import amrjax
 def get_config(variant: str = "dual2seq") -> ConfigDict:
     """Returns the config of a variant.
 
-    The variants are those of `translation_nc11`. Those that read graphs need `data.train`.
+    The variants are those of `translation_nc11`. Those that read dependency trees or semantic
+    roles need `data.train`. For those that read AMR, the built-in parser parses Multi30k.
     """
     config = amrjax.preset(f"translation_nc11:{variant}")
-    if config.model.graph_encoder == "none" or config.data.graphs == "self":
+    if config.model.graph_encoder == "none" or config.data.graphs in ("amr", "self"):
         config.data.dataset = "multi30k"
     config.features.update(pieces=3_000, node_words=5_000, tokenise=False)
     config.features.update(paths=200, rare_paths="back_off")

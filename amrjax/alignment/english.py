@@ -47,6 +47,14 @@ IRREGULAR = _table("""
     they: them their theirs themselves; one: oneself
 """)
 
+IRREGULAR_PASTS = frozenset(
+    """ate became began bent bit blew bought broke brought built came caught chose dealt drank drew
+    drove dug fed fell felt flew forgave forgot fought found froze gave got grew heard held hid hung
+    kept knew laid led left lent lost made meant met paid ran rang rode said sang sank sat saw sent
+    shook shot slept sold sought spent spoke stole stood struck stuck swam swept taught thought
+    threw told took tore understood went wept woke won wore wrote""".split()
+)
+
 # Words that a concept stands for without being their lemma.
 CUES = _table("""
     amr-unknown: what who whom whose which where when why how;

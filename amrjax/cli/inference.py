@@ -1,4 +1,4 @@
-"""The commands that run a model: `generate`, `translate` and `parse`."""
+"""The commands that run models: `generate`, `translate`, `parse` and `rewrite`."""
 
 from typing import Annotated, Literal
 
@@ -6,11 +6,11 @@ import typer
 from typer import Option
 
 from amrjax.cli.options import FileKind, GraphColumn, GraphFile, ModelPath, file_option
-from amrjax.cli.printing import print_parses, print_predictions
+from amrjax.cli.printing import print_parses, print_predictions, print_rewritings
 from amrjax.config.data import FileLayout
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT, SearchOptions
 from amrjax.formats.lines import STDIN
-from amrjax.storage.built_in import GENERATOR
+from amrjax.storage.built_in import GENERATOR, PARSER
 
 app = typer.Typer()
 
@@ -42,8 +42,14 @@ def generate(
         bool | None, Option(help="Search again until every name and number is in.")
     ] = None,
     rerank: Annotated[bool | None, Option(help="Prefer sentences that drop less.")] = None,
+    round_trip: Annotated[
+        bool, Option("--round-trip", help="Prefer sentences whose parse is like the graph.")
+    ] = False,
+    parser: Annotated[
+        str | None, Option(metavar="MODEL", help="Turns on --round-trip, with this parser.")
+    ] = None,
     explain: Annotated[
-        bool, Option("--explain", help="JSON lines with alignment, arcs and what seems dropped.")
+        bool, Option("--explain", help="JSON lines with alignment, arcs and what seems wrong.")
     ] = False,
     on_error: OnError = "stop",
     kind: FileKind = None,
@@ -63,6 +69,8 @@ def generate(
         explain=explain,
         skip=skip,
         layout=FileLayout(kind, graph_column),
+        parser=parser,
+        round_trip=round_trip or parser is not None,
     )
     print_predictions(items, nbest, explain or format == "jsonl")
 
@@ -72,10 +80,10 @@ def translate(
     model: ModelPath,
     path: SentenceFile = STDIN,
     graphs: Annotated[
-        str | None, file_option("A graph a sentence, if the model needs them.")
+        str | None, file_option("A graph a sentence. Without it, English is parsed.")
     ] = None,
     parser: Annotated[
-        str | None, Option(metavar="MODEL", help="Makes the graphs, if there is no --graphs.")
+        str | None, Option(metavar="MODEL", help="Parses in place of the built-in parser.")
     ] = None,
     format: Format = "text",
     beam: Beam = None,
@@ -105,7 +113,7 @@ def translate(
 
 @app.command()
 def parse(
-    model: ModelPath,
+    model: ModelPath = PARSER,
     path: SentenceFile = STDIN,
     format: Annotated[
         Literal["penman", "jsonl"], Option(help="jsonl adds scores and warnings.")
@@ -118,3 +126,22 @@ def parse(
 
     items = predict_file("parse", model, path, None, SearchOptions(beam), nbest=nbest, skip=True)
     print_parses(items, nbest, format == "jsonl")
+
+
+@app.command()
+def rewrite(
+    edit: Annotated[
+        Literal["paraphrase", "negate", "swap"], Option(help="What to do to the meaning.")
+    ],
+    path: SentenceFile = STDIN,
+    nbest: Nbest = 1,
+    format: Annotated[
+        Literal["text", "jsonl"], Option(help="jsonl adds the graph, and why a line is empty.")
+    ] = "text",
+    model: ModelPath = GENERATOR,
+    parser: ModelPath = PARSER,
+) -> None:
+    """Parse each sentence, edit its graph, generate from it, and check the result."""
+    from amrjax.inference.files import rewrite_file
+
+    print_rewritings(rewrite_file(path, edit, model, parser, nbest), nbest, format == "jsonl")

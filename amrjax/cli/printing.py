@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 from amrjax.runtime.errors import InputError
 
 if TYPE_CHECKING:
+    from amrjax.decoding.search import Hypothesis
     from amrjax.inference.predict import Prediction
+    from amrjax.inference.rewrite import Rewritten
 
 
 def print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") -> None:
@@ -70,6 +72,18 @@ def print_parses(items: Iterable["Prediction | InputError"], nbest: int, jsonl: 
             print(penman.format(tree, indent=6), end="\n\n", flush=True)
 
 
+def print_rewritings(results: Iterable["Rewritten"], nbest: int, jsonl: bool) -> None:
+    """Prints `nbest` lines, or one JSON object, for each sentence."""
+    for position, result in enumerate(results, 1):
+        ranked = [{"text": x.text, "round_trip": x.round_trip} for x in result.hypotheses]
+        padded = (ranked + [{"text": "", "round_trip": None}] * nbest)[:nbest]
+        about = {"id": str(position), "sentence": result.sentence, "graph": result.graph}
+        extras = {"nbest": ranked * (nbest > 1), "reason": result.reason}
+        fields = about | padded[0] | {key: value for key, value in extras.items() if value}
+        lines = [json.dumps(fields, ensure_ascii=False)] if jsonl else [x["text"] for x in padded]
+        print(*lines, sep="\n", flush=True)
+
+
 def print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:
     """Prints `"name": [...]` as part of a JSON object, streaming the list's elements."""
     print(f'"{name}": [', end="")
@@ -81,8 +95,13 @@ def print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:
 def _as_object(item: "Prediction | InputError", position: int, nbest: int) -> dict[str, Any]:
     if isinstance(item, InputError):
         return {"id": str(position), "text": "", "score": None, "error": str(item)}
-    ranked = [{"text": x.text, "score": x.score} for x in item.hypotheses[:nbest]]
+    ranked = [_fields(x) for x in item.hypotheses[:nbest]]
     for hypothesis, explanation in zip(ranked, item.explanations, strict=False):
         hypothesis |= explanation.to_dict()
     extras = {"nbest": ranked if nbest > 1 else None, "warnings": item.warnings}
     return {"id": item.id, **ranked[0], **{key: value for key, value in extras.items() if value}}
+
+
+def _fields(hypothesis: "Hypothesis") -> dict[str, Any]:
+    names = ("text", "score", "round_trip", "doubtful")
+    return {x: getattr(hypothesis, x) for x in names if getattr(hypothesis, x) is not None}

@@ -50,8 +50,9 @@ class Settings:
     def __post_init__(self) -> None:
         data, translates = self.data, self.task == "translation"
         if data.dataset in PARALLEL_DATASETS:
+            is_parsed = data.dataset == "multi30k" and self.can_parse_sources
             require(
-                translates and self.graph_files is None,
+                translates and (self.graph_files is None or is_parsed),
                 f"{data.dataset} is parallel text without graphs, which this model cannot train on",
             )
             require(

@@ -48,7 +48,9 @@ class ParallelFiles(Builder):
         return items if self._skip else raise_count_error_first(items)
 
 
-def prefixed_files(prefix: str, data: DataSettings, kind: GraphKind | None) -> list[str]:
+def prefixed_files(
+    prefix: str, data: DataSettings, kind: GraphKind | None, graphs_are_optional: bool = False
+) -> list[str]:
     """Returns the source, target and graph files that start with a prefix. Any may be gzipped."""
     suffixes = [
         data.source_language,
@@ -60,6 +62,8 @@ def prefixed_files(prefix: str, data: DataSettings, kind: GraphKind | None) -> l
         choices = get_args(Container) if suffix == kind == "amr" else [suffix]
         names = [f"{prefix}.{choice}{packing}" for choice in choices for packing in ("", ".gz")]
         if (path := next((name for name in names if Path(name).exists()), None)) is None:
+            if graphs_are_optional and len(paths) == 2:
+                break
             needed = ", ".join(f"P.{suffix}" for suffix in suffixes)
             cause = f"no such file; this model's data is a prefix P of {needed}"
             raise InputError(names[0], None, cause)

@@ -111,7 +111,7 @@ def _find(task: "Task", name: str) -> tuple[Builder, str] | None:
     if (path := getattr(data, name)) == NOT_EXPORTED:
         raise AmrjaxError(f"the model was exported without its data: set data.{name} to a file")
     if not path and data.dataset in BUILDERS:
-        builder = BUILDERS[data.dataset](task.settings)
+        builder = task.completed(BUILDERS[data.dataset](task.settings))
         return (builder, name) if name in builder.files else None
     if not path and data.dataset:
         path = _registered_paths(task.settings).get(name)

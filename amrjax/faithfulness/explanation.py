@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from amrjax.faithfulness import flags
+from amrjax.faithfulness.additions import Addition, find_additions
+from amrjax.faithfulness.differences import Differences
 from amrjax.faithfulness.flags import SwappedArguments
 from amrjax.faithfulness.parse import Arc, WordParse, back_parse
 from amrjax.faithfulness.strings import match_strings
@@ -37,7 +39,14 @@ class Explanation:
             (`concept`, `name`, `number` or `negation`), its `text` and its `nodes`.
         turned: The pairs of arguments that the sentence seems to swap, or None if the model has no
             edge head. Each has the predicate's `text`, the two `roles`, and the `nodes` of the
-            predicate and both arguments.
+            predicate and both arguments. After a round trip, they come from the parse.
+        added: The negations, names and numbers that the sentence has and the graph lacks. Each has
+            a `kind`, its `text` and its `words`.
+        parse: The sentence's parse, as one line of PENMAN. This and the remaining attributes are
+            None without a round trip.
+        round_trip: The Smatch of the parse and the graph, from 0 to 100.
+        doubtful: Whether the sentence probably does not mean what the graph does.
+        triples: The (parent, role, child) triples that the parse has `lost`, `added` or `turned`.
     """
 
     text: str
@@ -47,21 +56,30 @@ class Explanation:
     arcs: list[Arc] | None
     dropped: list[Content]
     turned: list[SwappedArguments] | None
+    added: list[Addition] = dataclasses.field(default_factory=list)
+    parse: str | None = None
+    round_trip: float | None = None
+    doubtful: bool | None = None
+    triples: Differences | None = None
 
     @property
     def faults(self) -> int:
-        """The number of apparent errors: omitted pieces of content, plus swapped arguments."""
-        return len(self.dropped) + len(self.turned or ())
+        """The number of apparent errors: omitted content, additions and swapped arguments."""
+        return len(self.dropped) + len(self.added) + len(self.turned or ())
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the fields as a dict that can be written as JSON, as `generate --explain` does.
 
-        The keys are the fields' names. Each item of `dropped` and `turned` becomes a dict too.
+        The keys are the fields' names. Those of the round trip are left out if there was none.
         """
-        return vars(self) | {
+        fields = vars(self) | {
             "dropped": [item._asdict() for item in self.dropped],
             "turned": None if self.turned is None else [x._asdict() for x in self.turned],
+            "added": [item._asdict() for item in self.added],
+            "triples": self.triples and self.triples._asdict(),
         }
+        unused = ("parse", "round_trip", "doubtful", "triples") if self.parse is None else ()
+        return {name: value for name, value in fields.items() if name not in unused}
 
 
 def example_with_text(graph: Graph, text: str) -> Example:
@@ -76,7 +94,7 @@ def explain(model: TrainedModel, examples: Sequence[Example]) -> Iterator[Explan
 
 
 def _explanation(model: TrainedModel, example: Example, parse: WordParse | None) -> Explanation:
-    """Aligns one sentence with its graph, and finds omitted content and swapped arguments.
+    """Aligns one sentence with its graph, and finds its omissions, additions and swaps.
 
     It starts from string matching, and refines the result with the model's node and edge
     predictions, if there are any.
@@ -87,8 +105,9 @@ def _explanation(model: TrainedModel, example: Example, parse: WordParse | None)
     links = sorted(
         (word, node) for node, node_words in matches.node_words.items() for word in node_words
     )
+    added = find_additions(graph, words, matches, model.vocabulary)
     explanation = Explanation(
-        example.target, words, [*graph.nodes], links, None, matches.missing, None
+        example.target, words, [*graph.nodes], links, None, matches.missing, None, added
     )
     if parse and heads.node_prediction:
         dropped = flags.dropped(matches, parse)

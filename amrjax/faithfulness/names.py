@@ -14,7 +14,7 @@ from amrjax.features.pieces import Pieces
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
-from amrjax.graphs.tokens import tokenise
+from amrjax.graphs.tokens import words_of
 
 _OFTEN_IN_WORDS = re.compile(r"\d|1[012]|\d+000")  # As `twelve` and `2.5 million`.
 _OFTEN_WITH_COMMAS = re.compile(r"[1-9][0-9]{4,20}")
@@ -47,7 +47,7 @@ def missing_names(graph: Graph, text: str, vocabulary: Vocabulary) -> list[str]:
     absent = [item for item in required_names(graph) if not is_verbatim(item.text)]
     if not absent:
         return []
-    words = [text[start:end] for start, end in tokenise(text)]
+    words = words_of(text)
     missing = match_strings(graph, words, vocabulary.aligner).missing
 
     def is_reworded(item: Content) -> bool:

@@ -42,6 +42,11 @@ def tokenise(sentence: str) -> tuple[Span, ...]:
     return tuple(match.span() for match in _TOKEN.finditer(sentence))
 
 
+def words_of(sentence: str) -> list[str]:
+    """Returns the text of each token that `tokenise` finds."""
+    return [sentence[start:end] for start, end in tokenise(sentence)]
+
+
 def locate(tokens: Sequence[str], sentence: str) -> tuple[Span, ...]:
     """Returns the span in the sentence of each token from another tokeniser.
 

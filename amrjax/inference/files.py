@@ -1,7 +1,8 @@
-"""Runs a model over a file, for the commands `generate`, `translate` and `parse`."""
+"""Runs models over a file, for `generate`, `translate`, `parse` and `rewrite`."""
 
 import logging
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from amrjax.config.data import BY_SUFFIX, FileLayout
 from amrjax.config.search import SearchOptions
@@ -13,6 +14,9 @@ from amrjax.runtime.spool import Spool
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
 from amrjax.tasks.sentence_parser import SentenceParser
+
+if TYPE_CHECKING:
+    from amrjax.inference.rewrite import Rewritten
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +33,7 @@ def predict_file(
     skip: bool = False,
     layout: FileLayout = BY_SUFFIX,
     parser: str | None = None,
+    round_trip: bool = False,
 ) -> Iterator[Prediction | InputError]:
     """Runs a model on a file, and yields a prediction for each input in it.
 
@@ -39,6 +44,7 @@ def predict_file(
     info = read_model_info(model_path)
     task = task_of(info.settings, None if parser is None else SentenceParser(parser))
     task.require_command(command)
+    checker = (task.parser or SentenceParser()) if round_trip else None
     graph_file = None if graphs is None else FileInputs(graphs, layout)
     entries = task.read_inputs(FileInputs(path, layout), graph_file, "--graphs", skip)
     settings = options.apply(info.settings.search, nbest)
@@ -51,11 +57,29 @@ def predict_file(
     from amrjax.storage.model_folder import load_model
 
     enable_compilation_cache()
-    skipped = 0
-    for item in predict(load_model(model_path), requests, settings, nbest if explain else 0):
+    model, skipped = load_model(model_path), 0
+    for item in predict(model, requests, settings, nbest if explain else 0, checker):
         if isinstance(item, InputError):
             log.warning("%s (skipped)", item)
             skipped += 1
         yield item
     if skipped:
         log.warning("Bad records skipped: %d of %d", skipped, len(requests))
+
+
+def rewrite_file(
+    path: str, edit: str, model_path: str, parser_path: str, nbest: int
+) -> Iterator["Rewritten"]:
+    """Rewrites each line of a file with the named edit, and yields a result for each."""
+    task_of(read_model_info(model_path).settings).require_command("generate")
+    parser = SentenceParser(parser_path)
+    if not (items := Spool(FileInputs(path).sentences().items)):
+        log.warning("%s: warning: there is nothing in it", path)
+        return
+
+    from amrjax.inference.rewrite import Rewriter, find_edit
+    from amrjax.runtime.compilation import enable_compilation_cache
+    from amrjax.storage.model_folder import load_model
+
+    enable_compilation_cache()
+    yield from Rewriter(load_model(model_path), parser, find_edit(edit), nbest).rewrite(items)

@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import penman
 
@@ -21,6 +21,9 @@ from amrjax.storage.model_folder import TrainedModel
 from amrjax.tasks.parsing import EMPTY_GRAPH
 from amrjax.tasks.registry import task_of
 from amrjax.tasks.sentence_parser import SentenceParser
+
+if TYPE_CHECKING:
+    from amrjax.inference.rewrite import Edit
 
 log = logging.getLogger(__name__)
 Item: TypeAlias = str | penman.Graph
@@ -44,6 +47,7 @@ class Model:
         no_repeat: int | None = None,
         require_names: bool | None = None,
         rerank: bool | None = None,
+        round_trip: "bool | Model" = False,
     ) -> list[str]:
         """Returns a sentence for each AMR graph.
 
@@ -55,6 +59,8 @@ class Model:
             no_repeat: No n-gram of this many subwords is written twice. 0 allows all repeats.
             require_names: Whether to search again until every name and number appears.
             rerank: Whether to prefer sentences that seem to leave less of the graph out.
+            round_trip: Whether to parse the candidates with the built-in parser, and prefer those
+                whose parse is like the graph. A `Model` that parses is used in its place.
 
         Raises:
             InputError: If a graph is malformed or too large. It names the item, as `graphs[3]`.
@@ -62,7 +68,8 @@ class Model:
         """
         self._task.require_command("generate")
         options = SearchOptions(beam, no_repeat, require_names, rerank)
-        return [x[0].text for x in self._search(self._read(graphs, "graphs"), options)]
+        beams = self._search(self._read(graphs, "graphs"), options, round_trip=round_trip)
+        return [x[0].text for x in beams]
 
     def translate(
         self,
@@ -81,8 +88,8 @@ class Model:
                 it reads graphs.
             beam: As in `generate`.
             no_repeat: As in `generate`.
-            parser: A model that parses the sentences, for a model that reads AMR and is given no
-                `graphs`.
+            parser: If the model reads AMR and is given no `graphs`, this model parses the
+                sentences. By default the built-in parser does.
 
         Raises:
             InputError: If an item is malformed or too large, or the two lists differ in length.
@@ -129,6 +136,7 @@ class Model:
         no_repeat: int | None = None,
         require_names: bool | None = None,
         rerank: bool | None = None,
+        round_trip: "bool | Model" = False,
     ) -> list[list[Hypothesis]]:
         """Returns the `n` best outputs of each input, best first, each with `text` and `score`.
 
@@ -142,6 +150,7 @@ class Model:
             no_repeat: As in `generate`.
             require_names: As in `generate`.
             rerank: As in `generate`.
+            round_trip: As in `generate`. Each output then has `round_trip` and `doubtful` too.
 
         Raises:
             InputError: If an item is malformed or too large.
@@ -150,7 +159,8 @@ class Model:
         if not 1 <= require_whole_number("n", n) <= MAX_BEAM:
             raise AmrjaxError(f"n is {n}, and not from 1 to {MAX_BEAM}")
         options = SearchOptions(beam, no_repeat, require_names, rerank)
-        return self._search(self._read(inputs, self._task.input_name, graphs), options, n)
+        entries = self._read(inputs, self._task.input_name, graphs)
+        return self._search(entries, options, n, round_trip)
 
     def score(
         self,
@@ -182,13 +192,19 @@ class Model:
         return [float(output.log_probs[: len(x["target"])].sum()) for output, x in outputs]
 
     def explain(
-        self, graphs: Iterable[Item], sentences: Iterable[str] | None = None
+        self,
+        graphs: Iterable[Item],
+        sentences: Iterable[str] | None = None,
+        *,
+        round_trip: "bool | Model" = False,
     ) -> list[Explanation]:
-        """Aligns each sentence with its graph, and reports what it seems to have dropped.
+        """Aligns each sentence with its graph, and reports what it seems to get wrong.
 
         Args:
             graphs: The graphs.
             sentences: One sentence for each graph. By default the model generates them.
+            round_trip: As in `generate`. The explanations then also compare each sentence's parse
+                with its graph.
 
         Raises:
             InputError: If an item is malformed or too large, or the lists differ in length.
@@ -197,11 +213,51 @@ class Model:
         self._task.require_command("generate")
         entries = self._read(graphs, "graphs")
         if sentences is None:
-            sentences = [x[0].text for x in self._search(entries, SearchOptions())]
+            beams = self._search(entries, SearchOptions(), round_trip=round_trip)
+            sentences = [x[0].text for x in beams]
         given = ListInputs(sentences, "sentences")
-        explanations = explain(self._trained, self._with_targets(entries, given))
-        pairs = zip(explanations, given.texts.values(), strict=True)
+        examples, texts = self._with_targets(entries, given), [*given.texts.values()]
+        explanations = explain(self._trained, examples)
+        if parser := self._checker(round_trip):
+            from amrjax.inference.round_trip import RoundTrip, with_verdict
+
+            read = [x.graph for x in examples if x.graph]
+            lines = [" ".join(text.split()) for text in texts]
+            verdicts = RoundTrip(parser, self._trained.vocabulary).judge(read, lines)
+            explanations = map(with_verdict, explanations, read, verdicts)
+        pairs = zip(explanations, texts, strict=True)
         return [dataclasses.replace(explanation, text=text) for explanation, text in pairs]
+
+    def rewrite(
+        self, sentences: Iterable[str], edit: "str | Edit", *, parser: "Model | None" = None
+    ) -> list[str]:
+        """Returns each sentence with its meaning edited, or an empty string if that fails.
+
+        It parses the sentence, edits the graph, generates from it, and checks the result. For each
+        failure, it logs a warning that says why.
+
+        Args:
+            sentences: English sentences.
+            edit: `paraphrase`, `negate`, `swap`, or a function from a `penman.Graph` to another.
+                The function may raise `amrjax.edits.NotApplicable`.
+            parser: The model that parses. By default it is the built-in parser.
+
+        Raises:
+            AmrjaxError: If this model does not generate, or there is no such edit.
+        """
+        from amrjax.inference.rewrite import Rewriter, find_edit
+
+        self._task.require_command("generate")
+        rewriter = Rewriter(self._trained, _parser(parser) or SentenceParser(), find_edit(edit))
+        results = rewriter.rewrite(ListInputs(sentences, "sentences").sentences().items)
+        return [x.hypotheses[0].text if x.hypotheses else "" for x in results]
+
+    def _checker(self, round_trip: "bool | Model") -> SentenceParser | None:
+        """Returns the parser that the argument `round_trip` asks for, if it asks for one."""
+        if not round_trip:
+            return None
+        self._task.require_command("generate")
+        return SentenceParser() if round_trip is True else _parser(round_trip)
 
     def _read(
         self,
@@ -210,21 +266,22 @@ class Model:
         graphs: Iterable[Item] | None = None,
         parser: "Model | None" = None,
     ) -> list[Entry]:
-        if not isinstance(parser, Model | None):
-            raise TypeError("parser must be a Model, such as `amrjax.load` returns")
-        task = task_of(self._trained.settings, SentenceParser(parser._trained) if parser else None)
+        task = task_of(self._trained.settings, _parser(parser))
         extra = None if graphs is None else ListInputs(graphs, "graphs")
         entries = task.read_inputs(ListInputs(inputs, name), extra, "the argument `graphs`")
         return list(raise_first_error(entries))
 
     def _search(
-        self, entries: list[Entry], options: SearchOptions, n: int = 1
+        self,
+        entries: list[Entry],
+        options: SearchOptions,
+        n: int = 1,
+        round_trip: "bool | Model" = False,
     ) -> list[list[Hypothesis]]:
-        settings = options.apply(self._trained.settings.search, n)
-        requests = list(raise_first_error(make_request(x, self._trained) for x in entries))
-        return [
-            x.hypotheses[:n] for x in raise_first_error(predict(self._trained, requests, settings))
-        ]
+        model, settings = self._trained, options.apply(self._trained.settings.search, n)
+        requests = list(raise_first_error(make_request(x, model) for x in entries))
+        results = predict(model, requests, settings, parser=self._checker(round_trip))
+        return [x.hypotheses[:n] for x in raise_first_error(results)]
 
     def _with_targets(self, entries: list[Entry], sentences: ListInputs) -> list[Example]:
         """Returns the preprocessed examples, each with one of the sentences as its target."""
@@ -240,3 +297,9 @@ class Model:
             except RecordError as error:
                 raise InputError(f"{entry.path} with {place}", None, error.cause) from None
         return examples
+
+
+def _parser(model: Model | None) -> SentenceParser | None:
+    if not isinstance(model, Model | None):
+        raise TypeError("a parser must be a Model, such as `amrjax.load` returns")
+    return model and SentenceParser(model._trained)

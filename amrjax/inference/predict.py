@@ -9,11 +9,13 @@ from amrjax.config.search import SearchSettings
 from amrjax.features.batch import Features
 from amrjax.formats.entries import Entry
 from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import InputError, RecordError
 from amrjax.runtime.progress import part_of
 from amrjax.runtime.spool import Spool
 from amrjax.storage.manifest import ModelInfo
 from amrjax.tasks.registry import task_of
+from amrjax.tasks.sentence_parser import SentenceParser
 
 if TYPE_CHECKING:
     from amrjax.decoding.search import Hypothesis
@@ -69,27 +71,26 @@ def predict(
     requests: Sequence[Request | InputError] | Spool[Request | InputError],
     settings: SearchSettings,
     explained: int = 0,
+    parser: SentenceParser | None = None,
 ) -> Iterator[Prediction | InputError]:
     """Decodes each prepared input, logs its warnings, and yields the predictions in order.
 
     An error among the inputs is yielded unchanged. For each input, the top `explained` hypotheses
-    also get an `Explanation`, with their alignments and apparent errors.
+    also get an `Explanation`, with their alignments and apparent errors. With a `parser`, the
+    hypotheses are ranked by the round trip.
     """
-    from amrjax.faithfulness.explanation import example_with_text, explain
-
     task, rest = task_of(model.settings.with_search(settings)), iter(requests)
     for start in range(0, len(requests), _CHUNK):
         chunk = list(itertools.islice(rest, _CHUNK))
         valid = [item for item in chunk if isinstance(item, Request)]
         with part_of(len(requests), done=start):
             outputs = task.decode(model, [x.example for x in valid], [x.features for x in valid])
-        best = [
-            example_with_text(request.example.graph, hypothesis.text)
-            for request, output in zip(valid, outputs, strict=True)
-            for hypothesis in output.hypotheses[:explained]
-            if request.example.graph
-        ]
-        results, explanations = iter(outputs), explain(model, best)
+        graphs, beams = [x.example.graph for x in valid], [x.hypotheses for x in outputs]
+        if parser or explained:
+            beams, explanations = _check(model, [*filter(None, graphs)], beams, explained, parser)
+        else:
+            explanations = iter(())
+        results = zip(beams, (x.warnings for x in outputs), strict=True)
         for item in chunk:
             if isinstance(item, InputError):
                 yield item
@@ -99,3 +100,26 @@ def predict(
                 log.warning("%s: warning: %s", item.place, warning)
             own = [next(explanations) for _ in hypotheses[:explained]]
             yield Prediction(item.example.id, hypotheses, warnings, own, item.example.source)
+
+
+def _check(
+    model: "TrainedModel",
+    graphs: Sequence[Graph],
+    beams: list[list["Hypothesis"]],
+    explained: int,
+    parser: SentenceParser | None,
+) -> tuple[list[list["Hypothesis"]], Iterator["Explanation"]]:
+    """Returns the beams, reranked if there is a parser, and their top hypotheses' explanations."""
+    from amrjax.faithfulness.explanation import example_with_text, explain
+
+    if parser:
+        from amrjax.inference.round_trip import RoundTrip, with_verdict
+
+        judged = RoundTrip(parser, model.vocabulary).rerank(graphs, beams)
+        beams = [[hypothesis for hypothesis, _ in beam] for beam in judged]
+    top = [(g, x.text) for g, beam in zip(graphs, beams, strict=True) for x in beam[:explained]]
+    explanations = explain(model, [example_with_text(*pair) for pair in top])
+    if parser:
+        verdicts = (verdict for beam in judged for _, verdict in beam[:explained])
+        explanations = map(with_verdict, explanations, (graph for graph, _ in top), verdicts)
+    return beams, explanations

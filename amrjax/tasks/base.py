@@ -75,6 +75,10 @@ class Task(abc.ABC):
         examples are left out.
         """
 
+    def completed(self, builder: "Builder") -> "Builder":
+        """Returns a built-in dataset's builder, with any inputs added that the model also needs."""
+        return builder
+
     @abc.abstractmethod
     def data_files(self) -> list[str]:
         """Returns the files that `data.train` and `data.dev` match now, if they are patterns.

@@ -78,7 +78,7 @@ def restore_spellings(pieces: Pieces, graphs: Sequence[Graph], beams: Beams) -> 
 
 
 def rerank(model: TrainedModel, graphs: Sequence[Graph], beams: Beams) -> Beams:
-    """Reranks each graph's hypotheses, penalising omitted content and swapped arguments."""
+    """Reranks each graph's hypotheses, penalising omissions, additions and swaps."""
     pairs = zip(graphs, beams, strict=True)
     explanations = explain(model, [example_with_text(g, x.text) for g, beam in pairs for x in beam])
     return [

@@ -1,5 +1,6 @@
 """Runs a parser as one step of another job, such as translation from plain text."""
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,8 +9,10 @@ from typing import TYPE_CHECKING
 from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import Entry
 from amrjax.graphs.example import Example
+from amrjax.runtime.cache import file_hash
 from amrjax.runtime.errors import InputError, RecordError
-from amrjax.storage.manifest import read_model_info
+from amrjax.storage.built_in import PARSER
+from amrjax.storage.manifest import WEIGHTS, find_model, read_model_info
 from amrjax.tasks.parsing import EMPTY_GRAPH, Parsing
 
 if TYPE_CHECKING:
@@ -21,7 +24,7 @@ _CHUNK = 1_024  # This many sentences are parsed together, which bounds memory.
 class SentenceParser:
     """Parses sentences with a model. Given a path, it loads the weights when it needs them."""
 
-    def __init__(self, given: "str | TrainedModel") -> None:
+    def __init__(self, given: "str | TrainedModel" = PARSER) -> None:
         self._given, self.name = given, given if isinstance(given, str) else "the given model"
         info = read_model_info(given) if isinstance(given, str) else given
         if not info.settings.model.writes_graphs:
@@ -36,8 +39,16 @@ class SentenceParser:
         enable_compilation_cache()
         return load_model(self._given) if isinstance(self._given, str) else self._given
 
-    def parse(self, sentences: Sequence[str]) -> list[str]:
-        """Returns each sentence's best graph as a line of PENMAN, or else the empty graph."""
+    @property
+    def key(self) -> str:
+        """A hash of the parser's weights, under which its parses may be cached."""
+        return file_hash(str(find_model(self.name) / WEIGHTS))
+
+    def parse(self, sentences: Sequence[str], beam: int | None = None) -> list[str]:
+        """Returns each sentence's best graph as a line of PENMAN, or else the empty graph.
+
+        By default the beam size is the parser's own.
+        """
         model, examples, features = self.model, {}, []
         for sentence in dict.fromkeys(sentences):
             try:
@@ -45,7 +56,10 @@ class SentenceParser:
                 examples[sentence] = example
             except RecordError:
                 continue  # It is far too long to be one sentence.
-        outputs = Parsing(model.settings).decode(model, [*examples.values()], features)
+        search = dataclasses.replace(model.settings.search, beam=beam or model.settings.search.beam)
+        outputs = Parsing(model.settings.with_search(search)).decode(
+            model, [*examples.values()], features
+        )
         best = {text: x.hypotheses[0].text for text, x in zip(examples, outputs, strict=True)}
         return [best.get(sentence, EMPTY_GRAPH) for sentence in sentences]
 

@@ -15,6 +15,7 @@ from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.spool import Spool
 from amrjax.tasks.base import Output, Task, truncation_warnings
+from amrjax.tasks.sentence_parser import SentenceParser
 
 if TYPE_CHECKING:
     from amrjax.datasets.builder import Builder
@@ -42,10 +43,20 @@ class Translation(Task):
 
     def builder(self, path: str, skip: bool) -> "Builder":
         from amrjax.datasets.parallel_corpora import ParallelFiles, prefixed_files
+        from amrjax.datasets.parsed_corpus import ParsedFiles
 
-        kind = self.settings.graph_files
-        files = prefixed_files(path, self.settings.data, kind)
-        return ParallelFiles({"train": files}, kind, self.settings.data.layout, skip=skip)
+        settings, kind = self.settings, self.settings.graph_files
+        files = prefixed_files(path, settings.data, kind, settings.can_parse_sources)
+        if kind and len(files) == 2:
+            return ParsedFiles({"train": files}, SentenceParser(), skip=skip)
+        return ParallelFiles({"train": files}, kind, settings.data.layout, skip=skip)
+
+    def completed(self, builder: "Builder") -> "Builder":
+        from amrjax.datasets.parsed_corpus import ParsedFiles
+
+        return (
+            ParsedFiles(builder.files, SentenceParser()) if self.settings.graph_files else builder
+        )
 
     def data_files(self) -> list[str]:
         return []  # A prefix always names the same files.
@@ -65,17 +76,18 @@ class Translation(Task):
         self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
     ) -> Iterable[Entry | InputError]:
         kind = self.settings.graph_files
-        can_parse = self.settings.can_parse_sources
-        if self.parser and can_parse and not graphs:
+        if self.settings.can_parse_sources and not graphs:
             # The whole input is checked first, because parsing it takes a while.
             lines = inputs.sentences().items
             sentences = Spool(lines if skip else raise_first_error(lines))
-            log.info("Parsing the sentences with %s", self.parser.name)
-            return self.parser.with_graphs(sentences)
+            parser = self.parser or SentenceParser()
+            log.info(
+                "Parsing the sentences with %s, as there is no %s", parser.name, graphs_argument
+            )
+            return parser.with_graphs(sentences)
         if kind and not graphs:
             needed = f"{FORMATS[kind].description}, one for each sentence"
-            remedy = f"give {graphs_argument}{', or a parser' * can_parse}"
-            raise AmrjaxError(f"this model needs {needed}: {remedy}")
+            raise AmrjaxError(f"this model needs {needed}: give {graphs_argument}")
         if self.parser:
             log.warning("warning: no graphs need to be made, so the parser is not used")
         if graphs and not kind:

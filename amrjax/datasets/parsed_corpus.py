@@ -1,0 +1,61 @@
+"""The TFDS dataset builder for parallel text whose source sentences a parser turns into graphs."""
+
+import dataclasses
+import itertools
+import logging
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from amrjax.datasets.builder import Builder
+from amrjax.formats.amr import read_graph
+from amrjax.formats.entries import Entry
+from amrjax.formats.parallel import raise_count_error_first, read_sentences, zip_parallel
+from amrjax.runtime.cache import cache_dir, content_key
+from amrjax.runtime.errors import InputError
+from amrjax.runtime.files import write_atomically
+from amrjax.runtime.spool import Spool
+
+if TYPE_CHECKING:
+    from amrjax.tasks.sentence_parser import SentenceParser
+
+log = logging.getLogger(__name__)
+_CHUNK = 1_024  # The parses of this many sentences are cached together.
+
+
+class ParsedFiles(Builder):
+    """Reads each split from files of sentences and translations, and parses the sentences.
+
+    Parsing resumes where it was interrupted. A run also resumes after the parser has changed.
+    """
+
+    def __init__(
+        self, files: dict[str, list[str]], parser: "SentenceParser", *, skip: bool = False
+    ) -> None:
+        self._parser, self._parser_key, self._skip = parser, parser.key, skip
+        super().__init__(files, skip, variant=self._parser_key)
+
+    def read(self, split: str) -> Iterator[Entry | InputError]:
+        source, target = self.files[split]
+        pairs = zip_parallel(read_sentences(source), read_sentences(target), None)
+        # Both files are checked first, because parsing takes a while.
+        items = Spool(pairs if self._skip else raise_count_error_first(pairs))
+        log.info("%s has no graphs, so %s parses it once", source, self._parser.name)
+        rest = iter(items)
+        for start in range(0, len(items), _CHUNK):
+            chunk = list(itertools.islice(rest, _CHUNK))
+            sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
+            graphs = map(read_graph, self._parse(sentences))
+            log.info("Parsed %d of %d sentences", start + len(chunk), len(items))
+            for item in chunk:
+                if isinstance(item, Entry):
+                    example = dataclasses.replace(item.example, graph=next(graphs))
+                    item = Entry(item.path, item.line, example)
+                yield item
+
+    def _parse(self, sentences: Sequence[str]) -> list[str]:
+        path = cache_dir("parses") / content_key(self._parser_key, sentences)
+        if not path.exists():
+            write_atomically(
+                path, "".join(f"{x}\n" for x in self._parser.parse(sentences)).encode()
+            )
+        return [line.decode() for line in path.read_bytes().splitlines()]

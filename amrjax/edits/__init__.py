@@ -1,0 +1,23 @@
+"""The public edits of an AMR. `docs/rewriting.md` has an example of each."""
+
+from amrjax.graphs.edits import (
+    NotApplicable,
+    drop_modifier,
+    negate,
+    refocus,
+    replace_concept,
+    replace_name,
+    replace_number,
+    swap,
+)
+
+__all__ = [
+    "NotApplicable",
+    "drop_modifier",
+    "negate",
+    "refocus",
+    "replace_concept",
+    "replace_name",
+    "replace_number",
+    "swap",
+]

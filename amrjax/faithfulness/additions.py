@@ -1,0 +1,102 @@
+"""Finds the negations, names and numbers that a sentence has and its graph lacks."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from amrjax.alignment import english
+from amrjax.alignment.matching import RELATED, fold, has_initials_or_adjective, match_scores, stem
+from amrjax.faithfulness.strings import Matches
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.graphs.content import Kind, names
+from amrjax.graphs.graph import Graph
+
+# English can word each of these concepts with a negation, as in `no matter` or `whether or not`.
+_NEGATIVE_CONCEPTS = frozenset(
+    """0 amr-choice except instead-of lack no-matter regardless request-confirmation
+    truth-value""".split()
+)
+_ALSO_OTHER_WORDS = frozenset("one once twice both first second third".split())
+_NUMBER_WORDS = (english.NUMBERS.keys() | english.SCALES.keys()) - _ALSO_OTHER_WORDS
+_TITLES = frozenset("mr mrs ms dr ok okay tv am pm a.m p.m".split())
+_OPENS_A_SENTENCE = re.compile(r"""[.!?:;"“‘(\[—-]+""")
+
+
+class Addition(NamedTuple):
+    """A negation, name or number of a sentence that nothing in the graph accounts for.
+
+    Attributes:
+        kind: Which of the three it is.
+        text: Its words, joined by spaces.
+        words: The indices of its words.
+    """
+
+    kind: Kind
+    text: str
+    words: tuple[int, ...]
+
+
+def find_additions(
+    graph: Graph, tokens: Sequence[str], matches: Matches, vocabulary: Vocabulary
+) -> list[Addition]:
+    """Returns what a sentence seems to have added to its graph, in the order of its words."""
+    words = [fold(token) for token in tokens]
+    taken = {word for indices in matches.node_words.values() for word in indices}
+    free = [n for n in range(len(words)) if n not in taken]
+    kinds: dict[int, Kind] = {
+        **{n: "name" for n in free if _is_new_name(graph, tokens, n, vocabulary)},
+        **{n: "number" for n in free if _is_new_number(graph, words[n])},
+        **dict.fromkeys(_new_negations(graph, words, free, matches), "negation"),
+    }
+    additions = []
+    for kind, run in itertools.groupby(range(len(words)), kinds.get):
+        if kind:
+            indices = tuple(run)
+            additions.append(Addition(kind, " ".join(tokens[n] for n in indices), indices))
+    return additions
+
+
+def _new_negations(
+    graph: Graph, words: Sequence[str], free: Sequence[int], matches: Matches
+) -> Iterator[int]:
+    """Yields the unmatched negation words that are more than the graph can account for."""
+    spare = sum(
+        label in _NEGATIVE_CONCEPTS
+        or (node not in matches.node_words and (label == "-" or label in english.NEGATIONS))
+        for node, label in enumerate(graph.words())
+    )
+    # A second negation word may only continue the first, as in `neither ... nor`.
+    repeats = {"nor", "neither"} if sum(x in english.NEGATIONS for x in words) > 1 else set()
+    negations = [n for n in free if words[n] in english.NEGATIONS - repeats]
+    yield from [n for n in negations if words[n + 1 : n + 2] != ["only"]][spare:]
+
+
+def _is_new_number(graph: Graph, word: str) -> bool:
+    """Returns whether a word is a number, and no label of the graph has its digits or its value."""
+    labels = " ".join(graph.words()).lower()
+    if word in _NUMBER_WORDS:
+        value = english.NUMBERS.get(word) or english.SCALES.get(word, 0)
+        return not re.search(rf"\b({word}|{value})\b" + "|000" * (word in english.SCALES), labels)
+    known = {x.lstrip("0") for x in re.findall(r"\d+", labels)}
+    known |= {str(int(x) - 12) for x in re.findall(r"\b(\d\d):\d\d", labels)}  # `17:00` is `5 pm`.
+    digits = {x.lstrip("0") for x in re.findall(r"\d+", word.replace(",", ""))}
+    return bool(re.match(r"-?\d", word) and digits - known - {""})
+
+
+def _is_new_name(graph: Graph, tokens: Sequence[str], index: int, vocabulary: Vocabulary) -> bool:
+    """Returns whether a word is written as a name, and resembles no label of the graph."""
+    token, word = tokens[index], fold(tokens[index])
+    if not token[0].isupper() or word in english.CLOSED_CLASS or word.rstrip(".") in _TITLES:
+        return False
+    if index == 0 or _OPENS_A_SENTENCE.fullmatch(tokens[index - 1]):
+        # Here any word has a capital, so a word that is known in lower case is no name.
+        forms = (word, stem(word), word.removesuffix("s"), word.removesuffix("ly"))
+        if any(x in vocabulary.nodes for x in forms) or len(vocabulary.pieces.encode(word)) == 1:
+            return False
+    if any(has_initials_or_adjective(x.text, [token]) for x in names(graph).values() if x.text):
+        return False
+    parts, labels = re.findall(r"\w+", word), re.findall(r"\w+", fold(" ".join(graph.words())))
+    roles = {edge.child: edge.role for edge in graph.edges}
+    scores = (match_scores(graph, n, roles.get(n, ""), [word])[0] for n in range(len(graph.nodes)))
+    return not {*parts} & {*labels} and max(scores, default=0) < RELATED

@@ -1,0 +1,98 @@
+"""Names the triples in which a sentence's parse differs from the graph that it should express.
+
+A triple's ends are words, and not variables. So two people who have changed places show as a
+difference, though Smatch could map each to the other.
+"""
+
+import itertools
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from amrjax.faithfulness.flags import SwappedArguments
+from amrjax.graphs.content import names
+from amrjax.graphs.graph import Edge, Graph
+
+_ARGUMENT = re.compile(r":ARG\d")
+
+
+class Triple(NamedTuple):
+    """An edge between two words. A named thing has its name, and a concept has no sense number.
+
+    The root has the role `:top`, and an empty parent.
+    """
+
+    parent: str
+    role: str
+    child: str
+
+
+class Differences(NamedTuple):
+    """How a parse differs from a graph.
+
+    Attributes:
+        lost: The graph's triples that the parse lacks.
+        added: The parse's triples that the graph lacks.
+        turned: The graph's triples that the parse has the other way round, or with the role of
+            another argument. They are not in `lost`, nor are their counterparts in `added`.
+    """
+
+    lost: list[Triple]
+    added: list[Triple]
+    turned: list[Triple]
+
+
+def word_triples(graph: Graph) -> Counter[Triple]:
+    """Returns a graph's triples between words, without those inside names."""
+    labels = _labels(graph)
+    edges = (x for x in graph.edges if x.role != ":name" and graph.nodes[x.parent] != "name")
+    return Counter([Triple("", ":top", labels[0]), *(_triple(x, labels) for x in edges)])
+
+
+def compare_with_parse(graph: Graph, parse: Graph) -> Differences:
+    """Returns the triples that the parse has lost, added or turned round."""
+    ours, theirs, labels = word_triples(graph), word_triples(parse), _labels(graph)
+    lost, added, turned = ours - theirs, theirs - ours, []
+    counterparts = [(x, Triple(x.child, x.role, x.parent)) for x in lost]
+    for _, roles, (predicate, *arguments) in swapped_in_parse(graph, parse):
+        for role, other_role, argument in zip(roles, reversed(roles), arguments, strict=True):
+            triple = Triple(labels[predicate], role, labels[argument])
+            counterparts.append((triple, triple._replace(role=other_role)))
+    for triple, counterpart in counterparts:
+        if lost[triple] and added[counterpart]:
+            lost[triple] -= 1
+            added[counterpart] -= 1
+            turned.append(triple)
+    return Differences([*lost.elements()], [*added.elements()], turned)
+
+
+def swapped_in_parse(graph: Graph, parse: Graph) -> list[SwappedArguments]:
+    """Returns each pair of a predicate's arguments of which the parse gives one the other's role.
+
+    One is enough, because a parser often misreads the other part of an unlikely sentence.
+    """
+    ours, theirs, labels = word_triples(graph), word_triples(parse), _labels(graph)
+    lost, added, swapped = ours - theirs, theirs - ours, []
+    arguments = [edge for edge in graph.edges if _ARGUMENT.fullmatch(edge.role)]
+    for a, b in itertools.combinations(arguments, 2):
+        first, second = _triple(a, labels), _triple(b, labels)
+        if a.parent != b.parent or a.role == b.role or not (lost[first] and lost[second]):
+            continue
+        if added[first._replace(role=b.role)] or added[second._replace(role=a.role)]:
+            nodes = (a.parent, a.child, b.child)
+            swapped.append(SwappedArguments(graph.word(a.parent), (a.role, b.role), nodes))
+    return swapped
+
+
+def _labels(graph: Graph) -> list[str]:
+    labels, proper_names = graph.words(), names(graph)
+    for parent, role, child, _ in graph.edges:
+        if role == ":name" and child in proper_names:
+            labels[parent] = proper_names[child].text
+    return labels
+
+
+def _triple(edge: Edge, labels: list[str]) -> Triple:
+    parent, child = labels[edge.parent], labels[edge.child]
+    is_domain = edge.role == ":domain"  # It is the inverse of `:mod`.
+    return Triple(child, ":mod", parent) if is_domain else Triple(parent, edge.role, child)

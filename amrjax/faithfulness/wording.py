@@ -1,0 +1,68 @@
+"""Compares a rewritten sentence's wording with that of its source.
+
+AMR has no tense and no number, so a generator may change both without leaving the graph.
+"""
+
+from collections.abc import Sequence
+
+from amrjax.alignment import english
+from amrjax.alignment.matching import fold, stem
+
+_LEMMAS = {form: lemma for lemma, forms in english.IRREGULAR.items() for form in forms}
+_LEMMAS |= {"n't": "not", "ca": "can", "could": "can", "might": "may"}
+# A paraphrase must change more than these words.
+_ARTICLES_AND_AUXILIARIES = frozenset("a an the that be do have will wo would shall 'll 'd".split())
+_FUTURE = frozenset("will wo shall 'll".split())
+_PAST = frozenset("was were did had could would".split())
+_PRESENT = frozenset("am is are 'm 're do does has have 've can ca may must should".split())
+
+
+def is_reworded(source: Sequence[str], rewritten: Sequence[str]) -> bool:
+    """Returns whether two sentences differ in more than case, punctuation, articles and tense."""
+    return _lemmas(source) != _lemmas(rewritten)
+
+
+def tense(tokens: Sequence[str]) -> str:
+    """Returns `past`, `present` or `future`, judged by the first verb form that shows a tense."""
+    for word in map(fold, tokens):
+        if word in _FUTURE:
+            return "future"
+        if word in _PRESENT:
+            return "present"
+        if word in _PAST or _is_past_form(word):
+            return "past"
+    return "present"
+
+
+def changed_numbers(source: Sequence[str], rewritten: Sequence[str], nouns: Sequence[str]) -> int:
+    """Returns how many of the nouns are singular in one sentence and plural in the other."""
+
+    def forms(tokens: Sequence[str], noun: str) -> set[str]:
+        return {word for word in map(fold, tokens) if _lemma(word) == _lemma(noun)}
+
+    pairs = ((forms(source, x), forms(rewritten, x)) for x in {*nouns} - english.CLOSED_CLASS)
+    return sum(bool(before and after and before != after) for before, after in pairs)
+
+
+def changed_words(source: Sequence[str], rewritten: Sequence[str]) -> int:
+    """Returns how many content words are in only one of two sentences, whatever their forms."""
+    before, after = (
+        {_lemma(x) for x in map(fold, tokens) if x[0].isalnum() and x not in english.CLOSED_CLASS}
+        for tokens in (source, rewritten)
+    )
+    return len(before ^ after)
+
+
+def _lemmas(tokens: Sequence[str]) -> list[str]:
+    words = (x for token in map(fold, tokens) for x in token.replace("cannot", "can not").split())
+    lemmas = (_LEMMAS.get(x, x) for x in words if any(map(str.isalnum, x)))
+    return [stem(x) for x in lemmas if x not in _ARTICLES_AND_AUXILIARIES]
+
+
+def _lemma(word: str) -> str:
+    return stem(_LEMMAS.get(word, word))
+
+
+def _is_past_form(word: str) -> bool:
+    is_regular = len(word) > 3 and word.endswith("ed") and not word.endswith("eed")
+    return is_regular or word in english.IRREGULAR_PASTS

@@ -1,0 +1,136 @@
+"""Rewrites sentences by their meaning: it parses each, edits the graph, generates, and checks."""
+
+import dataclasses
+import itertools
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import penman
+
+from amrjax.config.search import MAX_BEAM
+from amrjax.formats.amr import read_graph
+from amrjax.formats.entries import Entry
+from amrjax.graphs import edits
+from amrjax.graphs.example import Example
+from amrjax.graphs.reordering import reorderings
+from amrjax.inference.rewrite_checks import Attempt
+from amrjax.inference.round_trip import RoundTrip
+from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
+from amrjax.tasks.parsing import EMPTY_GRAPH
+from amrjax.tasks.registry import task_of
+from amrjax.tasks.sentence_parser import SentenceParser
+
+if TYPE_CHECKING:
+    from amrjax.decoding.search import Hypothesis
+    from amrjax.storage.model_folder import TrainedModel
+
+log = logging.getLogger(__name__)
+Edit = Callable[[penman.Graph], penman.Graph]
+EDITS: dict[str, Edit] = {"paraphrase": lambda x: x, "negate": edits.negate, "swap": edits.swap}
+_CHUNK = 256
+_BEAM = 10  # It is wide enough to hold a sentence in several tenses and numbers.
+_SPARE_CANDIDATES = 3  # This many more are parsed than are asked for, since some will fail.
+
+
+class Rewritten(NamedTuple):
+    """The result for one sentence.
+
+    Attributes:
+        sentence: The source sentence.
+        graph: Its edited graph as one line of PENMAN, or None if it could not be edited.
+        hypotheses: The sentences that passed the checks, best first.
+        reason: Why there are none, if there are none and the source is not empty.
+    """
+
+    sentence: str
+    graph: str | None
+    hypotheses: list["Hypothesis"]
+    reason: str = ""
+
+
+def find_edit(edit: str | Edit) -> Edit:
+    """Returns the edit with this name. A function is returned as it is."""
+    if not callable(edit) and edit not in EDITS:
+        raise AmrjaxError(f"the edit is {edit!r}, and not a function or one of {', '.join(EDITS)}")
+    return edit if callable(edit) else EDITS[edit]
+
+
+@dataclasses.dataclass(frozen=True)
+class Rewriter:
+    """Applies one edit to sentences, and returns up to `nbest` checked results for each."""
+
+    generator: "TrainedModel"
+    parser: SentenceParser
+    edit: Edit
+    nbest: int = 1
+
+    def rewrite(self, items: Iterable[Entry | InputError]) -> Iterator[Rewritten]:
+        """Yields a result for each sentence or unreadable line, and logs why any has failed."""
+        rest = iter(items)
+        while chunk := list(itertools.islice(rest, _CHUNK)):
+            sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
+            results = iter(self._rewrite(sentences))
+            for item in chunk:
+                if isinstance(item, InputError):
+                    result = Rewritten("", None, [], item.cause)
+                else:
+                    result = next(results)
+                if result.reason:
+                    log.warning("%s:%s: warning: %s", item.path, item.line, result.reason)
+                yield result
+
+    def _rewrite(self, sentences: Sequence[str]) -> list[Rewritten]:
+        attempts, results = {}, {}
+        for sentence, parse in zip(sentences, self.parser.parse(sentences), strict=True):
+            try:
+                attempts[sentence] = self._begin(sentence, parse)
+            except edits.NotApplicable as error:
+                results[sentence] = Rewritten(sentence, None, [], str(error) if sentence else "")
+        shortlists = [
+            attempt.shortlist(beam)[: self.nbest + _SPARE_CANDIDATES]
+            for attempt, beam in zip(attempts.values(), self._generate(attempts), strict=True)
+        ]
+        round_trip = RoundTrip(self.parser, self.generator.vocabulary)
+        judged = round_trip.rerank([x.edited for x in attempts.values()], shortlists)
+        for (sentence, attempt), beam in zip(attempts.items(), judged, strict=True):
+            passed = [x for x, verdict in beam if attempt.is_confirmed(verdict)][: self.nbest]
+            results[sentence] = Rewritten(
+                sentence, attempt.penman, passed, "" if passed else attempt.reason
+            )
+        return [results[sentence] for sentence in sentences]
+
+    def _begin(self, sentence: str, parse: str) -> Attempt:
+        """Edits a sentence's parse. It raises `NotApplicable` if there is nothing to generate."""
+        if parse == EMPTY_GRAPH:
+            raise edits.NotApplicable("the parser found no graph for it")
+        edited = self.edit(penman.decode(parse))
+        if not isinstance(edited, penman.Graph):
+            raise TypeError(f"the edit returned a {type(edited).__name__}, not a penman.Graph")
+        try:
+            text = penman.encode(
+                penman.Graph(edited.triples, edited.top, edited.epidata), indent=None
+            )
+            attempt = Attempt(sentence, read_graph(parse), text, self.generator.vocabulary)
+            self.generator.featuriser.inputs(Example("", attempt.edited))
+        except (penman.PenmanError, RecordError) as error:
+            raise edits.NotApplicable(f"the edited graph cannot be used: {error}") from None
+        if attempt.is_paraphrase and self.edit is not EDITS["paraphrase"]:
+            raise edits.NotApplicable("the edit did not change the graph")
+        attempt.require_faithful_parse()
+        return attempt
+
+    def _generate(self, attempts: dict[str, Attempt]) -> list[list["Hypothesis"]]:
+        """Returns each attempt's candidates. A paraphrase also has those of other orders."""
+        model, settings = self.generator, self.generator.settings
+        beam = min(max(_BEAM, 2 * self.nbest), MAX_BEAM)
+        task = task_of(settings.with_search(dataclasses.replace(settings.search, beam=beam)))
+        orders = [
+            [read_graph(penman.encode(y)) for y in reorderings(penman.decode(x.penman))]
+            if x.is_paraphrase
+            else [x.edited]
+            for x in attempts.values()
+        ]
+        examples = [task.preprocessor(Example("", graph)) for graphs in orders for graph in graphs]
+        outputs = iter(task.decode(model, examples, [*map(model.featuriser.inputs, examples)]))
+        return [[x for _ in graphs for x in next(outputs).hypotheses] for graphs in orders]

@@ -1,0 +1,118 @@
+"""Decides which of a generator's sentences are a right rewriting of a source sentence."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from amrjax.alignment.matching import fold
+from amrjax.faithfulness import wording
+from amrjax.faithfulness.additions import find_additions
+from amrjax.faithfulness.differences import word_triples
+from amrjax.faithfulness.strings import match_strings
+from amrjax.features.vocabulary import Vocabulary
+from amrjax.formats.amr import read_graph
+from amrjax.graphs.content import contents
+from amrjax.graphs.edits import NotApplicable
+from amrjax.graphs.graph import Graph
+from amrjax.graphs.tokens import words_of
+from amrjax.inference.round_trip import Verdict
+
+if TYPE_CHECKING:
+    from amrjax.decoding.search import Hypothesis
+
+# A candidate's score falls by these amounts for each change that the edit did not ask for.
+_TENSE_COST, _NUMBER_COST, _WORD_COST = 3.0, 1.5, 1.0
+_LOWEST_SMATCH = 80.0
+
+
+class Attempt:
+    """The rewriting of one sentence, from its parse to the checks of its candidates.
+
+    Attributes:
+        penman: The edited graph as text.
+        edited: The edited graph.
+        is_paraphrase: Whether the edited graph means what the parse does.
+    """
+
+    def __init__(self, sentence: str, parse: Graph, penman: str, vocabulary: Vocabulary) -> None:
+        self.penman, self.edited = penman, read_graph(penman)
+        self._words, self._parse, self._vocabulary = words_of(sentence), parse, vocabulary
+        self._matches = match_strings(parse, self._words, vocabulary.aligner)
+        self._before, self._after = word_triples(parse), word_triples(self.edited)
+        has_same_senses = Counter(parse.nodes) == Counter(self.edited.nodes)
+        self.is_paraphrase = self._before == self._after and has_same_senses
+        self._faults: list[str] = []
+
+    @property
+    def reason(self) -> str:
+        """Why no candidate passed: the fault of the one that was rejected last."""
+        return f"no candidate passed the check; one {self._faults[-1]}"
+
+    def require_faithful_parse(self) -> None:
+        """Raises `NotApplicable` if the parser lost or invented a name, a number or a negation."""
+        for lost in find_additions(self._parse, self._words, self._matches, self._vocabulary):
+            raise NotApplicable(f"the parser lost the {lost.kind} {lost.text!r}")
+        for invented in (x for x in self._matches.missing if x.kind != "concept"):
+            raise NotApplicable(f"the parser invented the {invented.kind} {invented.text!r}")
+
+    def shortlist(self, candidates: Sequence["Hypothesis"]) -> list["Hypothesis"]:
+        """Returns the candidates whose words pass, with those most like the source first."""
+        ranked = sorted(map(self._rescored, candidates), key=lambda x: -x.score)
+        distinct: dict[tuple[str, ...], Hypothesis] = {}
+        for candidate in ranked:
+            distinct.setdefault(tuple(map(fold, words_of(candidate.text))), candidate)
+        faults = {x: next(self._faults_of(x), "") for x in distinct.values()}
+        self._faults += reversed([fault for fault in faults.values() if fault])
+        return [candidate for candidate, fault in faults.items() if not fault]
+
+    def is_confirmed(self, verdict: Verdict) -> bool:
+        """Returns whether a candidate's parse shows the edit, and is otherwise like the graph."""
+        parsed = word_triples(read_graph(verdict.parse))
+        lacks_new = (self._after - self._before) - parsed
+        keeps_old = (self._before - self._after) & (parsed - self._after)
+        if lacks_new or keeps_old:
+            self._faults.append("does not show the edit when it is parsed again")
+        elif verdict.doubtful or verdict.smatch < _LOWEST_SMATCH:
+            self._faults.append("has another meaning when it is parsed again")
+        else:
+            return True
+        return False
+
+    def _rescored(self, candidate: "Hypothesis") -> "Hypothesis":
+        source, words, graph = self._words, words_of(candidate.text), self.edited
+        nouns = [label for node, label in enumerate(graph.nodes) if graph.word(node) == label]
+        cost = _TENSE_COST * (wording.tense(source) != wording.tense(words))
+        cost += _NUMBER_COST * wording.changed_numbers(source, words, nouns)
+        cost += _WORD_COST * wording.changed_words(source, words)
+        return dataclasses.replace(candidate, score=candidate.score - cost)
+
+    def _faults_of(self, candidate: "Hypothesis") -> Iterator[str]:
+        """Yields what is wrong with a candidate's words, each as the end of a sentence."""
+        words = words_of(candidate.text)
+        if candidate.truncated:
+            yield "was cut at the length limit"
+        if not wording.is_reworded(self._words, words):
+            yield "differs from the source only in case, punctuation, articles or tense"
+        matches = match_strings(self.edited, words, self._vocabulary.aligner)
+        # The source itself may express a concept without a word that matches it.
+        implicit = {x.text for x in self._matches.missing}
+        for item in matches.missing:
+            if item.text not in implicit:
+                yield f"lacks the {item.kind} {item.text!r}"
+        for word in sorted(self._names_and_numbers() - {*map(fold, words)}):
+            yield f"lacks {word!r}"
+        for added in find_additions(self.edited, words, matches, self._vocabulary):
+            yield f"adds the {added.kind} {added.text!r}"
+
+    def _names_and_numbers(self) -> set[str]:
+        """Returns the source's words for the names, and its digits for the numbers, that remain."""
+        remaining = {x.text for x in contents(self.edited)}
+        return {
+            fold(self._words[word])
+            for item in contents(self._parse)
+            for node in item.nodes
+            for word in self._matches.node_words.get(node, ())
+            if item.text in remaining and item.kind in ("name", "number")
+            if item.kind == "name" or self._words[word][0].isdigit()
+        }
