@@ -10,18 +10,27 @@ from amrjax.alignment import english
 from amrjax.alignment.attachment import NodeTokens
 from amrjax.alignment.dialects import read_aligned_penman
 from amrjax.faithfulness import flags
+from amrjax.faithfulness.additions import find_additions
+from amrjax.faithfulness.differences import swapped_in_parse
 from amrjax.faithfulness.explanation import example_with_text
 from amrjax.faithfulness.parse import WordParse, back_parse
 from amrjax.faithfulness.strings import Matches, match_strings
+from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import raise_first_error
 from amrjax.graphs.content import contents
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
+from amrjax.graphs.tokens import words_of
 from amrjax.runtime.compilation import enable_compilation_cache
+from amrjax.storage.built_in import PARSER
 from amrjax.storage.model_folder import TrainedModel, load_model
 from amrjax.tasks.registry import task_of
+from amrjax.tasks.sentence_parser import SentenceParser
 
 KINDS, METHODS = ("concept", "name", "negation", "swap"), ("strings", "heads", "both")
+ADDITIONS = ("negation", "name", "number")
+_AUXILIARIES = frozenset("is are was were am do does did will would can could should must".split())
+_NEW_NAMES = ("Obama", "Zanele Dube", "Lisbon", "Toyota", "Maria", "Kenya")
 _NEGATIONS, _DETERMINERS = ("not", "n't", "no", "never"), ("the", "a", "an")
 
 
@@ -35,6 +44,7 @@ class Corruption(NamedTuple):
 class Evidence(NamedTuple):
     """The evidence about one sentence: its graph, its string matches and its back-parse."""
 
+    text: str
     graph: Graph
     matches: Matches
     parse: WordParse
@@ -76,6 +86,27 @@ def swaps(example: Example) -> Iterator[Corruption]:
                 yield Corruption(swapped, frozenset([a.child, b.child]))
 
 
+def with_addition(example: Example, kind: str, rng: random.Random) -> str | None:
+    """Returns the target with one more negation, name or number, or None if it has no place.
+
+    A negation follows an auxiliary, a number follows `the`, and a name ends the sentence.
+    """
+    assert example.target
+    text, words = example.target, [word.lower() for word in example.words()]
+    places = {
+        "negation": [n for n, x in enumerate(words) if x in _AUXILIARIES],
+        "number": [n for n, x in enumerate(words) if x == "the"],
+        "name": [n for n, x in enumerate(words) if x.isalnum()][-1:],
+    }[kind]
+    places = [n for n in places if {*words[n + 1 : n + 2]}.isdisjoint(_NEGATIONS)]
+    if not places:
+        return None
+    end = example.tokens[rng.choice(places)][1]
+    number, name = rng.choice(["five", str(rng.randint(2, 900))]), rng.choice(_NEW_NAMES)
+    added = {"negation": "not", "number": number, "name": f"for {name}"}[kind]
+    return f"{text[:end]} {added}{text[end:]}"
+
+
 def _phrase(example: Example, top: int, predicate: int) -> tuple[int, int] | None:
     """Returns the character span of the words of a node and its descendants.
 
@@ -102,7 +133,7 @@ def _phrase(example: Example, top: int, predicate: int) -> tuple[int, int] | Non
 
 def raised_flags(evidence: Evidence, kind: str, method: str) -> list[set[int]]:
     """Returns the nodes of each flag of one kind that a method raises."""
-    graph, matches, parse = evidence
+    _, graph, matches, parse = evidence
     if kind == "swap":
         node_tokens: NodeTokens = {}
         for word, node in parse.alignment():
@@ -121,11 +152,16 @@ Trial = tuple[Evidence, Evidence, frozenset[int]]
 """The evidence about a sentence and about its corrupted copy, and the corrupted nodes."""
 
 
-def make_trials(model: TrainedModel, paths: Sequence[str]) -> dict[str, list[Trial]]:
+def read_examples(model: TrainedModel, paths: Sequence[str]) -> list[Example]:
+    """Returns the files' examples, aligned by the model's aligner."""
+    entries = (entry for path in paths for entry in raise_first_error(read_aligned_penman(path)))
+    preprocess = task_of(model.settings).preprocessor
+    return [model.vocabulary.aligner.align(preprocess(x.example)) for x in entries]
+
+
+def make_trials(model: TrainedModel, examples: Sequence[Example]) -> dict[str, list[Trial]]:
     """Returns the trials of each kind: one random corruption of every sentence that allows it."""
     aligner, rng = model.vocabulary.aligner, random.Random(0)
-    entries = (entry for path in paths for entry in raise_first_error(read_aligned_penman(path)))
-    examples = [aligner.align(task_of(model.settings).preprocessor(x.example)) for x in entries]
     pairs, plan = [], []
     for example in examples:
         assert example.graph and example.target
@@ -137,7 +173,7 @@ def make_trials(model: TrainedModel, paths: Sequence[str]) -> dict[str, list[Tri
                 plan.append((kind, intact, len(pairs), nodes))
                 pairs.append(example_with_text(example.graph, text))
     all_evidence = [
-        Evidence(x.graph, match_strings(x.graph, x.words(), aligner), parse)
+        Evidence(x.target or "", x.graph, match_strings(x.graph, x.words(), aligner), parse)
         for x, parse in zip(pairs, back_parse(model, pairs), strict=True)
         if x.graph
     ]
@@ -154,20 +190,57 @@ def rates(trials: Sequence[Trial], flag: Callable[[Evidence], list[set[int]]]) -
     return hits / flagged if flagged else float("nan"), hits / len(trials)
 
 
+def addition_rates(
+    model: TrainedModel, examples: Sequence[Example], kind: str
+) -> tuple[int, float, float]:
+    """Returns the number of pairs with one kind of addition, and the precision and recall."""
+    rng, pairs, hits, false_alarms = random.Random(0), 0, 0, 0
+
+    def count(graph: Graph, text: str) -> int:
+        matches = match_strings(graph, words := words_of(text), model.vocabulary.aligner)
+        return sum(x.kind == kind for x in find_additions(graph, words, matches, model.vocabulary))
+
+    for example in examples:
+        assert example.graph and example.target
+        if corrupted := with_addition(example, kind, rng):
+            before, after = (count(example.graph, x) for x in (example.target, corrupted))
+            pairs, hits = pairs + 1, hits + (after > before)
+            false_alarms += (before > 0) + (0 < after <= before)
+    return pairs, hits / max(hits + false_alarms, 1), hits / max(pairs, 1)
+
+
+def round_trip_rates(trials: Sequence[Trial], parser: SentenceParser) -> tuple[float, ...]:
+    """Returns the precision and recall with which the parses show swapped arguments."""
+    texts = [evidence.text for trial in trials for evidence in trial[:2]]
+    parses = dict(zip(texts, map(read_graph, parser.parse(texts, beam=1)), strict=True))
+    return rates(
+        trials, lambda x: [{*y.nodes[1:]} for y in swapped_in_parse(x.graph, parses[x.text])]
+    )
+
+
 def main() -> None:
     """Prints each method's precision and recall for each kind of corruption."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="one with both heads")
     parser.add_argument("corpus", nargs="+", help="PENMAN with sentences")
+    parser.add_argument("--parser", default=PARSER, help="the model for the round trip")
     options = parser.parse_args()
     enable_compilation_cache()
+    model = load_model(options.model)
+    examples = read_examples(model, options.corpus)
     print("Damage    Pairs", *(f"{method + ' P/R':>13}" for method in METHODS))
-    for kind, trials in make_trials(load_model(options.model), options.corpus).items():
+    for kind, trials in (all_trials := make_trials(model, examples)).items():
         results = [
             rates(trials, lambda x, k=kind, m=method: raised_flags(x, k, m))  # type: ignore[misc]
             for method in METHODS * bool(trials)
         ]
         print(f"{kind:<10}{len(trials):5}", *(f"{p:7.0%}{r:6.0%}" for p, r in results))
+    if trials := all_trials["swap"]:
+        swap_rates = round_trip_rates(trials, SentenceParser(options.parser))
+        print("Swaps, by the round trip: P/R {:.0%} {:.0%}".format(*swap_rates))
+    for kind in ADDITIONS:
+        pairs, precision, recall = addition_rates(model, examples, kind)
+        print(f"Added {kind}s, {pairs} pairs: P/R {precision:.0%} {recall:.0%}")
 
 
 if __name__ == "__main__":

@@ -13,5 +13,5 @@ def get_config() -> ConfigDict:
     config.features.node_words = 20_000
     config.batch.tokens = 768
     config.train.select_by = "smatch"
-    config.search.update(length_ratio=3.0, require_names=False)
+    config.search.update(length_ratio=3.0, require_names=False, min_padded_length=32)
     return config

@@ -53,7 +53,7 @@ TINY = flags(
     batch={"buckets": 1},
     optimiser={"learning_rate": 0.01, "warmup_steps": 10},
     train={"steps": 4, "log_every": 1},
-    search={"require_names": False},  # An untrained model would search five more times.
+    search={"require_names": False},  # An untrained model would search a second time.
 )
 NO_DROPOUT = flags(
     model=dict.fromkeys(["dropout", "attention_dropout", "word_dropout", "feedback_dropout"], 0)

@@ -77,8 +77,9 @@ def average(
     log.info("The mean of steps %s is in %s", ", ".join(map(str, steps)), output)
 
 
-@app.command()
+@app.command(**WITH_OVERRIDES)
 def export(
+    context: typer.Context,
     model: ModelPath,
     output: Annotated[str, Option(metavar="DIR", help="The model folder to make.")],
     keep_adapter: Annotated[
@@ -86,9 +87,10 @@ def export(
     ] = False,
 ) -> None:
     """Write a model for sharing. Any adapter is merged in, and your paths are left out."""
+    from amrjax.config.overrides import parse_flags
     from amrjax.workflows.export import export
 
-    export(model, output, keep_adapter=keep_adapter)
+    export(model, output, parse_flags(context.args), keep_adapter=keep_adapter)
     log.info("The model is in %s", output)
 
 

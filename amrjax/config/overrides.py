@@ -20,6 +20,7 @@ from amrjax.runtime.files import is_local
 
 Config: TypeAlias = ConfigDict | str | os.PathLike[str]
 """A config object, a preset's name or the path of a config file."""
+_MAY_CHANGE_AFTER_TRAINING = ("model.dtype", *PATH_KEYS)
 
 
 def parse_flags(flags: Iterable[str]) -> dict[str, Any]:
@@ -59,9 +60,9 @@ def resolve(config: Config, flags: Iterable[str] = ()) -> RunConfig:
 def for_evaluation(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
     """Overrides a trained model's settings, refusing keys that would change the model itself."""
     for key in overrides:
-        if not key.startswith(("search.", "score.")) and key not in PATH_KEYS:
-            paths = ", ".join(PATH_KEYS)
-            raise AmrjaxError(f"evaluation can set search.*, score.*, {paths}, but not {key}")
+        if not key.startswith(("search.", "score.")) and key not in _MAY_CHANGE_AFTER_TRAINING:
+            others = ", ".join(_MAY_CHANGE_AFTER_TRAINING)
+            raise AmrjaxError(f"a trained model can set search.*, score.*, {others}, but not {key}")
     return _override(to_values(settings), overrides)
 
 

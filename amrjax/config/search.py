@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Gt, Le, MultipleOf
 
 from amrjax.config.ranges import Weight, require_whole_number
 from amrjax.runtime.errors import AmrjaxError
@@ -26,6 +26,7 @@ class SearchSettings:
     require_names: bool = False
     rerank: bool = False
     frame_penalty: Weight = 3.0
+    min_padded_length: Annotated[int, Ge(16), Le(512), MultipleOf(16)] = 16
 
 
 class SearchOptions(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from annotated_types import Gt
+from annotated_types import Gt, Le
 
 from amrjax.config.ranges import Count, Fraction, Positive, Weight, require
 
@@ -26,6 +26,7 @@ class BatchSettings:
     tokens: Positive = 2_048
     max_rows: Count = 0
     rows_multiple: Positive = 8
+    length_multiple: Annotated[int, Gt(0), Le(128)] = 1
     buckets: Positive = 12
 
     def __post_init__(self) -> None:
@@ -63,4 +64,5 @@ class TrainSettings:
     patience: Count = 0
     accumulation: Positive = 1
     shard_weights: bool = False
+    deterministic: bool = False
     init_from: str = ""

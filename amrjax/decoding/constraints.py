@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from flax import struct
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
-from amrjax.decoding.batching import round_up
+from amrjax.decoding.shapes import round_up
 from amrjax.features.batch import collate
 from amrjax.features.buckets import Bucket
 from amrjax.models.label_pieces import LabelPieces, LabelState, sum_by_piece

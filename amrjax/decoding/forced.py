@@ -8,13 +8,16 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
 
-from amrjax.decoding.batching import NOT_FINITE, map_batches
+from amrjax.config.search import SearchSettings
+from amrjax.decoding.batching import NOT_FINITE, map_batches, shapes_for
+from amrjax.decoding.shapes import SHORTEST
 from amrjax.features.batch import Batch, Features, only_inputs
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import START
 from amrjax.models.interface import Cache
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.precision import matmul_precision
 from amrjax.runtime.programs import run_compiled
 
 _CHUNK = 256  # This bounds memory: a sentence's arc labels grow with the square of its length.
@@ -41,7 +44,6 @@ def force_decode(network: Network, params: Params, batch: Batch) -> ForcedOutput
     """
     target = jnp.asarray(batch.target)
     previous, length = jnp.roll(target, 1, 1).at[:, 0].set(START), target.shape[1]
-    step, start = network.start_decoding(params, batch, 1, length)
 
     def advance(cache: Cache, position: Int[Array, ""]) -> tuple[Cache, ForcedOutput]:
         x, cache = step(cache, previous[:, position, None], position)
@@ -49,12 +51,14 @@ def force_decode(network: Network, params: Params, batch: Batch) -> ForcedOutput
         assert x.attention is not None
         return cache, ForcedOutput(given, x.attention, x.arcs, x.labels)
 
-    _, steps = jax.lax.scan(advance, start, jnp.arange(length))
+    with matmul_precision(network.settings.dtype):
+        step, start = network.start_decoding(params, batch, 1, length)
+        _, steps = jax.lax.scan(advance, start, jnp.arange(length))
     return jax.tree.map(lambda x: x[:, :, 0].swapaxes(0, 1), steps)
 
 
 def force_decode_all(
-    network: Network, params: Params, examples: Sequence[Features]
+    network: Network, params: Params, examples: Sequence[Features], min_length: int = SHORTEST
 ) -> Iterator[ForcedOutput]:
     """Force-decodes each example's target. The results are NumPy arrays that keep their padding."""
 
@@ -64,11 +68,13 @@ def force_decode_all(
             *run_compiled(force_decode, static, store=store, params=params, batch=batch)
         )
 
+    # It is batched as a beam is, because each row's arc labels take as much memory.
+    shapes = shapes_for(network, params, SearchSettings.beam, min_length)
     for start in range(0, len(examples), _CHUNK):
         chunk = [
             {**only_inputs(x), "target": x["target"]} for x in examples[start : start + _CHUNK]
         ]
-        for output in map_batches(run, params, chunk, "scoring"):
+        for output in map_batches(run, shapes, chunk, "scoring"):
             if np.isnan(output.log_probs).any():
                 raise AmrjaxError(NOT_FINITE)
             yield output

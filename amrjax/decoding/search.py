@@ -12,15 +12,17 @@ import numpy as np
 from jaxtyping import Array, Int
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.batching import MIN_BATCH_LENGTH, NOT_FINITE, map_batches
+from amrjax.decoding.batching import NOT_FINITE, map_batches, shapes_for
 from amrjax.decoding.beam import Beam, CacheGrowth, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
+from amrjax.decoding.shapes import SHORTEST
 from amrjax.features.batch import Batch, Features, Lengths, only_inputs
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, Pieces
 from amrjax.formats.limits import MAX_GENERATED_PIECES
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.precision import matmul_precision
 from amrjax.runtime.programs import run_compiled
 
 LengthLimit = Callable[[Lengths, SearchSettings], int]
@@ -109,7 +111,8 @@ def search_ids(
         store = network.user_encoder is None
         return Beam(*run_compiled(search_batch, static, store=store, params=params, **arguments))
 
-    beams = map_batches(run, params, [only_inputs(x) for x in inputs], "searching")
+    shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
+    beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching")
     return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
 
@@ -126,10 +129,11 @@ def search_batch(
     start, growth = functools.partial(network.start_decoding, params, batch, settings.beam), None
     # A Transformer's step costs more with a larger cache, and few sentences come near their limit.
     # So the cache starts at half its size, and grows only if a hypothesis gets that far.
-    if network.settings.decoder != "lstm" and length >= 2 * MIN_BATCH_LENGTH:
-        growth = CacheGrowth(length // 2, jax.eval_shape(lambda: start(length)[1]))
-    step, cache = start(growth.position if growth else length)
-    return beam_search(step, cache, limits, length, settings, constraints, growth)
+    with matmul_precision(network.settings.dtype):
+        if network.settings.decoder != "lstm" and length >= 2 * SHORTEST:
+            growth = CacheGrowth(length // 2, jax.eval_shape(lambda: start(length)[1]))
+        step, cache = start(growth.position if growth else length)
+        return beam_search(step, cache, limits, length, settings, constraints, growth)
 
 
 def _finished(beam: Beam, limit: int) -> list[Written]:

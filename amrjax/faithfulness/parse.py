@@ -101,7 +101,9 @@ def back_parse(model: TrainedModel, examples: Sequence[Example]) -> Iterator[Wor
     """
     featuriser, relations = model.featuriser, model.vocabulary.relations
     features = [featuriser.with_target(example) for example in examples]
-    outputs = force_decode_all(model.network, model.params, features)
+    outputs = force_decode_all(
+        model.network, model.params, features, model.settings.search.min_padded_length
+    )
     for example, forced in zip(examples, outputs, strict=True):
         assert example.graph is not None
         nodes = featuriser.node_at_each_position(example.graph)

@@ -1,5 +1,6 @@
 """Groups examples of similar size, so that a few batch shapes hold them with little padding."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,8 @@ def _best_split(
 def _bucket(
     members: Members, lengths: Int[np.ndarray, "examples lengths"], settings: BatchSettings
 ) -> Bucket:
-    capacity, multiple = Lengths(*lengths[members].max(0).tolist()), settings.rows_multiple
+    tile, multiple = settings.length_multiple, settings.rows_multiple
+    capacity = Lengths(*(math.ceil(x / tile) * tile for x in lengths[members].max(0).tolist()))
     # Inputs count only where they are far longer than the target, to bound the batch's memory.
     rows = settings.tokens // max(capacity.target, (capacity.source + capacity.nodes) // 3)
     rows = min(rows, settings.max_rows or rows, len(members) + multiple - 1)

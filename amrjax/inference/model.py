@@ -16,6 +16,7 @@ from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.inputs import ListInputs
 from amrjax.graphs.example import Example
 from amrjax.inference.predict import make_request, predict
+from amrjax.inference.warm_up import warm_up
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.storage.model_folder import TrainedModel
 from amrjax.tasks.parsing import EMPTY_GRAPH
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 Item: TypeAlias = str | penman.Graph
+_LONGEST_WARM_UP = 256
 
 
 class Model:
@@ -186,10 +188,10 @@ class Model:
         model, entries = self._trained, self._read(inputs, self._task.input_name, graphs)
         examples = self._with_targets(entries, ListInputs(sentences, "sentences"))
         features = [model.featuriser.with_target(example) for example in examples]
-        outputs = zip(
-            force_decode_all(model.network, model.params, features), features, strict=True
-        )
-        return [float(output.log_probs[: len(x["target"])].sum()) for output, x in outputs]
+        shortest = model.settings.search.min_padded_length
+        outputs = force_decode_all(model.network, model.params, features, shortest)
+        pairs = zip(outputs, features, strict=True)
+        return [float(output.log_probs[: len(x["target"])].sum()) for output, x in pairs]
 
     def explain(
         self,
@@ -251,6 +253,20 @@ class Model:
         rewriter = Rewriter(self._trained, _parser(parser) or SentenceParser(), find_edit(edit))
         results = rewriter.rewrite(ListInputs(sentences, "sentences").sentences().items)
         return [x.hypotheses[0].text if x.hypotheses else "" for x in results]
+
+    def warm_up(self, max_length: int = 128, *, beam: int | None = None) -> None:
+        """Compiles beam search now, so that a service's first requests do not wait for that.
+
+        Args:
+            max_length: The longest input to prepare for, in subwords, from 1 to 256.
+            beam: The beam size that later calls will give, if it is not the model's own.
+
+        Raises:
+            AmrjaxError: If an argument is out of range.
+        """
+        if not 1 <= require_whole_number("max_length", max_length) <= _LONGEST_WARM_UP:
+            raise AmrjaxError(f"max_length is {max_length}, and not from 1 to {_LONGEST_WARM_UP}")
+        warm_up(self._trained, SearchOptions(beam).apply(self._trained.settings.search), max_length)
 
     def _checker(self, round_trip: "bool | Model") -> SentenceParser | None:
         """Returns the parser that the argument `round_trip` asks for, if it asks for one."""

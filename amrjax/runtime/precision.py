@@ -1,5 +1,7 @@
-"""Chooses the dtype of matrix products for `model.dtype=auto`."""
+"""Chooses the dtype and the precision of matrix products."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Literal
 
 import jax
@@ -11,3 +13,14 @@ def best_dtype() -> Literal["float32", "bfloat16"]:
     major = str(getattr(device, "compute_capability", "")).partition(".")[0]
     native = device.platform == "tpu" or (major.isdecimal() and int(major) >= 8)
     return "bfloat16" if native else "float32"
+
+
+@contextlib.contextmanager
+def matmul_precision(dtype: str) -> Iterator[None]:
+    """Traces a float32 model's matrix products in full precision, within a `with` block.
+
+    By default a TPU rounds their operands to bfloat16, and a recent GPU rounds them to TF32.
+    """
+    is_exact = (best_dtype() if dtype == "auto" else dtype) == "float32"
+    with jax.default_matmul_precision("highest") if is_exact else contextlib.nullcontext():
+        yield

@@ -50,9 +50,10 @@ class Generation(PenmanTask):
 
         settings, pieces = self.settings.search, model.vocabulary.pieces
         graphs = [example.graph for example in examples if example.graph]
-        beams = search(model.network, model.params, pieces, features, settings)
         if settings.require_names:
-            beams = postprocess.require_names(model, settings, graphs, features, beams)
+            beams = postprocess.search_with_names(model, settings, graphs, features)
+        else:
+            beams = search(model.network, model.params, pieces, features, settings)
         beams = postprocess.restore_spellings(pieces, graphs, beams)
         if settings.rerank:
             beams = postprocess.rerank(model, graphs, beams)

@@ -1,9 +1,10 @@
-"""The steps of AMR-to-text generation that follow the first beam search.
+"""What AMR-to-text generation adds to beam search.
 
-They search again for missing names, restore the spelling of transliterated names, and rerank.
+It searches again for missing names, restores the spelling of transliterated names, and reranks.
 """
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Sequence
 
 from amrjax.config.search import SearchSettings
@@ -19,53 +20,54 @@ from amrjax.storage.model_folder import TrainedModel
 
 Beams = list[list[Hypothesis]]
 
-# The penalties for leaving a name out, in nats. Search uses the smallest that makes the name
-# appear, because a larger one forces the name in sooner than it fits.
+# The penalties for leaving a name out, in nats. One that is too small leaves the name out, and one
+# that is too large forces it in sooner than it fits.
 _NAME_PENALTIES = (8, 16, 32, 64, 128)
 _MISSING_NAME_COST, _FLAG_COST = 100.0, 2.0  # Each is subtracted from a hypothesis's score.
 
 
-def require_names(
+def search_with_names(
     model: TrainedModel,
     settings: SearchSettings,
     graphs: Sequence[Graph],
     features: Sequence[Features],
-    beams: Beams,
 ) -> Beams:
-    """Repeats beam search for each graph whose best hypothesis lacks a name or a number.
+    """Runs beam search, and once more for each graph whose best hypothesis lacks a name or number.
 
-    Each new search puts a larger penalty on leaving that name out. The result is each graph's best
-    hypotheses from all the searches.
+    The second search has a row for each of several penalties on leaving that name out. The result
+    is each graph's best hypotheses from both searches.
     """
     pieces = model.vocabulary.pieces
 
-    def missing(n: int, hypothesis: Hypothesis) -> list[str]:
-        return names.missing_names(graphs[n], hypothesis.text, model.vocabulary)
+    def search_rows(rows: Sequence[tuple[int, dict[str, int]]]) -> Beams:
+        tables = [encode_labels(penalties.items(), pieces) for _, penalties in rows]
+        inputs = [features[n] for n, _ in rows]
+        constraint = RequiredLabels(tables, pieces.continues_word)
+        return search(model.network, model.params, pieces, inputs, settings, [constraint])
 
-    def rescored(n: int, beam: list[Hypothesis]) -> list[Hypothesis]:
-        return _ranked(_lowered(x, _MISSING_NAME_COST * len(missing(n, x))) for x in beam)
+    @functools.cache
+    def missing(n: int, text: str) -> list[str]:
+        return names.missing_names(graphs[n], text, model.vocabulary)
 
-    beams, latest = [rescored(*x) for x in enumerate(beams)], dict(enumerate(beams))
-    penalties: dict[int, dict[str, int]] = {n: {} for n in latest}
-    for penalty in _NAME_PENALTIES:
-        if not (again := [n for n in latest if missing(n, beams[n][0])]):
-            break
-        for n in again:
-            # Names that are present get the lowest penalty, so that the new search keeps them.
-            required = (x.text for x in names.required_names(graphs[n]))
-            present = [x for x in required if pieces.respell(x) in latest[n][0].text]
-            raised = dict.fromkeys(missing(n, latest[n][0]), penalty)
-            penalties[n] = dict.fromkeys(present, _NAME_PENALTIES[0]) | penalties[n] | raised
-        tables = [encode_labels(penalties[n].items(), pieces) for n in again]
-        inputs, constraint = (
-            [features[n] for n in again],
-            RequiredLabels(tables, pieces.continues_word),
+    def rescored(n: int, beam: Iterable[Hypothesis]) -> list[Hypothesis]:
+        return _ranked(_lowered(x, _MISSING_NAME_COST * len(missing(n, x.text))) for x in beam)
+
+    def penalties(n: int, text: str, penalty: int) -> dict[str, int]:
+        # Names that are present get a smaller penalty, so that the new search keeps them.
+        present = (
+            x.text for x in names.required_names(graphs[n]) if pieces.respell(x.text) in text
         )
-        searched = search(model.network, model.params, pieces, inputs, settings, [constraint])
-        latest = dict(zip(again, searched, strict=True))
-        for n, beam in latest.items():
-            new = [x for x in beam if all(x.text != old.text for old in beams[n])]
-            beams[n] = _ranked(beams[n] + rescored(n, new))[: settings.beam]
+        kept = dict.fromkeys(present, max(penalty // 2, _NAME_PENALTIES[0]))
+        return kept | dict.fromkeys(missing(n, text), penalty)
+
+    # The first search has the constraint too, with no penalties, so that both run one program.
+    first = search_rows([(n, {}) for n in range(len(graphs))])
+    beams = [rescored(n, beam) for n, beam in enumerate(first)]
+    lacking = [n for n, beam in enumerate(beams) if missing(n, beam[0].text)]
+    rows = [(n, penalties(n, first[n][0].text, x)) for n in lacking for x in _NAME_PENALTIES]
+    for (n, _), beam in zip(rows, search_rows(rows), strict=True):
+        new = (x for x in beam if all(x.text != old.text for old in beams[n]))
+        beams[n] = _ranked(beams[n] + rescored(n, new))[: settings.beam]
     return beams
 
 

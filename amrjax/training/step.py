@@ -16,8 +16,12 @@ from amrjax.features.pieces import PAD
 from amrjax.models.adapters import join, without
 from amrjax.models.network import Network, Params
 from amrjax.runtime.mesh import AXIS, make_mesh, replicated, sharded_by_rows, sharded_weights
+from amrjax.runtime.precision import matmul_precision
 from amrjax.training.objective import LossSums, compute_losses
 from amrjax.training.optimiser import make_optimiser
+
+# A GPU otherwise sums scatters in any order, and picks kernels by timing them in each process.
+_DETERMINISTIC = {"xla_gpu_deterministic_ops": True}
 
 
 class TrainState(NamedTuple):
@@ -70,6 +74,7 @@ class Trainer:
             in_shardings=(shardings, rows, full, full),
             out_shardings=(shardings, full),
             donate_argnums=0,
+            compiler_options=_DETERMINISTIC if settings.train.deterministic else None,
         )
         self.measure = jax.jit(
             self._accumulated(self._measure), in_shardings=(shardings.all_params, rows)
@@ -119,6 +124,7 @@ class Trainer:
         """
         count = self._settings.train.accumulation
 
+        @matmul_precision(self._settings.model.dtype)
         def on_device(params: Any, batch: Batch) -> Any:
             numbers = jax.lax.axis_index(AXIS) * count + jnp.arange(count)
             if count == 1:

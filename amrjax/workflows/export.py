@@ -1,11 +1,14 @@
 """Exports a model as a self-contained folder for sharing."""
 
 import dataclasses
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import jax
 
 from amrjax.config.data import AMR_DATASETS, NOT_EXPORTED, PARALLEL_DATASETS, DataSettings
+from amrjax.config.overrides import for_evaluation
 from amrjax.config.settings import Settings
 from amrjax.runtime.errors import InputError
 from amrjax.storage.config_file import read_preset, write_preset
@@ -13,13 +16,16 @@ from amrjax.storage.manifest import find_model
 from amrjax.storage.model_folder import load_model, require_new_folder, save_model
 
 
-def export(path: str, output: str, *, keep_adapter: bool = False) -> None:
+def export(
+    path: str, output: str, overrides: Mapping[str, Any], *, keep_adapter: bool = False
+) -> None:
     """Copies a model to a new folder, for sharing. Local file paths are removed from its config.
 
     Any LoRA adapter is merged into the weights. With `keep_adapter`, the folder instead holds the
-    adapter alone, in float16.
+    adapter alone, in float16. `overrides` has new values for keys such as `search.alpha`.
     """
     folder, model = require_new_folder(output), load_model(path)
+    model = dataclasses.replace(model, settings=for_evaluation(model.settings, overrides))
     if not keep_adapter:
         model = model.standalone()
     elif model.adapter:

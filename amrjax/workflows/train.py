@@ -12,7 +12,7 @@ from amrjax.config.values import from_values, to_values
 from amrjax.features.buckets import make_buckets
 from amrjax.features.plan import BatchPlan
 from amrjax.runtime import hosts
-from amrjax.runtime.compilation import enable_compilation_cache
+from amrjax.runtime.compilation import enable_compilation_cache, forgo_unshared_cache
 from amrjax.runtime.errors import AmrjaxError, InputError, Interrupted
 from amrjax.runtime.forking import require_unforked
 from amrjax.storage.config_file import read_config
@@ -79,6 +79,7 @@ def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> i
     from amrjax.training.step import host_shard
 
     enable_compilation_cache()
+    forgo_unshared_cache()
     data = _prepare_on_all_hosts(settings, work)
     dev = HeldOutSplit("dev", data.dev, ModelInfo(settings, data.vocabulary), supervised=True)
     plan = BatchPlan(make_buckets(data.store.lengths(), settings.batch), settings.seed)

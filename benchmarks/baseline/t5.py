@@ -77,8 +77,8 @@ class T5Baseline:
 
         return run
 
-    def ctranslate2(self, length: int) -> Search:
-        """Returns a beam search that uses CTranslate2."""
+    def ctranslate2(self, length: int, int8: bool = False) -> Search:
+        """Returns a beam search that uses CTranslate2, with the run's dtype or with int8."""
         import ctranslate2
 
         name, folder = self._settings.model.pretrained, Path(tempfile.mkdtemp())
@@ -86,7 +86,7 @@ class T5Baseline:
         translator = ctranslate2.Translator(
             str(folder),
             DEVICE,
-            compute_type=self._settings.model.dtype,
+            compute_type="int8" if int8 else self._settings.model.dtype,
             intra_threads=torch.get_num_threads(),
         )
         shutil.rmtree(folder)

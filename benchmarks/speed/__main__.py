@@ -38,6 +38,8 @@ COLUMNS = {
     "ratio": "{:.2f}",
     "ctranslate2_rate": "{:,.1f}",
     "ctranslate2_ratio": "{:.2f}",
+    "ctranslate2_int8_rate": "{:,.1f}",
+    "ctranslate2_int8_ratio": "{:.2f}",
     "utilisation": "{:.0%}",
     "padding": "{:.0%}",
     "peak_bytes": "{:.2e}",
@@ -66,9 +68,10 @@ def measure(
         figures |= {f"baseline_{name}": value for name, value in theirs.items()}
         figures["ratio"] = figures["rate"] / theirs["rate"]
     if with_baseline and (row["model"], row["task"]) == ("t5", "search"):
-        theirs = in_subprocess(tasks.search_ctranslate2, work, options.repeats)
-        figures |= {f"ctranslate2_{name}": value for name, value in theirs.items()}
-        figures["ctranslate2_ratio"] = figures["rate"] / theirs["rate"]
+        for peer, int8 in [("ctranslate2", False), ("ctranslate2_int8", True)]:
+            theirs = in_subprocess(tasks.search_ctranslate2, work, options.repeats, int8)
+            figures |= {f"{peer}_{name}": value for name, value in theirs.items()}
+            figures[f"{peer}_ratio"] = figures["rate"] / theirs["rate"]
     return row | {"baseline_rate": None} | figures
 
 

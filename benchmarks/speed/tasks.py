@@ -34,7 +34,7 @@ def limit(dtype: str, repeats: int) -> Figures:
     """Returns the device's peak rate in FLOP/s, measured with a large matmul in JAX."""
     x = jax.random.normal(jax.random.key(0), (size := _matrix_size(), size), dtype)
     product = jax.jit(functools.partial(jnp.matmul, preferred_element_type=jnp.float32))
-    seconds = _time(lambda: product(x, x).block_until_ready(), repeats)[1]
+    seconds = time_calls(lambda: product(x, x).block_until_ready(), repeats)[1]
     return {"device": jax.devices()[0].device_kind, "rate": 2 * size**3 / min(seconds)}
 
 
@@ -43,7 +43,7 @@ def limit_baseline(dtype: str, repeats: int) -> Figures:
     from benchmarks.baseline import running
 
     size = _matrix_size()
-    return {"rate": 2 * size**3 / min(_time(running.product(size, dtype), repeats)[1])}
+    return {"rate": 2 * size**3 / min(time_calls(running.product(size, dtype), repeats)[1])}
 
 
 def _matrix_size() -> int:
@@ -65,7 +65,7 @@ def train(work: Workload, repeats: int) -> Figures:
             state, _ = trainer.update(state, batch, step)
         jax.block_until_ready(state)
 
-    first, seconds = _time(run, repeats)
+    first, seconds = time_calls(run, repeats)
     lengths = np.concatenate([work.lengths(work.plan[step][1]) for step in steps])
     median, shapes = statistics.median(seconds), len({work.plan[s][0].lengths for s in steps})
     return _rate(_tokens(work), seconds) | {
@@ -87,15 +87,15 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
     if work.settings.model.pretrained:
         update = _t5(work).trainer()
     else:
-        update = running.trainer(running.build(_params(work), work.settings))
+        update = running.trainer(running.build(endless_params(work), work.settings))
         batches = [parts.tensors(batch, running.DEVICE) for batch in batches]
-    seconds = _time(lambda: [update(batch) for batch in batches][-1].item(), repeats)[1]
+    seconds = time_calls(lambda: [update(batch) for batch in batches][-1].item(), repeats)[1]
     return _rate(_tokens(work), seconds) | {"peak_bytes": running.peak_bytes() or _resident_bytes()}
 
 
 def search(work: Workload, repeats: int) -> Figures:
     """Measures amrjax's beam search, with outputs of a fixed length."""
-    params, pieces = _params(work), _Undecoded(work.vocabulary.pieces.proto)
+    params, pieces = endless_params(work), _Undecoded(work.vocabulary.pieces.proto)
     length = (lambda *_: _T5_LENGTH) if work.settings.model.pretrained else _output_length
 
     def run(inputs: list[Features]) -> None:
@@ -113,15 +113,15 @@ def search_baseline(work: Workload, repeats: int) -> Figures:
 
     if work.settings.model.pretrained:
         return _search_figures(_t5(work).search(_T5_LENGTH), work, repeats)
-    model = running.build(_params(work), work.settings)
+    model = running.build(endless_params(work), work.settings)
     return _search_figures(
         functools.partial(running.search, model, limit=_output_length), work, repeats
     )
 
 
-def search_ctranslate2(work: Workload, repeats: int) -> Figures:
+def search_ctranslate2(work: Workload, repeats: int, int8: bool) -> Figures:
     """Measures CTranslate2's beam search with T5."""
-    return _search_figures(_t5(work).ctranslate2(_T5_LENGTH), work, repeats)
+    return _search_figures(_t5(work).ctranslate2(_T5_LENGTH, int8), work, repeats)
 
 
 def _t5(work: Workload) -> Any:
@@ -150,12 +150,12 @@ def _search_figures(run: Callable[[list[Features]], Any], work: Workload, repeat
     """Returns a search's sentences a second in bulk, and its latency on one median input."""
     chosen = np.random.default_rng(0).permutation(len(work.features))[:_SENTENCES]
     inputs = sorted((work.features[index] for index in chosen), key=lambda x: len(x["nodes"]))
-    bulk = _time(lambda: run(inputs), repeats)[1]
-    one = _time(lambda: run([inputs[len(inputs) // 2]]), repeats)[1]
+    bulk = time_calls(lambda: run(inputs), repeats)[1]
+    one = time_calls(lambda: run([inputs[len(inputs) // 2]]), repeats)[1]
     return _rate(len(inputs), bulk) | {"latency_seconds": statistics.median(one)}
 
 
-def _params(work: Workload) -> Params:
+def endless_params(work: Workload) -> Params:
     """Returns untrained weights with which search never ends a sentence early.
 
     The end token's logit is fixed at zero, which is far below the best logit.
@@ -175,7 +175,7 @@ def _tokens(work: Workload) -> int:
     return sum(len(work.features[index]["target"]) for index in members)
 
 
-def _time(run: Callable[[], Any], repeats: int) -> tuple[float, list[float]]:
+def time_calls(run: Callable[[], Any], repeats: int) -> tuple[float, list[float]]:
     """Returns the seconds of a first call, and the mean seconds of a call in each repeat."""
 
     def mean(min_seconds: float) -> float:

@@ -1,5 +1,6 @@
 """The workload that is timed: a preset's network, and batches from a corpus or random graphs."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from amrjax.graphs import tokens
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.models.network import Network
+from amrjax.storage.built_in import GENERATOR
+from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
 from benchmarks.speed.work import training_flops
 
@@ -34,11 +37,11 @@ PRESETS = {
     ("t5", "small"): "t5_small:plain",
     ("t5_backparsing", "small"): "t5_small",
     ("t5_adapter", "small"): "t5_open:plain",
+    ("t5_open", "small"): "t5_open",
 }
 _MATCH_BASELINES = [
     f"--config.{x}"
     for x in (
-        "data.train=unused",
         "model.copy=False",
         "model.feedback=paper",
         "model.layout=text",
@@ -66,6 +69,13 @@ class Workload(NamedTuple):
         bucket, members = self.plan[step]
         return collate([self.features[index] for index in members], bucket.rows, bucket.lengths)
 
+    def with_batches_of(self, tokens: int) -> "Workload":
+        """Returns the same workload in batches of this many target subwords."""
+        batch = dataclasses.replace(self.settings.batch, tokens=tokens, max_rows=0)
+        buckets = make_buckets(self.lengths(np.arange(len(self.features))), batch)
+        settings = dataclasses.replace(self.settings, batch=batch)
+        return self._replace(settings=settings, buckets=buckets)
+
     def lengths(self, members: np.ndarray) -> np.ndarray:
         """Returns the `Lengths` of these examples, one row for each."""
         return np.array([Lengths.of(self.features[index]) for index in members])
@@ -90,12 +100,17 @@ def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -
 
     The network's embedding tables have the preset's full size, even if the corpus cannot fill them.
     """
-    settings = resolve(PRESETS[model, size], [*_MATCH_BASELINES, *flags]).settings
+    # The built-in generator has no baseline, and its folder describes T5 without a download.
+    built_in = read_model_info(GENERATOR).vocabulary.backbone if model == "t5_open" else None
+    matching = [] if built_in else _MATCH_BASELINES
+    settings = resolve(
+        PRESETS[model, size], ["--config.data.train=unused", *matching, *flags]
+    ).settings
     examples = list(_read(corpus) if corpus else _random_examples())
     if "source" in settings.model.encoders:  # A sentence stands in for its own translation.
         examples = [Example(x.id, x.graph, x.target, x.target) for x in examples]
     examples = list(map(task_of(settings).preprocessor, examples))
-    spec, backbone = FeatureSpec.of(settings), open_backbone(settings.model)
+    spec, backbone = FeatureSpec.of(settings), built_in or open_backbone(settings.model)
     vocabulary = learn_vocabulary(examples, Aligner(), spec, backbone)
     network, limits = Network.of(settings, vocabulary), settings.features
     sizes = network.sizes._replace(labels=limits.arc_labels + 1, nodes=limits.node_words + 2)

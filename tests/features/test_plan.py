@@ -18,6 +18,14 @@ def test_each_example_fits_its_one_bucket():
         assert rows in (4, 8, 12) and rows * capacity.target <= 512
 
 
+def test_lengths_can_be_padded_to_a_multiple():
+    for members, _, capacity in make_buckets(LENGTHS, BatchSettings(length_multiple=8)):
+        assert all(x % 8 == 0 for x in capacity)
+        assert (capacity - LENGTHS[members].max(0) < 8).all() and (
+            LENGTHS[members] <= capacity
+        ).all()
+
+
 def test_batches_are_full_and_every_example_is_seen_about_as_often():
     plan, seen = BatchPlan(BUCKETS, 0), Counter()
     for step in range(round(10 * plan.steps_per_epoch)):

@@ -111,3 +111,16 @@ def test_an_export_and_an_average_stand_alone(folder, run, tmp_path, monkeypatch
         assert scores(tmp_path / name) == pytest.approx(expected, rel=1e-5)
     for path in (tmp_path / "export").iterdir():
         assert folder.name.encode() not in path.read_bytes()
+
+
+def test_an_adapter_is_exported_alone_in_half_precision_with_new_settings(folder, run, tmp_path):
+    command = ("export", "--model", folder / "run", "--keep-adapter", "--output", tmp_path / "a")
+    assert "but not model.width" in run(*command, "--config.model.width=8").err
+    assert not run(*command, "--config.search.alpha=0.5").failed
+    before, after = (
+        safetensors.numpy.load_file(x / "weights.safetensors")
+        for x in (folder / "run" / "model", tmp_path / "a")
+    )
+    assert before.keys() == after.keys() and {str(x.dtype) for x in after.values()} == {"float16"}
+    assert load_model(tmp_path / "a").settings.search.alpha == 0.5
+    assert scores(tmp_path / "a") == pytest.approx(scores(folder / "run"), rel=0.01)

@@ -34,6 +34,19 @@ def test_the_step_and_search_lower_for_accelerators_with_no_call_to_the_host(nam
             assert not re.search(r"callback|stablehlo\.(send|recv|infeed|outfeed)", text)
 
 
+def test_every_product_of_a_float32_model_has_full_precision_on_a_tpu():
+    model = system(FULL, "--config.model.dtype=float32")
+    trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
+    searching = (model.network, model.params, model.batch, limits, 9, model.settings.search)
+    for function, arguments in [
+        (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0)),
+        (search_batch, searching),
+    ]:
+        text = jax.export.export(function, platforms=["tpu"])(*arguments).mlir_module()
+        products = re.findall(r"stablehlo\.dot_general.*", text)
+        assert products and all("HIGHEST" in x for x in products)
+
+
 @pytest.mark.parametrize("name", [FULL, "dual2seq_small"])
 def test_accumulated_halves_and_rematerialising_give_the_same_gradient(name):
     def first_moments(*flags):

@@ -1,0 +1,87 @@
+"""Chooses the shapes of inference's batches.
+
+Each shape is a program to compile, which for T5 on a CPU takes as long as searching a hundred
+inputs. So a job uses one shape for each padded length, and there are few lengths.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from amrjax.features.batch import Lengths
+from amrjax.features.buckets import Bucket
+from amrjax.models.network import Network
+
+SHORTEST = 16
+_LARGE = 512
+_BULK = 256  # This many inputs of one length save more time than their own program costs.
+_ROWS_STEP = 8  # A batch that is not full has 1, 8, 64 or 512 rows on each device.
+_POSITIONS_ON_A_CPU, _USUAL_BEAM = 512, 5
+_MOST_ROWS = 1_024
+_SHARE_OF_MEMORY = 0.25  # Two batches run at once, and the estimate of their size is rough.
+
+
+class Shapes(NamedTuple):
+    """The rule for the batch shapes of one network on some devices.
+
+    Attributes:
+        network: The network that the batches are for.
+        devices: The devices over which each batch's rows are sharded.
+        beam: The number of hypotheses in each row.
+        min_length: A shorter input is padded to this length, unless there are many like it.
+    """
+
+    network: Network
+    devices: Sequence[Any]
+    beam: int
+    min_length: int
+
+    def batches(self, sizes: Sequence[Lengths]) -> Iterator[Bucket]:
+        """Groups inputs of similar size into batches, and yields the longest batches first.
+
+        That order keeps one thread from being left with a slow batch at the end.
+        """
+        by_length, groups = defaultdict(list), defaultdict(list)
+        for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+            by_length[round_up(max(sizes[index][:3]), SHORTEST)].append(index)
+        for size, members in by_length.items():
+            groups[size if len(members) >= _BULK else max(size, self.min_length)] += members
+        for size, members in groups.items():
+            on_each = math.ceil(len(members) / len(self.devices))
+            choices = self.row_counts(size)
+            rows = next((x for x in choices if x >= on_each), choices[-1]) * len(self.devices)
+            largest = Lengths(*np.max([sizes[index] for index in members], 0).tolist())
+            edges, labels = round_up(largest.edges, 2 * size), round_up(largest.labels, size)
+            capacity = Lengths(size, size, size, edges, 0, labels)
+            for start in range(0, len(members), rows):
+                yield Bucket(np.array(members[start : start + rows]), rows, capacity)
+
+    def row_counts(self, size: int) -> list[int]:
+        """Returns the numbers of rows on each device that a batch of this length may have."""
+        most = self._most_rows(size)
+        return [_ROWS_STEP**n for n in range(4) if 2 * _ROWS_STEP**n < most] + [most]
+
+    def _most_rows(self, size: int) -> int:
+        if not (memory := (self.devices[0].memory_stats() or {}).get("bytes_limit")):
+            # On a CPU, more hypotheses are no faster, and more rows wait for the longest.
+            return max(_POSITIONS_ON_A_CPU * max(_USUAL_BEAM // self.beam, 1) // size, 1)
+        fitting = int(_SHARE_OF_MEMORY * memory / self._bytes_per_row(size))
+        return min(1 << max(fitting, 1).bit_length() - 1, _MOST_ROWS)
+
+    def _bytes_per_row(self, size: int) -> int:
+        """Estimates a row's memory: scores of subwords, cached keys and values, and relations."""
+        s, longest_output = self.network.settings, 3 * size
+        cache = 2 * s.decoder_layers * s.width * longest_output
+        pairs = size * size * (s.relation_width + s.heads)
+        return 4 * (self.beam * (4 * self.network.sizes.pieces + 2 * cache) + 4 * pairs)
+
+
+def round_up(size: int, minimum: int) -> int:
+    """Rounds a size up to a power of two, or to `minimum` if that is larger.
+
+    A large size is rounded up less, because memory grows with its square.
+    """
+    return max(minimum, min(1 << (size - 1).bit_length(), math.ceil(size / _LARGE) * _LARGE))

@@ -1,0 +1,109 @@
+"""The round trip and rewriting, with tables in place of the generator's and the parser's search."""
+
+import json
+
+import pytest
+
+import amrjax
+from amrjax.decoding.search import Hypothesis
+from amrjax.faithfulness.differences import word_triples
+from amrjax.formats.amr import read_graph
+from amrjax.tasks.parsing import EMPTY_GRAPH
+from tests import corpus
+
+SEES = "(s / see-01 :ARG0 (c / cat) :ARG1 (d / dog))"
+IS_SEEN = "(s / see-01 :ARG0 (d / dog) :ARG1 (c / cat))"
+PARSES = {
+    "The dog sees the cat.": IS_SEEN,
+    "The cat sees the dog.": SEES,
+    "The cat does not see the dog.": corpus.GRAPHS[1],
+    "The cats did not see the dog.": corpus.GRAPHS[1],
+    "The cat did not see the dog.": corpus.GRAPHS[1],
+    "The cat saw the dog.": SEES,
+    "The dog is seen by the cat.": SEES,
+    "It rains.": corpus.GRAPHS[4],
+    "The cat saw 3 dogs.": SEES,
+}
+CANDIDATES = [*PARSES][:7]
+
+
+@pytest.fixture(autouse=True)
+def _tables(monkeypatch):
+    def parse(self, sentences, beam=None):
+        return [PARSES.get(x, EMPTY_GRAPH) for x in sentences]
+
+    def search(network, params, pieces, inputs, *_):
+        return [[Hypothesis(x, -0.1 * n) for n, x in enumerate(CANDIDATES)] for _ in inputs]
+
+    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.parse", parse)
+    monkeypatch.setattr("amrjax.tasks.postprocess.search", search)
+
+
+def test_the_round_trip_prefers_the_sentence_that_parses_back(generator, run):
+    command = ("generate", "--model", generator, "--format=jsonl", "--nbest=7")
+    plain = json.loads(run(*command, stdin=SEES).out)
+    assert plain["text"] == "The dog sees the cat." and "round_trip" not in plain
+    checked = json.loads(run(*command, "--round-trip", stdin=SEES).out)
+    assert [checked[x] for x in ("text", "round_trip", "doubtful")] == [CANDIDATES[1], 100, False]
+    assert {x["text"] for x in checked["nbest"] if not x["doubtful"]} == {
+        text for text in CANDIDATES if PARSES[text] == SEES
+    }
+    assert amrjax.load(generator).generate([SEES], round_trip=True) == [CANDIDATES[1]]
+
+
+def test_an_explanation_names_what_the_parse_has_turned_or_added(generator):
+    model = amrjax.load(generator)
+    swapped, negated = model.explain([SEES] * 2, [CANDIDATES[0], CANDIDATES[2]], round_trip=True)
+    assert swapped.doubtful and [x.text for x in swapped.turned] == ["see"]
+    assert swapped.triples.turned == [("see", ":ARG0", "cat"), ("see", ":ARG1", "dog")]
+    fields = json.loads(json.dumps(negated.to_dict()))
+    assert fields["triples"] == {"lost": [], "added": [["see", ":polarity", "-"]], "turned": []}
+    assert fields["added"] == [{"kind": "negation", "text": "not", "words": [3]}]
+
+
+@pytest.mark.parametrize(
+    ("edit", "source", "expected"),
+    [
+        ("negate", "The cat saw the dog.", "The cat did not see the dog."),
+        ("negate", "The cat sees the dog.", "The cat does not see the dog."),
+        ("negate", "The cat did not see the dog.", "The cat saw the dog."),
+        ("swap", "The cat sees the dog.", "The dog sees the cat."),
+        ("paraphrase", "The cat sees the dog.", "The dog is seen by the cat."),
+    ],
+)
+def test_a_result_shows_its_edit_in_the_tense_and_number_of_its_source(
+    generator, edit, source, expected
+):
+    assert amrjax.load(generator).rewrite([source], edit) == [expected]
+
+
+def test_a_line_that_fails_is_empty_and_says_why(generator, run):
+    lines = ["It rains.", "", "🙂", "x" * 10_001, "The cat saw 3 dogs.", "The cat sees the dog."]
+    command = ("rewrite", "--edit=swap", "--model", generator)
+    failed, out, err = run(*command, "--nbest=2", stdin=corpus.lines(lines))
+    assert not failed and out.split("\n") == [""] * 10 + ["The dog sees the cat.", "", ""]
+    causes = {1: "no predicate has two", 3: "no graph", 4: "10,001", 5: "lost the number '3'"}
+    assert len(err.splitlines()) == len(causes)
+    for (number, cause), line in zip(causes.items(), err.splitlines(), strict=True):
+        assert line.startswith(f"<stdin>:{number}: warning: ") and cause in line
+    out = run(*command, "--format=jsonl", stdin=corpus.lines(lines)).out
+    first, *_, last = map(json.loads, out.splitlines())
+    assert (first["text"], first["graph"], first["round_trip"]) == ("", None, None)
+    assert (last["id"], last["sentence"], last["round_trip"]) == ("6", lines[-1], 100)
+    assert word_triples(read_graph(last["graph"])) == word_triples(read_graph(IS_SEEN))
+
+
+def test_a_users_edit_is_checked_too(generator, caplog):
+    model, source = amrjax.load(generator), ["The cat sees the dog."]
+
+    def negated_twice(graph):
+        return amrjax.edits.negate(amrjax.edits.negate(graph))
+
+    assert model.rewrite(source, amrjax.edits.swap) == ["The dog sees the cat."]
+    assert model.rewrite(source, lambda x: amrjax.edits.replace_concept(x, "goat")) == [""]
+    assert model.rewrite(source, negated_twice) == [""]
+    assert "lacks the concept 'goat'" in caplog.text and "did not change the graph" in caplog.text
+    with pytest.raises(TypeError, match="returned a NoneType"):
+        model.rewrite(source, lambda _: None)
+    with pytest.raises(amrjax.AmrjaxError, match="one of paraphrase, negate, swap"):
+        model.rewrite(source, "reverse")

@@ -1,0 +1,48 @@
+import pytest
+
+import amrjax
+from amrjax.datasets import parsed_corpus
+from amrjax.datasets.splits import open_split
+from amrjax.tasks.registry import task_of
+from amrjax.tasks.sentence_parser import SentenceParser
+from tests import corpus
+
+
+@pytest.fixture
+def plain_text(tmp_path, monkeypatch):
+    """Returns a Dual2seq task whose data has no graphs."""
+    monkeypatch.setenv("AMRJAX_CACHE", str(tmp_path / "cache"))
+    prefix = corpus.write_parallel(tmp_path)
+    prefix.with_suffix(".amr").unlink()
+    flags = corpus.flags(data={"train": prefix, "dev": prefix})
+    return task_of(corpus.settings_of("dual2seq_small", flags))
+
+
+def test_each_sentence_is_parsed_once_though_parsing_is_interrupted(plain_text, monkeypatch):
+    parsed, interruptions = [], [KeyboardInterrupt]
+
+    def parse(self, sentences):
+        if parsed and interruptions:
+            raise interruptions.pop()
+        parsed.extend(sentences)
+        return [corpus.GRAPHS[corpus.ENGLISH.index(x)] for x in sentences]
+
+    monkeypatch.setattr(SentenceParser, "parse", parse)
+    monkeypatch.setattr(parsed_corpus, "_CHUNK", 4)
+    with pytest.raises(KeyboardInterrupt):
+        open_split(plain_text, "train")
+    for name in ("train", "dev"):
+        found = [(x.graph, x.target) for x in open_split(plain_text, name)]
+        assert found == [
+            (x.graph, y) for x, y in zip(corpus.examples(), corpus.GERMAN, strict=True)
+        ]
+    assert parsed == corpus.ENGLISH
+
+
+def test_files_of_different_lengths_are_refused_before_any_parsing(
+    plain_text, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(SentenceParser, "parse", None)
+    (tmp_path / "data.de").write_text(corpus.lines(corpus.GERMAN[1:]), "utf-8")
+    with pytest.raises(amrjax.InputError, match="5"):
+        open_split(plain_text, "train")

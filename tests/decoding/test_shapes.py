@@ -1,0 +1,42 @@
+import types
+
+import numpy as np
+
+import amrjax
+from amrjax.decoding.shapes import Shapes
+from amrjax.features.batch import Lengths
+from amrjax.runtime import programs
+from tests import corpus
+from tests.models.systems import FULL, system
+
+
+def shapes_of(lengths, memory=None, min_length=16):
+    device = types.SimpleNamespace(memory_stats=lambda: memory and {"bytes_limit": memory})
+    rule = Shapes(system(FULL).network, [device], 5, min_length)
+    batches = list(rule.batches([Lengths(0, int(x), 0, 0, 0) for x in lengths]))
+    assert sorted(np.concatenate([x.members for x in batches])) == [*range(len(lengths))]
+    assert all(lengths[n] <= x.lengths.nodes for x in batches for n in x.members)
+    return {(x.rows, x.lengths.nodes) for x in batches}
+
+
+def test_a_small_job_has_few_shapes_and_a_large_one_has_little_padding():
+    assert shapes_of(range(3, 103), min_length=64) == {(8, 64), (4, 128)}
+    assert shapes_of([5], min_length=64) == {(1, 64)}
+    assert shapes_of([5] * 300 + [20] * 3, min_length=64) == {(32, 16), (8, 64)}
+
+
+def test_an_accelerators_batches_grow_with_its_memory():
+    ((small, _),), ((large, _),) = (shapes_of([30] * 5_000, x) for x in (2**28, 2**31))
+    assert 16 < small < large
+    assert shapes_of([30] * 3, 2**31) == {(8, 32)}
+
+
+def test_nothing_is_compiled_after_warming_up_not_even_to_find_a_missing_name(
+    generator, monkeypatch
+):
+    model = amrjax.load(generator)
+    model.warm_up(16)
+    monkeypatch.setattr(programs, "_compile", None)
+    monkeypatch.setattr("amrjax.faithfulness.names.missing_names", lambda *_: ["Q"])
+    for count in (1, 3, 40):
+        assert len(model.generate([corpus.GRAPHS[4]] * count)) == count
