@@ -13,7 +13,8 @@ $(INSTALLED): requirements.txt pyproject.toml
 	touch $@
 
 demo: $(INSTALLED)
-	$(BIN)/amrjax demo --workdir runs/demo
+	@grep -v "^#" docs/graphs.amr && echo
+	$(BIN)/amrjax generate --input docs/graphs.amr
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -40,8 +40,6 @@ def test_translate(translator):
         *corpus.GERMAN,
         "",
     ]
-    with pytest.raises(amrjax.AmrjaxError, match="needs AMR graphs in PENMAN"):
-        model.translate(corpus.ENGLISH)
     with pytest.raises(amrjax.InputError, match="sentences has 6 items, graphs has 5"):
         model.translate(corpus.ENGLISH, corpus.GRAPHS[:5])
     with pytest.raises(amrjax.AmrjaxError, match="use translate"):

@@ -26,6 +26,7 @@ class SearchSettings:
     require_names: bool = False
     rerank: bool = False
     frame_penalty: Weight = 3.0
+    int8: bool = False
     min_padded_length: Annotated[int, Ge(16), Le(512), MultipleOf(16)] = 16
 
 

@@ -63,6 +63,10 @@ class Settings:
             require(not translates, f"{data.dataset} has no source sentences to translate")
         require(not (translates and self.search.rerank), "search.rerank is not for translation")
         require(translates or data.graphs == "amr", f"{self.task} reads PENMAN: data.graphs is amr")
+        require(
+            not self.search.int8 or self.model.decoder == "transformer",
+            "search.int8 is for a Transformer decoder",
+        )
         scores = ("smatch", "loss") if self.model.writes_graphs else ("bleu", "chrf", "loss")
         require(
             self.train.select_by in scores,

@@ -57,7 +57,7 @@ def prefixed_files(
         data.target_language,
         *([FORMATS[kind].suffix] if kind else []),
     ]
-    paths = []
+    paths: list[str] = []
     for suffix in suffixes:
         choices = get_args(Container) if suffix == kind == "amr" else [suffix]
         names = [f"{prefix}.{choice}{packing}" for choice in choices for packing in ("", ".gz")]

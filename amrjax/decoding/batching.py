@@ -29,12 +29,13 @@ def map_batches(
     shapes: Shapes,
     inputs: Sequence[Features],
     description: str,
+    job_size: int = 0,
 ) -> list[T]:
     """Runs `program` on batches of the inputs, and returns one result for each input.
 
     An input's result is its row of each array that `program` returns.
 
-    `description` labels the progress bar.
+    `description` labels the progress bar. `job_size` is as in `Shapes.batches`.
     """
     require_unforked()
     devices = shapes.devices
@@ -47,7 +48,7 @@ def map_batches(
         return {x: jax.tree.map(lambda y, n=n: y[n], arrays) for n, x in enumerate(members)}
 
     results: dict[int, T] = {}
-    buckets = shapes.batches([Lengths.of(x) for x in inputs])
+    buckets = shapes.batches([Lengths.of(x) for x in inputs], job_size)
     # Programs over several devices run one at a time, or they could wait for each other's devices.
     threads = _CONCURRENT_BATCHES if len(devices) == 1 else 1
     with (

@@ -76,6 +76,7 @@ def search(
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
     limit_of: LengthLimit = length_limit,
+    job_size: int = 0,
 ) -> list[list[Hypothesis]]:
     """Returns each input's hypotheses as text, best first. See `search_ids`."""
 
@@ -83,7 +84,7 @@ def search(
         # Byte pieces can spell a line break, which would shift every later line of the output.
         return " ".join(pieces.decode(ids).replace("\0", "").splitlines()).strip()
 
-    beams = search_ids(network, params, inputs, settings, constraints, limit_of)
+    beams = search_ids(network, params, inputs, settings, constraints, limit_of, job_size)
     return [[Hypothesis(to_text(x.ids), x.score, x.truncated) for x in beam] for beam in beams]
 
 
@@ -94,12 +95,14 @@ def search_ids(
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
     limit_of: LengthLimit = length_limit,
+    job_size: int = 0,
 ) -> list[list[Written]]:
     """Returns each input's hypotheses as ids, best first.
 
     `constraints` apply after `search.no_repeat`. `limit_of` gives the most subwords to write
-    for an input, and must not fall as the input grows.
+    for an input, and must not fall as the input grows. `job_size` is as in `Shapes.batches`.
     """
+    network = network.with_int8() if settings.int8 else network
     limits = np.array([limit_of(Lengths.of(x), settings) for x in inputs], np.int32)
     constraints = [NoRepeat(settings.no_repeat)] * bool(settings.no_repeat) + [*constraints]
 
@@ -112,7 +115,7 @@ def search_ids(
         return Beam(*run_compiled(search_batch, static, store=store, params=params, **arguments))
 
     shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
-    beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching")
+    beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching", job_size)
     return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
 

@@ -18,9 +18,11 @@ from amrjax.models.network import Network
 SHORTEST = 16
 _LARGE = 512
 _BULK = 256  # This many inputs of one length save more time than their own program costs.
-_ROWS_STEP = 8  # A batch that is not full has 1, 8, 64 or 512 rows on each device.
+_ONE_BY_ONE = 4  # A job of up to this many inputs a device has batches of one row.
+_ROW_COUNTS, _MOST_ROWS = (1, 32, 256), 1_024
 _POSITIONS_ON_A_CPU, _USUAL_BEAM = 512, 5
-_MOST_ROWS = 1_024
+# A CPU multiplies a wide layer's weights efficiently only with about this many hypotheses.
+_WIDE, _HYPOTHESES_IF_WIDE = 500, 160
 _SHARE_OF_MEMORY = 0.25  # Two batches run at once, and the estimate of their size is rough.
 
 
@@ -39,18 +41,20 @@ class Shapes(NamedTuple):
     beam: int
     min_length: int
 
-    def batches(self, sizes: Sequence[Lengths]) -> Iterator[Bucket]:
+    def batches(self, sizes: Sequence[Lengths], job_size: int = 0) -> Iterator[Bucket]:
         """Groups inputs of similar size into batches, and yields the longest batches first.
 
-        That order keeps one thread from being left with a slow batch at the end.
+        That order keeps one thread from being left with a slow batch at the end. If the inputs are
+        part of a job that has run already, `job_size` gives them that job's shapes.
         """
-        by_length, groups = defaultdict(list), defaultdict(list)
+        by_length, groups = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
         for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
             by_length[round_up(max(sizes[index][:3]), SHORTEST)].append(index)
         for size, members in by_length.items():
             groups[size if len(members) >= _BULK else max(size, self.min_length)] += members
+        on_each = math.ceil((job_size or len(sizes)) / len(self.devices))
+        on_each = 1 if on_each <= _ONE_BY_ONE else on_each
         for size, members in groups.items():
-            on_each = math.ceil(len(members) / len(self.devices))
             choices = self.row_counts(size)
             rows = next((x for x in choices if x >= on_each), choices[-1]) * len(self.devices)
             largest = Lengths(*np.max([sizes[index] for index in members], 0).tolist())
@@ -62,12 +66,19 @@ class Shapes(NamedTuple):
     def row_counts(self, size: int) -> list[int]:
         """Returns the numbers of rows on each device that a batch of this length may have."""
         most = self._most_rows(size)
-        return [_ROWS_STEP**n for n in range(4) if 2 * _ROWS_STEP**n < most] + [most]
+        return [x for x in _ROW_COUNTS if x < most] + [most]
+
+    def job_with(self, rows: int) -> int:
+        """Returns a number of inputs whose batches have this many rows on each device."""
+        return len(self.devices) * (1 if rows == 1 else max(rows, _ONE_BY_ONE + 1))
 
     def _most_rows(self, size: int) -> int:
         if not (memory := (self.devices[0].memory_stats() or {}).get("bytes_limit")):
             # On a CPU, more hypotheses are no faster, and more rows wait for the longest.
-            return max(_POSITIONS_ON_A_CPU * max(_USUAL_BEAM // self.beam, 1) // size, 1)
+            rows = _POSITIONS_ON_A_CPU * max(_USUAL_BEAM // self.beam, 1) // size
+            if self.network.settings.width >= _WIDE:
+                rows = min(4 * rows, _HYPOTHESES_IF_WIDE // self.beam)
+            return max(rows, 1)
         fitting = int(_SHARE_OF_MEMORY * memory / self._bytes_per_row(size))
         return min(1 << max(fitting, 1).bit_length() - 1, _MOST_ROWS)
 

@@ -2,21 +2,28 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from amrjax.alignment import english
-from amrjax.alignment.matching import RELATED, fold, has_initials_or_adjective, match_scores, stem
+from amrjax.alignment.matching import (
+    RELATED,
+    fold,
+    has_initials_or_adjective,
+    has_negative_affix,
+    match_scores,
+    stem,
+)
 from amrjax.faithfulness.strings import Matches
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.graphs.content import Kind, names
 from amrjax.graphs.graph import Graph
 
-# English can word each of these concepts with a negation, as in `no matter` or `whether or not`.
-_NEGATIVE_CONCEPTS = frozenset(
-    """0 amr-choice except instead-of lack no-matter regardless request-confirmation
-    truth-value""".split()
+# English can word each of these labels with a negation, as in `no apples` or `, isn't it?`.
+_NEGATIVE_LABELS = english.NEGATIONS | frozenset(
+    "0 except instead-of lack request-confirmation".split()
 )
+_IDIOMS = {("not", "only"), ("no", "matter"), ("or", "not")}
 _ALSO_OTHER_WORDS = frozenset("one once twice both first second third".split())
 _NUMBER_WORDS = (english.NUMBERS.keys() | english.SCALES.keys()) - _ALSO_OTHER_WORDS
 _TITLES = frozenset("mr mrs ms dr ok okay tv am pm a.m p.m".split())
@@ -59,17 +66,20 @@ def find_additions(
 
 def _new_negations(
     graph: Graph, words: Sequence[str], free: Sequence[int], matches: Matches
-) -> Iterator[int]:
-    """Yields the unmatched negation words that are more than the graph can account for."""
-    spare = sum(
-        label in _NEGATIVE_CONCEPTS
-        or (node not in matches.node_words and (label == "-" or label in english.NEGATIONS))
-        for node, label in enumerate(graph.words())
-    )
+) -> list[int]:
+    """Returns the negation words that are more than the graph can account for."""
+    labels, matched, unclaimed = graph.words(), matches.node_words, {*free}
+    spare = sum(x in _NEGATIVE_LABELS and n not in matched for n, x in enumerate(labels))
+    for parent, _, child, _ in (x for x in graph.edges if labels[x.child] == "-"):
+        if any(has_negative_affix(fold(labels[parent]), words[n]) for n in matched.get(parent, ())):
+            unclaimed.update(matched.get(child, ()))  # In `not unhurt`, the affix has said it.
+        else:
+            spare += child not in matched
+    for first, pair in enumerate(itertools.pairwise(words)):
+        unclaimed -= {first, first + 1} if pair in _IDIOMS else set()
     # A second negation word may only continue the first, as in `neither ... nor`.
     repeats = {"nor", "neither"} if sum(x in english.NEGATIONS for x in words) > 1 else set()
-    negations = [n for n in free if words[n] in english.NEGATIONS - repeats]
-    yield from [n for n in negations if words[n + 1 : n + 2] != ["only"]][spare:]
+    return [n for n in sorted(unclaimed) if words[n] in english.NEGATIONS - repeats][spare:]
 
 
 def _is_new_number(graph: Graph, word: str) -> bool:

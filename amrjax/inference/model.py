@@ -318,4 +318,4 @@ class Model:
 def _parser(model: Model | None) -> SentenceParser | None:
     if not isinstance(model, Model | None):
         raise TypeError("a parser must be a Model, such as `amrjax.load` returns")
-    return model and SentenceParser(model._trained)
+    return None if model is None else SentenceParser(model._trained)

@@ -24,7 +24,7 @@ def warm_up(model: TrainedModel, settings: SearchSettings, max_length: int) -> N
         example = _example(max(bisect.bisect_right(range(1, size + 1), size, key=length), 1))
         features = model.featuriser.inputs(example)
         for rows in shapes.row_counts(size):
-            count = rows * len(shapes.devices)
+            count = shapes.job_with(rows)
             task.decode(model, [example] * count, [features] * count)
 
 

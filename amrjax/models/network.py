@@ -168,6 +168,11 @@ class Network(nn.Module):
         return self.pointer.keys(memories[-1], labels), labels
 
     @nn.nowrap
+    def with_int8(self) -> "Network":
+        """Returns the network whose Transformer decoder takes its steps with 8-bit weights."""
+        return self.clone(settings=dataclasses.replace(self.settings, int8=True))
+
+    @nn.nowrap
     def predict(self, params: Params, batch: Batch, key: PRNGKeyArray | None = None) -> Predictions:
         """Runs the network with these weights. Dropout is applied only if a PRNG key is given."""
         return self.bind({"params": params}, rngs={} if key is None else {"dropout": key})(batch)

@@ -23,6 +23,7 @@ from amrjax.models.decoder_layer import DecoderLayer, NodeRelations
 from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
 from amrjax.models.layers import KeysValues, stack
+from amrjax.models.ops import int8
 from amrjax.models.ops.dropout import dropout
 from amrjax.models.positions import States
 from amrjax.models.word_aware_feedback import AlignmentState, GraphConstants, WordAwareFeedback
@@ -40,6 +41,7 @@ class _Shared(NamedTuple):
     cross: list[list[KeysValues]]
     past: list[KeysValues]
     graph: GraphConstants | None
+    output: int8.Quantised | None
 
 
 class _Beams(NamedTuple):
@@ -122,6 +124,11 @@ class TransformerDecoder(nn.Module):
         ]
         layer = DecoderLayer(s, parent=None)
         cross = [layer.apply(w, memories, method="project_memories") for w in weights]
+        output = None
+        if s.int8:
+            weights = [w | {int8.COLLECTION: int8.quantise_kernels(w["params"])} for w in weights]
+            untied = None if s.tied_output else self.variables["params"]["output"]["kernel"]
+            output = int8.Quantised.of(self.pieces.table.T if untied is None else untied)
         slots = jnp.zeros((rows, s.heads, length * beam, s.head_width), s.dtype)
         arc_keys = jnp.zeros((rows, beam, length, s.biaffine_width))
         graph, parse, alignments = None, None, None
@@ -136,7 +143,7 @@ class TransformerDecoder(nn.Module):
             parse = Parse(*(jnp.zeros((rows, beam, size)) for size in sizes))
         past = [KeysValues(slots.mT, slots)] * s.decoder_layers
         return Cache(
-            _Shared(memories, weights, cross, past, graph),  # type: ignore[arg-type]
+            _Shared(memories, weights, cross, past, graph, output),  # type: ignore[arg-type]
             _Beams(
                 jnp.zeros((rows, beam, length * beam), bool),
                 jnp.zeros((rows, beam, length), jnp.int32),
@@ -163,7 +170,7 @@ class TransformerDecoder(nn.Module):
             arguments = (states, shared.memories, cross, old, visible, slot, bias, relations)
             states, attention, new = layer.apply(weights, *arguments, method="step")  # type: ignore[misc]
             past.append(new)
-        logits, states = self._read_out(states)
+        logits, states = self._read_out(states, shared.output)
         step, parse = (
             Step(logits, attention, states=states),
             beams.parse and beams.parse._replace(nodes=attention),
@@ -227,11 +234,17 @@ class TransformerDecoder(nn.Module):
             terms.append(self.feedback.edge_term(parse, table, words))
         return sum(dropout(self, term, s.feedback_dropout) for term in terms)
 
-    def _read_out(self, states: States) -> tuple[Float[Array, "batch queries pieces"], States]:
+    def _read_out(
+        self, states: States, quantised: int8.Quantised | None = None
+    ) -> tuple[Float[Array, "batch queries pieces"], States]:
         """Returns the logits, and the states that the back-parsing heads read."""
         s, states = self.settings, self.norm(states)
         scaled = dropout(self, states, s.final_dropout) * s.output_scale
-        logits = self.pieces.logits(scaled) if s.tied_output else self.output(scaled)
+        if quantised is None:
+            logits = self.pieces.logits(scaled) if s.tied_output else self.output(scaled)
+        else:
+            biases = {} if s.tied_output else self.variables["params"]["output"]
+            logits = quantised.project(scaled) + biases.get("bias", 0)
         if self.symbols is not None:
             of_symbols = self.symbols.logits(scaled) * s.symbol_scale / s.embedding_scale
             logits = jnp.concatenate([logits, of_symbols], -1)

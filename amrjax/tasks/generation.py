@@ -8,9 +8,9 @@ from amrjax.features.protocol import AlignmentTokeniser, Preprocessor
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import Inputs
 from amrjax.graphs.example import Example
-from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.errors import InputError
 from amrjax.tasks.base import Output, truncation_warnings
-from amrjax.tasks.penman_task import NO_OTHER_GRAPHS, PenmanTask
+from amrjax.tasks.penman_task import PenmanTask
 
 if TYPE_CHECKING:
     from amrjax.evaluation.preservation import Preservation
@@ -31,15 +31,7 @@ class Generation(PenmanTask):
         tokeniser = AlignmentTokeniser() if features.tokenise else None
         return Preprocessor(tokeniser, lowercase=features.lowercase)
 
-    def check_examples(self, examples: Sequence[Example], model: str) -> None:
-        if examples[0].source is not None:
-            raise InputError(model, None, "this model takes --graphs alone")
-
-    def read_inputs(
-        self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
-    ) -> Iterable[Entry | InputError]:
-        if graphs:
-            raise AmrjaxError(f"{graphs_argument} {NO_OTHER_GRAPHS}")
+    def read_alone(self, inputs: Inputs) -> Iterable[Entry | InputError]:
         return inputs.graphs("amr").items
 
     def decode(

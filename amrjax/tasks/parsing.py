@@ -20,9 +20,9 @@ from amrjax.formats.penman_writer import to_penman
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import split, tokenise
-from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.errors import InputError
 from amrjax.tasks.base import Output
-from amrjax.tasks.penman_task import NO_OTHER_GRAPHS, PenmanTask
+from amrjax.tasks.penman_task import PenmanTask
 
 if TYPE_CHECKING:
     from amrjax.decoding.grammar import GraphGrammar
@@ -46,15 +46,7 @@ class Parsing(PenmanTask):
     def preprocessor(self) -> Preprocessor:
         return Preprocessor(sentence_is_source=True)
 
-    def check_examples(self, examples: Sequence[Example], model: str) -> None:
-        if examples[0].source is not None:
-            raise InputError(model, None, "this model takes --graphs alone")
-
-    def read_inputs(
-        self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
-    ) -> Iterable[Entry | InputError]:
-        if graphs:
-            raise AmrjaxError(f"{graphs_argument} {NO_OTHER_GRAPHS}")
+    def read_alone(self, inputs: Inputs) -> Iterable[Entry | InputError]:
         return inputs.sentences().items
 
     def with_outputs(self, examples: Sequence[Example], outputs: ListInputs) -> Iterator[Example]:

@@ -1,9 +1,12 @@
 """What generation and parsing share: both train on PENMAN files of graphs with sentences."""
 
+import abc
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from amrjax.formats.entries import Entry
+from amrjax.formats.inputs import Inputs
 from amrjax.formats.listing import list_files
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
@@ -13,7 +16,7 @@ if TYPE_CHECKING:
     from amrjax.datasets.builder import Builder
     from amrjax.datasets.splits import Split
 
-NO_OTHER_GRAPHS = "is for a model that translates with graphs from a file"
+_NO_OTHER_GRAPHS = "is for a model that translates with graphs from a file"
 
 
 class PenmanTask(Task):
@@ -32,4 +35,19 @@ class PenmanTask(Task):
         return files
 
     def with_other_graphs(self, split: "Split", path: str) -> Iterable[Example]:
-        raise AmrjaxError(f"--graphs {NO_OTHER_GRAPHS}")
+        raise AmrjaxError(f"--graphs {_NO_OTHER_GRAPHS}")
+
+    def check_examples(self, examples: Sequence[Example], model: str) -> None:
+        if examples[0].source is not None:
+            raise InputError(model, None, "this model takes --graphs alone")
+
+    def read_inputs(
+        self, inputs: Inputs, graphs: Inputs | None, graphs_argument: str, skip: bool = False
+    ) -> Iterable[Entry | InputError]:
+        if graphs:
+            raise AmrjaxError(f"{graphs_argument} {_NO_OTHER_GRAPHS}")
+        return self.read_alone(inputs)
+
+    @abc.abstractmethod
+    def read_alone(self, inputs: Inputs) -> Iterable[Entry | InputError]:
+        """Reads the model's one kind of input, which is either graphs or sentences."""

@@ -22,7 +22,7 @@ Beams = list[list[Hypothesis]]
 
 # The penalties for leaving a name out, in nats. One that is too small leaves the name out, and one
 # that is too large forces it in sooner than it fits.
-_NAME_PENALTIES = (8, 16, 32, 64, 128)
+_NAME_PENALTIES = (12, 40)
 _MISSING_NAME_COST, _FLAG_COST = 100.0, 2.0  # Each is subtracted from a hypothesis's score.
 
 
@@ -34,7 +34,7 @@ def search_with_names(
 ) -> Beams:
     """Runs beam search, and once more for each graph whose best hypothesis lacks a name or number.
 
-    The second search has a row for each of several penalties on leaving that name out. The result
+    The second search has a row for each of two penalties on leaving that name out. The result
     is each graph's best hypotheses from both searches.
     """
     pieces = model.vocabulary.pieces
@@ -43,7 +43,8 @@ def search_with_names(
         tables = [encode_labels(penalties.items(), pieces) for _, penalties in rows]
         inputs = [features[n] for n, _ in rows]
         constraint = RequiredLabels(tables, pieces.continues_word)
-        return search(model.network, model.params, pieces, inputs, settings, [constraint])
+        arguments = (model.network, model.params, pieces, inputs, settings, [constraint])
+        return search(*arguments, job_size=len(graphs))
 
     @functools.cache
     def missing(n: int, text: str) -> list[str]:

@@ -68,7 +68,6 @@ def test_translate(translator, run):
     prefix = translator.parent / "data"
     command = ("translate", "--model", translator, "--graphs", f"{prefix}.amr")
     assert run(*command, "--input", f"{prefix}.en").out == corpus.lines(corpus.GERMAN)
-    assert "AMR graphs in PENMAN, one for each sentence: give --graphs" in run(*command[:3]).err
     for policy in ("stop", "skip"):
         failed, out, err = run(
             *command, "--on-error", policy, stdin=corpus.lines(corpus.ENGLISH[1:])

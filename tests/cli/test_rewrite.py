@@ -32,7 +32,7 @@ def _tables(monkeypatch):
     def parse(self, sentences, beam=None):
         return [PARSES.get(x, EMPTY_GRAPH) for x in sentences]
 
-    def search(network, params, pieces, inputs, *_):
+    def search(network, params, pieces, inputs, *_, **__):
         return [[Hypothesis(x, -0.1 * n) for n, x in enumerate(CANDIDATES)] for _ in inputs]
 
     monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.parse", parse)
@@ -91,6 +91,11 @@ def test_a_line_that_fails_is_empty_and_says_why(generator, run):
     assert (first["text"], first["graph"], first["round_trip"]) == ("", None, None)
     assert (last["id"], last["sentence"], last["round_trip"]) == ("6", lines[-1], 100)
     assert word_triples(read_graph(last["graph"])) == word_triples(read_graph(IS_SEEN))
+
+
+def test_a_translator_without_graphs_parses_and_says_so(translator, run):
+    _, out, err = run("translate", "--model", translator, stdin=corpus.ENGLISH[1])
+    assert out == f"{corpus.GERMAN[1]}\n" and "Parsing the sentences with builtin://parser" in err
 
 
 def test_a_users_edit_is_checked_too(generator, caplog):

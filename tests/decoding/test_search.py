@@ -57,6 +57,16 @@ def test_a_setting_that_changes_no_shape_compiles_no_new_program():
     assert search_batch._cache_size() == programs
 
 
+@pytest.mark.parametrize("tied", [True, False])
+def test_a_step_in_int8_is_near_one_in_float32_but_not_equal(tied):
+    model = system(f"{FULL}:baseline", f"--config.model.tied_output={tied}")
+    exact, rounded = (
+        np.asarray(force_decode(network, model.params, model.batch).log_probs)
+        for network in (model.network, model.network.with_int8())
+    )
+    assert 0 < np.abs(rounded - exact).mean() < 0.05 * exact.std()
+
+
 def test_a_cache_that_grows_gives_the_sentences_of_one_that_starts_whole():
     model, settings, limits = (
         system(FULL),

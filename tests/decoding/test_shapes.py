@@ -28,7 +28,8 @@ def test_a_small_job_has_few_shapes_and_a_large_one_has_little_padding():
 def test_an_accelerators_batches_grow_with_its_memory():
     ((small, _),), ((large, _),) = (shapes_of([30] * 5_000, x) for x in (2**28, 2**31))
     assert 16 < small < large
-    assert shapes_of([30] * 3, 2**31) == {(8, 32)}
+    assert shapes_of([30] * 3, 2**31) == {(1, 32)}
+    assert shapes_of([30] * 9, 2**31) == {(32, 32)}
 
 
 def test_nothing_is_compiled_after_warming_up_not_even_to_find_a_missing_name(
@@ -38,5 +39,5 @@ def test_nothing_is_compiled_after_warming_up_not_even_to_find_a_missing_name(
     model.warm_up(16)
     monkeypatch.setattr(programs, "_compile", None)
     monkeypatch.setattr("amrjax.faithfulness.names.missing_names", lambda *_: ["Q"])
-    for count in (1, 3, 40):
+    for count in (1, 4, 5):
         assert len(model.generate([corpus.GRAPHS[4]] * count)) == count

@@ -23,6 +23,8 @@ TRIP = """(v / visit-01 :polarity - :ARG0 (p / person :quant 2000000 :mod (c / c
         (SALE, "The farmer didn't sell the sheep.", [("negation", "n't")]),
         (SALE, "The farmer sold 500 sheep to Obama.", [("number", "500"), ("name", "Obama")]),
         (SALE, "Zanele Dube sold twelve sheep.", [("name", "Zanele Dube"), ("number", "twelve")]),
+        ("(h / hurt-01 :polarity -)", "He is unhurt.", []),
+        ("(h / hurt-01 :polarity -)", "He is not unhurt.", [("negation", "not")]),
         (TRIP, "2 million Americans did not visit at 5 pm in March.", []),
         (TRIP, "Two million US people did not visit in March, never.", [("negation", "never")]),
     ],

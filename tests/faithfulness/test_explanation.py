@@ -38,7 +38,7 @@ def test_given_sentences_are_checked(generator):
 def test_reranking_charges_for_each_fault(generator, run, monkeypatch):
     texts = ["The cat does see.", "The cat does see the dog.", corpus.ENGLISH[1]]
     beam = [Hypothesis(text, -n, False) for n, text in enumerate(texts)]
-    monkeypatch.setattr("amrjax.decoding.search.search", lambda *_: [beam])
+    monkeypatch.setattr("amrjax.tasks.postprocess.search", lambda *x, **_: [beam] * len(x[3]))
     command = ("generate", "--model", generator, "--format=jsonl", "--nbest=3")
     for flag, order, scores in [("--no-rerank", 1, [0, -1, -2]), ("--rerank", -1, [-2, -3, -4])]:
         found = json.loads(run(*command, flag, stdin=corpus.GRAPHS[1]).out)["nbest"]

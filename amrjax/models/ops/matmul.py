@@ -12,6 +12,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
+from amrjax.models.ops import int8
+
 _FRACTIONS = (0.25, 0.35, 0.45, 0.55, 0.7, 1)
 _THIN = 8  # A matrix is thin beside one that has this many times its columns.
 
@@ -122,7 +124,8 @@ class Linear(nn.Module):
     @nn.compact
     def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
         kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
-        y = project(x, kernel, self.dtype)
+        quantised = self.get_variable(int8.COLLECTION, "kernel")
+        y = project(x, kernel, self.dtype) if quantised is None else quantised.project(x)
         if rank := self.adapter_rank:
             down = self.param("adapter_down", nn.initializers.lecun_normal(), (x.shape[-1], rank))
             up = self.param("adapter_up", nn.initializers.zeros, (rank, self.features))
