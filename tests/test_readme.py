@@ -1,48 +1,62 @@
-"""The commands and Python of the README and the tutorial, run on tiny models."""
+"""The commands and Python of the README and the guides. What they train is tiny."""
 
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import penman
+
 import amrjax
 from amrjax import api
 from amrjax.config.values import flatten, to_values
-from tests import corpus, tiny_t5
+from tests import corpus
 from tests.jobs import QUICK
 
-README = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
+ROOT = Path(__file__).parents[1]
 
 
-def test_the_examples_run(run, tmp_path, monkeypatch, capsys):
+def blocks(page, language):
+    text = (ROOT / page).read_text("utf-8")
+    found = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    return [code for own, code in found if own == language]
+
+
+def test_the_readme_runs_with_the_built_in_models(run, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "docs", "docs")
     corpus.write_parallel(tmp_path, "pairs")
-    blocks = re.findall(r"^```(\w*)\n(.*?)^```", README, re.DOTALL | re.MULTILINE)
-    (sample,) = (text for language, text in blocks if not language)
-    Path("graphs.amr").write_text(f"{sample}\n" * 2, "utf-8")
-    commands = [
-        shlex.split(line)[1:] for line in re.findall(r"^amrjax \w+ .*", README, re.MULTILINE)
-    ]
-    names = {"check", "train", "evaluate", "generate", "report", "translate"}
-    assert {words[0] for words in commands} == names
-    tiny = corpus.TINY + QUICK
-    offline = corpus.flags(
-        data={"train": "graphs.amr"}, model={"pretrained": tiny_t5.write(tmp_path / "t5")}
+    assert penman.loads(*blocks("README.md", "")) == penman.load(
+        "docs/graphs.amr", encoding="utf-8"
     )
-    for words in commands:
-        flags = tiny * (words[0] == "train") + offline * ("t5_small" in words)
-        failed, out, err = run(*words, *flags)
+    outputs = {}
+    for line in re.findall(r"^amrjax (.*)", "".join(blocks("README.md", "sh")), re.MULTILINE):
+        command, _, file = line.partition(" > ")
+        name, *flags = shlex.split(command)
+        failed, outputs[name], err = run(name, *flags, *(corpus.TINY + QUICK) * (name == "train"))
         assert not failed, err
-        assert words[0] not in ("generate", "translate") or out.count("\n") == 6
-    (program,) = (text for language, text in blocks if language == "python")
+        Path(file or "output").write_text(outputs[name], "utf-8")
+    assert re.fullmatch(r".*(not|n't) sell 37 sheep.*\n.*\nAmara .*Tromsø.*\n", outputs["generate"])
+    assert ":quant 37" in outputs["parse"] and '"Tromsø"' in outputs["parse"]
+    assert re.search(r"\nAmara .*(not|n't) .*Tromsø.*\n$", outputs["rewrite"])
+    assert outputs["translate"].count("\n") == 6
+    (program,) = blocks("README.md", "python")
     exec(program)
-    sentences, dropped = capsys.readouterr().out.splitlines()
-    assert sentences.startswith("[") and program.endswith(f"  # {dropped}\n")
+    negated, faults = capsys.readouterr().out.splitlines()
+    assert re.search(r"(not|n't) .*Amara", negated) and program.endswith(f"  # {faults}\n")
+
+
+def test_the_programs_of_the_rewriting_page_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("sentences.txt").write_text(*blocks("docs/rewriting.md", ""))
+    exec("".join(blocks("docs/rewriting.md", "python")), {})
+    assert re.search(r"(not|n't) .*Amara.*,negate", Path("augmented.csv").read_text("utf-8"))
+    assert re.search(r"120 sheep.*Zanele|Zanele.*120 sheep", capsys.readouterr().out)
 
 
 def test_the_tutorial_runs(generator, run, tmp_path, monkeypatch):
     """A stored model stands in for the demo's, which takes minutes to train."""
-    tutorial = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text("utf-8")
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     shutil.copytree(generator, "runs/demo")
     flags = corpus.TINY + QUICK

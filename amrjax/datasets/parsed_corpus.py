@@ -55,6 +55,7 @@ class ParsedFiles(Builder):
     def _parse(self, sentences: Sequence[str]) -> list[str]:
         path = cache_dir("parses") / content_key(self._parser_key, sentences)
         if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(
                 path, "".join(f"{x}\n" for x in self._parser.parse(sentences)).encode()
             )

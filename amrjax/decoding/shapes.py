@@ -22,7 +22,7 @@ _ONE_BY_ONE = 4  # A job of up to this many inputs a device has batches of one r
 _ROW_COUNTS, _MOST_ROWS = (1, 32, 256), 1_024
 _POSITIONS_ON_A_CPU, _USUAL_BEAM = 512, 5
 # A CPU multiplies a wide layer's weights efficiently only with about this many hypotheses.
-_WIDE, _HYPOTHESES_IF_WIDE = 500, 160
+_WIDE, _HYPOTHESES_IF_WIDE, _MOST_ROWS_IF_WIDE = 500, 160, 64
 _SHARE_OF_MEMORY = 0.25  # Two batches run at once, and the estimate of their size is rough.
 
 
@@ -77,7 +77,7 @@ class Shapes(NamedTuple):
             # On a CPU, more hypotheses are no faster, and more rows wait for the longest.
             rows = _POSITIONS_ON_A_CPU * max(_USUAL_BEAM // self.beam, 1) // size
             if self.network.settings.width >= _WIDE:
-                rows = min(4 * rows, _HYPOTHESES_IF_WIDE // self.beam)
+                rows = min(4 * rows, _HYPOTHESES_IF_WIDE // self.beam, _MOST_ROWS_IF_WIDE)
             return max(rows, 1)
         fitting = int(_SHARE_OF_MEMORY * memory / self._bytes_per_row(size))
         return min(1 << max(fitting, 1).bit_length() - 1, _MOST_ROWS)
