@@ -70,10 +70,10 @@ def main() -> None:
     model, info = amrjax.load(options.model), read_model_info(options.model)
     parses, started = info.settings.model.writes_graphs, time.perf_counter()
     inputs = [x["sentence" if parses else "graph"] for x in rows]
-    beams = model.nbest(inputs, info.settings.search.beam, round_trip=options.round_trip)
+    beams = model.nbest(inputs, 1, round_trip=options.round_trip)
     print(f"{len(rows)} inputs took {time.perf_counter() - started:.0f} s, with any compiling")
     for row, beam in zip(rows, beams, strict=True):
-        row |= vars(beam[0]) | {"nbest": [vars(x) for x in beam]}
+        row |= vars(beam[0])
     if options.output:
         options.output.write_text("".join(f"{json.dumps(x)}\n" for x in rows), "utf-8")
     groups = {name: [*own] for name, own in itertools.groupby(rows, lambda x: x["domain"])}

@@ -9,9 +9,10 @@ from amrjax.alignment import english
 from amrjax.alignment.matching import fold, stem
 
 _LEMMAS = {form: lemma for lemma, forms in english.IRREGULAR.items() for form in forms}
-_LEMMAS |= {"n't": "not", "ca": "can", "could": "can", "might": "may"}
+_LEMMAS |= {"n't": "not", "ca": "can", "cannot": "can", "could": "can", "might": "may"}
 # A paraphrase must change more than these words.
 _ARTICLES_AND_AUXILIARIES = frozenset("a an the that be do have will wo would shall 'll 'd".split())
+_PRONOUNS_AND_MODALS = frozenset("i you he she we they can may must should".split())
 _FUTURE = frozenset("will wo shall 'll".split())
 _PAST = frozenset("was were did had could would".split())
 _PRESENT = frozenset("am is are 'm 're do does has have 've can ca may must should".split())
@@ -44,13 +45,15 @@ def changed_numbers(source: Sequence[str], rewritten: Sequence[str], nouns: Sequ
     return sum(bool(before and after and before != after) for before, after in pairs)
 
 
-def changed_words(source: Sequence[str], rewritten: Sequence[str]) -> int:
-    """Returns how many content words are in only one of two sentences, whatever their forms."""
-    before, after = (
-        {_lemma(x) for x in map(fold, tokens) if x[0].isalnum() and x not in english.CLOSED_CLASS}
-        for tokens in (source, rewritten)
-    )
-    return len(before ^ after)
+def key_words(tokens: Sequence[str]) -> dict[int, str]:
+    """Returns the lemma of each content word, personal pronoun and modal verb, by its index."""
+    lemmas = {n: _lemma(x) for n, x in enumerate(map(fold, tokens)) if x[0].isalnum()}
+    return {
+        n: lemma
+        for n, lemma in lemmas.items()
+        if lemma in _PRONOUNS_AND_MODALS
+        or not ({lemma, fold(tokens[n])} & (english.CLOSED_CLASS | _ARTICLES_AND_AUXILIARIES))
+    }
 
 
 def _lemmas(tokens: Sequence[str]) -> list[str]:

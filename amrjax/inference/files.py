@@ -58,7 +58,7 @@ def predict_file(
 
     enable_compilation_cache()
     model, skipped = load_model(model_path), 0
-    for item in predict(model, requests, settings, nbest if explain else 0, checker):
+    for item in predict(model, requests, settings, nbest, explain, checker):
         if isinstance(item, InputError):
             log.warning("%s (skipped)", item)
             skipped += 1

@@ -61,8 +61,8 @@ class Model:
             no_repeat: No n-gram of this many subwords is written twice. 0 allows all repeats.
             require_names: Whether to search again until every name and number appears.
             rerank: Whether to prefer sentences that seem to leave less of the graph out.
-            round_trip: Whether to parse the candidates with the built-in parser, and prefer those
-                whose parse is like the graph. A `Model` that parses is used in its place.
+            round_trip: Whether to prefer the candidates from which the built-in parser best
+                recovers the graph. A `Model` that parses is used in its place.
 
         Raises:
             InputError: If a graph is malformed or too large. It names the item, as `graphs[3]`.
@@ -296,8 +296,8 @@ class Model:
     ) -> list[list[Hypothesis]]:
         model, settings = self._trained, options.apply(self._trained.settings.search, n)
         requests = list(raise_first_error(make_request(x, model) for x in entries))
-        results = predict(model, requests, settings, parser=self._checker(round_trip))
-        return [x.hypotheses[:n] for x in raise_first_error(results)]
+        results = predict(model, requests, settings, n, parser=self._checker(round_trip))
+        return [x.hypotheses for x in raise_first_error(results)]
 
     def _with_targets(self, entries: list[Entry], sentences: ListInputs) -> list[Example]:
         """Returns the preprocessed examples, each with one of the sentences as its target."""

@@ -40,7 +40,7 @@ class Request(NamedTuple):
 class Prediction(NamedTuple):
     """The result for one input: its hypotheses, best first, and any warnings.
 
-    If asked for, `explanations` has the alignments and apparent errors of the top hypotheses.
+    If asked for, `explanations` has the alignments and apparent errors of each.
     `source` is the input sentence, if there is one.
     """
 
@@ -70,14 +70,15 @@ def predict(
     model: "TrainedModel",
     requests: Sequence[Request | InputError] | Spool[Request | InputError],
     settings: SearchSettings,
-    explained: int = 0,
+    nbest: int = 1,
+    explain: bool = False,
     parser: SentenceParser | None = None,
 ) -> Iterator[Prediction | InputError]:
     """Decodes each prepared input, logs its warnings, and yields the predictions in order.
 
-    An error among the inputs is yielded unchanged. For each input, the top `explained` hypotheses
-    also get an `Explanation`, with their alignments and apparent errors. With a `parser`, the
-    hypotheses are ranked by the round trip.
+    An error among the inputs is yielded unchanged. Each input keeps its `nbest` best hypotheses.
+    With `explain`, each of those also gets an `Explanation`. With a `parser`, they are chosen and
+    judged by the round trip.
     """
     task, rest = task_of(model.settings.with_search(settings)), iter(requests)
     for start in range(0, len(requests), _CHUNK):
@@ -85,11 +86,12 @@ def predict(
         valid = [item for item in chunk if isinstance(item, Request)]
         with part_of(len(requests), done=start):
             outputs = task.decode(model, [x.example for x in valid], [x.features for x in valid])
-        graphs, beams = [x.example.graph for x in valid], [x.hypotheses for x in outputs]
-        if parser or explained:
-            beams, explanations = _check(model, [*filter(None, graphs)], beams, explained, parser)
-        else:
-            explanations = iter(())
+        beams, graphs = [x.hypotheses for x in outputs], [x.example.graph for x in valid]
+        explanations: Iterator[Explanation] = iter(())
+        if parser or explain:
+            beams, explanations = _check(
+                model, [*filter(None, graphs)], beams, nbest, explain, parser
+            )
         results = zip(beams, (x.warnings for x in outputs), strict=True)
         for item in chunk:
             if isinstance(item, InputError):
@@ -98,28 +100,35 @@ def predict(
             hypotheses, warnings = next(results)
             for warning in (warnings := item.example.warnings + warnings):
                 log.warning("%s: warning: %s", item.place, warning)
-            own = [next(explanations) for _ in hypotheses[:explained]]
-            yield Prediction(item.example.id, hypotheses, warnings, own, item.example.source)
+            best = hypotheses[:nbest]
+            own = [next(explanations) for _ in best if explain]
+            yield Prediction(item.example.id, best, warnings, own, item.example.source)
 
 
 def _check(
     model: "TrainedModel",
     graphs: Sequence[Graph],
     beams: list[list["Hypothesis"]],
-    explained: int,
+    nbest: int,
+    explain: bool,
     parser: SentenceParser | None,
 ) -> tuple[list[list["Hypothesis"]], Iterator["Explanation"]]:
-    """Returns the beams, reranked if there is a parser, and their top hypotheses' explanations."""
-    from amrjax.faithfulness.explanation import example_with_text, explain
+    """Returns the beams, after the round trip if there is a parser, and any explanations."""
+    from amrjax.faithfulness import explanation
 
     if parser:
         from amrjax.inference.round_trip import RoundTrip, with_verdict
 
-        judged = RoundTrip(parser, model.vocabulary).rerank(graphs, beams)
+        round_trip = RoundTrip(parser, model.vocabulary)
+        judged = round_trip.judge_beams(
+            graphs, [x[:nbest] for x in round_trip.rerank(graphs, beams)]
+        )
         beams = [[hypothesis for hypothesis, _ in beam] for beam in judged]
-    top = [(g, x.text) for g, beam in zip(graphs, beams, strict=True) for x in beam[:explained]]
-    explanations = explain(model, [example_with_text(*pair) for pair in top])
+    if not explain:
+        return beams, iter(())
+    top = [(g, x.text) for g, beam in zip(graphs, beams, strict=True) for x in beam[:nbest]]
+    explanations = explanation.explain(model, [explanation.example_with_text(*x) for x in top])
     if parser:
-        verdicts = (verdict for beam in judged for _, verdict in beam[:explained])
+        verdicts = (verdict for beam in judged for _, verdict in beam)
         explanations = map(with_verdict, explanations, (graph for graph, _ in top), verdicts)
     return beams, explanations

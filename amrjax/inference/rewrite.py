@@ -92,7 +92,7 @@ class Rewriter:
             for attempt, beam in zip(attempts.values(), self._generate(attempts), strict=True)
         ]
         round_trip = RoundTrip(self.parser, self.generator.vocabulary)
-        judged = round_trip.rerank([x.edited for x in attempts.values()], shortlists)
+        judged = round_trip.judge_beams([x.edited for x in attempts.values()], shortlists)
         for (sentence, attempt), beam in zip(attempts.items(), judged, strict=True):
             passed = [x for x, verdict in beam if attempt.is_confirmed(verdict)][: self.nbest]
             results[sentence] = Rewritten(

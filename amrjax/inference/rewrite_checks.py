@@ -9,7 +9,7 @@ from amrjax.alignment.matching import fold
 from amrjax.faithfulness import wording
 from amrjax.faithfulness.additions import find_additions
 from amrjax.faithfulness.differences import word_triples
-from amrjax.faithfulness.strings import match_strings
+from amrjax.faithfulness.strings import Matches, match_strings
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.formats.amr import read_graph
 from amrjax.graphs.content import contents
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 # A candidate's score falls by these amounts for each change that the edit did not ask for.
 _TENSE_COST, _NUMBER_COST, _WORD_COST = 3.0, 1.5, 1.0
-_LOWEST_SMATCH = 80.0
 
 
 class Attempt:
@@ -40,8 +39,9 @@ class Attempt:
         self._words, self._parse, self._vocabulary = words_of(sentence), parse, vocabulary
         self._matches = match_strings(parse, self._words, vocabulary.aligner)
         self._before, self._after = word_triples(parse), word_triples(self.edited)
-        has_same_senses = Counter(parse.nodes) == Counter(self.edited.nodes)
-        self.is_paraphrase = self._before == self._after and has_same_senses
+        self._has_same_nodes = Counter(parse.nodes) == Counter(self.edited.nodes)
+        self.is_paraphrase = self._before == self._after and self._has_same_nodes
+        self._key_words = wording.key_words(self._words)
         self._faults: list[str] = []
 
     @property
@@ -73,7 +73,7 @@ class Attempt:
         keeps_old = (self._before - self._after) & (parsed - self._after)
         if lacks_new or keeps_old:
             self._faults.append("does not show the edit when it is parsed again")
-        elif verdict.doubtful or verdict.smatch < _LOWEST_SMATCH:
+        elif verdict.doubtful:
             self._faults.append("has another meaning when it is parsed again")
         else:
             return True
@@ -84,7 +84,7 @@ class Attempt:
         nouns = [label for node, label in enumerate(graph.nodes) if graph.word(node) == label]
         cost = _TENSE_COST * (wording.tense(source) != wording.tense(words))
         cost += _NUMBER_COST * wording.changed_numbers(source, words, nouns)
-        cost += _WORD_COST * wording.changed_words(source, words)
+        cost += _WORD_COST * len({*self._key_words.values()} ^ {*wording.key_words(words).values()})
         return dataclasses.replace(candidate, score=candidate.score - cost)
 
     def _faults_of(self, candidate: "Hypothesis") -> Iterator[str]:
@@ -104,6 +104,30 @@ class Attempt:
             yield f"lacks {word!r}"
         for added in find_additions(self.edited, words, matches, self._vocabulary):
             yield f"adds the {added.kind} {added.text!r}"
+        yield from self._changed_words(words, matches)
+
+    def _changed_words(self, words: Sequence[str], matches: Matches) -> Iterator[str]:
+        """Yields the words that a candidate has lost or gained, though the edit did not ask that.
+
+        This catches the parser's errors, which the graph cannot. A paraphrase may still replace a
+        word with another that its node accounts for.
+        """
+        before, after = self._key_words, wording.key_words(words)
+        may_go = _words_not_in(self.edited, self._parse, self._matches)
+        may_come = _words_not_in(self._parse, self.edited, matches)
+        if self.is_paraphrase:
+            for node in self._matches.node_words.keys() & matches.node_words.keys():
+                may_go.update(self._matches.node_words[node])
+                may_come.update(matches.node_words[node])
+        for n in (n for n, x in before.items() if x not in after.values() and n not in may_go):
+            yield f"lacks {self._words[n]!r}"
+        for n in (n for n, x in after.items() if x not in before.values() and n not in may_come):
+            yield f"adds {words[n]!r}"
+        if any(after.get(n + 1) == x for n, x in after.items()):
+            yield "repeats a word"
+        only_moves = self._has_same_nodes and not self.is_paraphrase
+        if only_moves and [*before.values()] == [*after.values()]:
+            yield "has its words in the source's order"
 
     def _names_and_numbers(self) -> set[str]:
         """Returns the source's words for the names, and its digits for the numbers, that remain."""
@@ -116,3 +140,9 @@ class Attempt:
             if item.text in remaining and item.kind in ("name", "number")
             if item.kind == "name" or self._words[word][0].isdigit()
         }
+
+
+def _words_not_in(other: Graph, graph: Graph, matches: Matches) -> set[int]:
+    """Returns the words of a graph's nodes whose labels the other graph lacks."""
+    nodes = (n for n in matches.node_words if graph.nodes[n] not in other.nodes)
+    return {word for node in nodes for word in matches.node_words[node]}

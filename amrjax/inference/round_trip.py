@@ -19,8 +19,10 @@ from amrjax.tasks.sentence_parser import SentenceParser
 if TYPE_CHECKING:
     from amrjax.decoding.search import Hypothesis
 
-_SMATCH_WEIGHT = 0.05  # A hypothesis's score falls by this much for each point of Smatch lost.
-_LOWEST_SURE_SMATCH = 60.0
+# These were set on the dev split of `open_amr`. Ranking by the Smatch of each candidate's parse
+# did worse than the parser's probability of the graph, which needs no search either.
+_PARSER_WEIGHT, _FLAG_COST = 0.05, 1.0
+_LOWEST_SURE_SMATCH = 77.0
 _SECONDS_PER_MATCH = 1.0
 
 
@@ -38,6 +40,10 @@ class Verdict(NamedTuple):
     doubtful: bool
 
 
+Beams = Sequence[Sequence["Hypothesis"]]
+Judged = list[list[tuple["Hypothesis", Verdict]]]
+
+
 @dataclasses.dataclass(frozen=True)
 class RoundTrip:
     """Checks sentences with a parser. `vocabulary` is the generator's, for string matching."""
@@ -50,26 +56,41 @@ class RoundTrip:
         parses = self.parser.parse(sentences, beam=1)
         return [self._verdict(*x) for x in zip(graphs, sentences, parses, strict=True)]
 
-    def rerank(
-        self, graphs: Sequence[Graph], beams: Sequence[Sequence["Hypothesis"]]
-    ) -> list[list[tuple["Hypothesis", Verdict]]]:
-        """Ranks each graph's hypotheses by their scores and their parses' likeness to the graph."""
-        pairs = [(graph, x.text) for graph, beam in zip(graphs, beams, strict=True) for x in beam]
-        verdicts = iter(self.judge([x for x, _ in pairs], [x for _, x in pairs]))
-        judged = ([_rescored(x, next(verdicts)) for x in beam] for beam in beams)
-        return [sorted(beam, key=lambda pair: -pair[0].score) for beam in judged]
+    def judge_beams(self, graphs: Sequence[Graph], beams: Beams) -> Judged:
+        """Returns the hypotheses, with `round_trip` and `doubtful` set, and their verdicts."""
+        verdicts = iter(self.judge(*_flattened(graphs, beams)))
+        return [[_with_fields(x, next(verdicts)) for x in beam] for beam in beams]
+
+    def rerank(self, graphs: Sequence[Graph], beams: Beams) -> list[list["Hypothesis"]]:
+        """Sorts each beam again, by how well each sentence lets the parser predict the graph."""
+        each_graph, sentences = _flattened(graphs, beams)
+        log_probs, ranked = iter(self.parser.log_probs(sentences, each_graph)), []
+        for graph, beam in zip(graphs, beams, strict=True):
+            own = [next(log_probs) for _ in beam]
+            known = [x or 0.0 for x in own] if None not in own else [0.0] * len(own)
+            costs = (
+                _PARSER_WEIGHT * (max(known) - log_prob) + _FLAG_COST * self._flags(graph, x.text)
+                for x, log_prob in zip(beam, known, strict=True)
+            )
+            lowered = (dataclasses.replace(x, score=x.score - next(costs)) for x in beam)
+            ranked.append(sorted(lowered, key=lambda x: -x.score))
+        return ranked
+
+    def _flags(self, graph: Graph, sentence: str, concepts: bool = True) -> int:
+        """Returns how many items string matching finds to be dropped or added."""
+        matches = match_strings(graph, words := words_of(sentence), self.vocabulary.aligner)
+        dropped = [x for x in matches.missing if concepts or x.kind != "concept"]
+        return len(dropped) + len(find_additions(graph, words, matches, self.vocabulary))
 
     def _verdict(self, graph: Graph, sentence: str, text: str) -> Verdict:
-        parse, words = read_graph(text), words_of(sentence)
+        parse = read_graph(text)
         ours, theirs = all_triples(graph), all_triples(parse)
         shared = best_match(theirs, ours, _SECONDS_PER_MATCH).shared
         smatch = 200 * shared / (ours.size + theirs.size)
-        matches = match_strings(graph, words, self.vocabulary.aligner)
         doubtful = (
             smatch < _LOWEST_SURE_SMATCH
             or swapped_in_parse(graph, parse)
-            or any(x.kind != "concept" for x in matches.missing)
-            or find_additions(graph, words, matches, self.vocabulary)
+            or self._flags(graph, sentence, concepts=False)
         )
         return Verdict(text, smatch, bool(doubtful))
 
@@ -87,9 +108,12 @@ def with_verdict(explanation: Explanation, graph: Graph, verdict: Verdict) -> Ex
     )
 
 
-def _rescored(hypothesis: "Hypothesis", verdict: Verdict) -> tuple["Hypothesis", Verdict]:
-    score = hypothesis.score - _SMATCH_WEIGHT * (100 - verdict.smatch)
-    judged = dataclasses.replace(
-        hypothesis, score=score, round_trip=verdict.smatch, doubtful=verdict.doubtful
-    )
+def _flattened(graphs: Sequence[Graph], beams: Beams) -> tuple[list[Graph], list[str]]:
+    """Returns the graph and the text of every hypothesis."""
+    repeated = [graph for graph, beam in zip(graphs, beams, strict=True) for _ in beam]
+    return repeated, [x.text for beam in beams for x in beam]
+
+
+def _with_fields(hypothesis: "Hypothesis", verdict: Verdict) -> tuple["Hypothesis", Verdict]:
+    judged = dataclasses.replace(hypothesis, round_trip=verdict.smatch, doubtful=verdict.doubtful)
     return judged, verdict

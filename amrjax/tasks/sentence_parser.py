@@ -1,14 +1,17 @@
 """Runs a parser as one step of another job, such as translation from plain text."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from amrjax.features.batch import Lengths
 from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import Entry
 from amrjax.graphs.example import Example
+from amrjax.graphs.graph import Graph
 from amrjax.runtime.cache import file_hash
 from amrjax.runtime.errors import InputError, RecordError
 from amrjax.storage.built_in import PARSER
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from amrjax.storage.model_folder import TrainedModel
 
 _CHUNK = 1_024  # This many sentences are parsed together, which bounds memory.
+_LONGEST_SCORED = 512  # Scoring holds the logits of every position at once.
 
 
 class SentenceParser:
@@ -62,6 +66,21 @@ class SentenceParser:
         )
         best = {text: x.hypotheses[0].text for text, x in zip(examples, outputs, strict=True)}
         return [best.get(sentence, EMPTY_GRAPH) for sentence in sentences]
+
+    def log_probs(self, sentences: Sequence[str], graphs: Sequence[Graph]) -> list[float | None]:
+        """Returns each graph's log-probability given its sentence, or None for a long pair."""
+        from amrjax.decoding.scoring import log_probabilities
+
+        model, features = self.model, {}
+        for n, (sentence, graph) in enumerate(zip(sentences, graphs, strict=True)):
+            with contextlib.suppress(RecordError):
+                pair = model.featuriser.with_target(Example("", graph, source=sentence))
+                if max(Lengths.of(pair)) <= _LONGEST_SCORED:
+                    features[n] = pair
+        shortest = model.settings.search.min_padded_length
+        scores = log_probabilities(model.network, model.params, [*features.values()], shortest)
+        by_index = dict(zip(features, scores, strict=True))
+        return [by_index.get(n) for n in range(len(graphs))]
 
     def with_graphs(self, items: Iterable[Entry | InputError]) -> Iterator[Entry | InputError]:
         """Yields each sentence's entry with its parse. An error is yielded unchanged."""

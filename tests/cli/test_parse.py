@@ -8,7 +8,9 @@ import pytest
 import amrjax
 from amrjax.config.overrides import resolve
 from amrjax.decoding.search import Written
+from amrjax.formats.amr import read_graph
 from amrjax.storage.model_folder import load_model
+from amrjax.tasks.sentence_parser import SentenceParser
 from amrjax.workflows.train import train
 from tests import corpus, tiny_t5
 
@@ -82,6 +84,9 @@ def test_a_parser_gives_a_graph_a_probability_whatever_its_variables(parser):
     graphs = ["(s / see-01 :ARG0 (c / cat))", "(x / see-01 :ARG0 (y / cat))", "(s / see-01)"]
     first, renamed, other = amrjax.load(parser).score(["The cat sees."] * 3, graphs)
     assert first == pytest.approx(renamed) and first != pytest.approx(other) and first < 0
+    sentences = ["The cat sees."] * 2 + ["a b " * 600]
+    at_once = SentenceParser(str(parser)).log_probs(sentences, [*map(read_graph, graphs)])
+    assert at_once == [pytest.approx(first, rel=1e-4)] * 2 + [None]
 
 
 def test_the_report_draws_each_parse_beside_its_gold_graph(parser, generator, run, tmp_path):

@@ -32,10 +32,14 @@ def _tables(monkeypatch):
     def parse(self, sentences, beam=None):
         return [PARSES.get(x, EMPTY_GRAPH) for x in sentences]
 
+    def log_probs(self, sentences, graphs):
+        return [-9.0 * (read_graph(PARSES[x]) != y) for x, y in zip(sentences, graphs, strict=True)]
+
     def search(network, params, pieces, inputs, *_, **__):
         return [[Hypothesis(x, -0.1 * n) for n, x in enumerate(CANDIDATES)] for _ in inputs]
 
     monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.parse", parse)
+    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.log_probs", log_probs)
     monkeypatch.setattr("amrjax.tasks.postprocess.search", search)
 
 
