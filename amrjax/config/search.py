@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
-from annotated_types import Ge, Gt, Le, MultipleOf
+from annotated_types import Ge, Gt, Le
 
 from amrjax.config.ranges import Weight, require_whole_number
 from amrjax.runtime.errors import AmrjaxError
@@ -27,7 +27,7 @@ class SearchSettings:
     rerank: bool = False
     frame_penalty: Weight = 3.0
     int8: bool = False
-    min_padded_length: Annotated[int, Ge(16), Le(512), MultipleOf(16)] = 16
+    min_padded_length: Annotated[int, Ge(16), Le(512)] = 16
 
 
 class SearchOptions(NamedTuple):

@@ -48,7 +48,10 @@ class ParsedFiles(Builder):
             log.info("Parsed %d of %d sentences", start + len(chunk), len(items))
             for item in chunk:
                 if isinstance(item, Entry):
-                    example = dataclasses.replace(item.example, graph=next(graphs))
+                    graph, old = next(graphs), item.example
+                    failed = bool(old.source) and graph.nodes == ("amr-empty",)
+                    warnings = old.warnings + ("the parser found no graph for it",) * failed
+                    example = dataclasses.replace(old, graph=graph, warnings=warnings)
                     item = Entry(item.path, item.line, example)
                 yield item
 

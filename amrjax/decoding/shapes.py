@@ -51,7 +51,7 @@ class Shapes(NamedTuple):
         for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
             by_length[round_up(max(sizes[index][:3]), SHORTEST)].append(index)
         for size, members in by_length.items():
-            groups[size if len(members) >= _BULK else max(size, self.min_length)] += members
+            groups[size if len(members) >= _BULK else self.padded(size)] += members
         on_each = math.ceil((job_size or len(sizes)) / len(self.devices))
         on_each = 1 if on_each <= _ONE_BY_ONE else on_each
         for size, members in groups.items():
@@ -62,6 +62,10 @@ class Shapes(NamedTuple):
             capacity = Lengths(size, size, size, edges, 0, labels)
             for start in range(0, len(members), rows):
                 yield Bucket(np.array(members[start : start + rows]), rows, capacity)
+
+    def padded(self, length: int) -> int:
+        """Returns the length to which an input is padded, unless there are very many like it."""
+        return round_up(max(length, self.min_length), SHORTEST)
 
     def row_counts(self, size: int) -> list[int]:
         """Returns the numbers of rows on each device that a batch of this length may have."""

@@ -19,7 +19,8 @@ _ARGUMENT = re.compile(r":ARG\d")
 class Triple(NamedTuple):
     """An edge between two words. A named thing has its name, and a concept has no sense number.
 
-    The root has the role `:top`, and an empty parent.
+    The root has the role `:top`, and an empty parent. A noun that occurs twice is followed by its
+    modifiers, as in `man (old)`.
     """
 
     parent: str
@@ -89,7 +90,14 @@ def _labels(graph: Graph) -> list[str]:
     for parent, role, child, _ in graph.edges:
         if role == ":name" and child in proper_names:
             labels[parent] = proper_names[child].text
-    return labels
+    # A teacher and a worker are both `person`, so each also gets the words written under it.
+    counts = Counter(x for node, x in enumerate(labels) if node not in graph.literals)
+    under = [sorted(labels[n] for role, n in own if role != ":name") for own in graph.branches()]
+    is_noun = [graph.nodes[node] == label for node, label in enumerate(labels)]
+    return [
+        f"{label} ({', '.join(words)})" if noun and counts[label] > 1 and words else label
+        for label, words, noun in zip(labels, under, is_noun, strict=True)
+    ]
 
 
 def _triple(edge: Edge, labels: list[str]) -> Triple:

@@ -11,6 +11,8 @@ from penman.layout import LayoutMarker
 from penman.models.amr import model as amr_model
 from penman.tree import Node
 
+from amrjax.runtime.errors import AmrjaxError
+
 _SENSE = re.compile(r"(?<=.)-\d{2,3}$")
 _OPERAND = re.compile(r":op(\d+)")
 
@@ -53,7 +55,12 @@ class EditableGraph:
             triple: [x for x in markers if isinstance(x, LayoutMarker)]
             for triple, markers in graph.epidata.items()
         }
-        tree = penman.configure(penman.Graph(graph.triples, graph.top, layout))
+        if not graph.triples or any(None in triple for triple in graph.triples):
+            raise AmrjaxError("the graph is empty, or has a node or a role with nothing in it")
+        try:
+            tree = penman.configure(penman.Graph(graph.triples, graph.top, layout))
+        except penman.PenmanError as error:
+            raise AmrjaxError(f"the graph cannot be written as PENMAN: {error}") from None
         self.top, self._id = tree.node[0], graph.metadata.get("id")
         self.concepts: dict[str, str] = {}
         self.branches: dict[str, list[Branch]] = {}

@@ -68,12 +68,15 @@ def negate(graph: penman.Graph, target: str | None = None) -> penman.Graph:
         branches.insert(0, Branch(variable, ":polarity", "-"))
         return copy.to_graph()
     copy.branches[variable] = kept
-    for branch in [*kept]:
+    things = dict.fromkeys(
+        x.value for x in kept if _is_thing(copy, x.value) and x.value != variable
+    )
+    for branch in [*kept, *(x for thing in things for x in copy.branches[thing])]:
         replacement = _NEGATIVE_POLARITY_ITEMS.get(copy.concepts.get(branch.value, ""))
         if replacement:
             copy.concepts[branch.value] = replacement
-        elif replacement is not None and _MODIFIER.fullmatch(branch.role):
-            kept.remove(branch)
+        elif replacement is not None and not _ARGUMENT.match(branch.role):
+            copy.branches[branch.above].remove(branch)
     return copy.to_graph()
 
 
@@ -145,7 +148,7 @@ def replace_concept(graph: penman.Graph, concept: str, target: str | None = None
         graph: An AMR.
         concept: The new concept, such as `goat` or `buy-01`.
         target: The node. By default a frame replaces the predicate of the main clause, and any
-            other concept replaces the first thing that has no name.
+            other concept replaces the first thing that has no name, and an argument if it can.
 
     Raises:
         NotApplicable: If there is no such node.
@@ -159,7 +162,13 @@ def replace_concept(graph: penman.Graph, concept: str, target: str | None = None
     elif re.search(r".-\d{2,3}$", concept):
         variable = _main_predicate(copy)
     else:
-        things = (x for x in copy.concepts if _is_thing(copy, x) and not copy.name(x))
+        arguments = (x.triple[2] for x in copy.all_branches() if _ARGUMENT.match(x.role))
+        things = (
+            x
+            for x in (*arguments, *copy.concepts)
+            if _is_thing(copy, x) and not copy.name(x)
+            if copy.concepts[x] not in (*_CONNECTIVES, "amr-unknown")
+        )
         variable = _first(things, "the graph has no thing without a name")
     copy.concepts[variable] = concept
     return copy.to_graph()
@@ -210,7 +219,12 @@ def replace_number(
     numbers = [x for x in copy.all_branches() if _NUMBER.fullmatch(x.value)]
     numbers = [x for x in numbers if copy.concepts[x.above] != "name" and x.role != ":li"]
     if target is not None:
-        numbers = [x for x in numbers if str(target) in {x.value, x.above, *copy.labels(x.above)}]
+        value = Decimal(str(target)) if _NUMBER.fullmatch(str(target)) else None
+        numbers = [
+            x
+            for x in numbers
+            if Decimal(x.value) == value or target in {x.above, *copy.labels(x.above)}
+        ]
     numbers.sort(key=lambda x: x.role != ":quant")
     _first(numbers, _lacks("number", target)).value = written
     return copy.to_graph()
@@ -284,8 +298,9 @@ def _argument_pairs(
 
     def summary(branch: Branch) -> tuple:
         child = branch.triple[2]
-        below = graph.below(child) if child in graph.concepts else [child]
-        return tuple(graph.labels(x) for x in below)
+        below = graph.below(child) if child in graph.concepts else []
+        branches = (x for variable in below for x in graph.branches[variable])
+        return graph.labels(child), [(x.role, graph.labels(x.value)) for x in branches]
 
     own = [x for x in graph.all_branches() if x.triple[0] == predicate]
     if roles:

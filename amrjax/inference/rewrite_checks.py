@@ -125,7 +125,8 @@ class Attempt:
             yield f"adds {words[n]!r}"
         if any(after.get(n + 1) == x for n, x in after.items()):
             yield "repeats a word"
-        only_moves = self._has_same_nodes and not self.is_paraphrase
+        moved = (x.role != ":top" for x in self._after - self._before)
+        only_moves = self._has_same_nodes and any(moved)
         if only_moves and [*before.values()] == [*after.values()]:
             yield "has its words in the source's order"
 
@@ -143,6 +144,12 @@ class Attempt:
 
 
 def _words_not_in(other: Graph, graph: Graph, matches: Matches) -> set[int]:
-    """Returns the words of a graph's nodes whose labels the other graph lacks."""
-    nodes = (n for n in matches.node_words if graph.nodes[n] not in other.nodes)
+    """Returns the words of a graph's nodes that the other lacks, or has with another polarity."""
+    others, own = {*_with_polarity(other)}, _with_polarity(graph)
+    nodes = (n for n in matches.node_words if own[n] not in others)
     return {word for node in nodes for word in matches.node_words[node]}
+
+
+def _with_polarity(graph: Graph) -> list[tuple[str, bool]]:
+    negated = {edge.parent for edge in graph.edges if graph.nodes[edge.child] == "-"}
+    return [(label, node in negated) for node, label in enumerate(graph.nodes)]

@@ -4,7 +4,6 @@ import bisect
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.batching import shapes_for
-from amrjax.decoding.shapes import round_up
 from amrjax.features.batch import Lengths
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
@@ -20,7 +19,7 @@ def warm_up(model: TrainedModel, settings: SearchSettings, max_length: int) -> N
     def length(words: int) -> int:
         return max(Lengths.of(model.featuriser.inputs(_example(words)))[:2])
 
-    for size in sorted({round_up(x, shortest) for x in range(1, max_length + 1)}):
+    for size in sorted({shapes.padded(x) for x in range(1, max_length + 1)}):
         example = _example(max(bisect.bisect_right(range(1, size + 1), size, key=length), 1))
         features = model.featuriser.inputs(example)
         for rows in shapes.row_counts(size):

@@ -12,9 +12,10 @@ from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import Entry
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
-from amrjax.runtime.cache import file_hash
+from amrjax.runtime.cache import content_key, file_hash
 from amrjax.runtime.errors import InputError, RecordError
 from amrjax.storage.built_in import PARSER
+from amrjax.storage.config_file import CONFIG
 from amrjax.storage.manifest import WEIGHTS, find_model, read_model_info
 from amrjax.tasks.parsing import EMPTY_GRAPH, Parsing
 
@@ -45,8 +46,8 @@ class SentenceParser:
 
     @property
     def key(self) -> str:
-        """A hash of the parser's weights, under which its parses may be cached."""
-        return file_hash(str(find_model(self.name) / WEIGHTS))
+        """A hash of the parser's weights and settings, under which its parses may be cached."""
+        return content_key([file_hash(str(find_model(self.name) / x)) for x in (WEIGHTS, CONFIG)])
 
     def parse(self, sentences: Sequence[str], beam: int | None = None) -> list[str]:
         """Returns each sentence's best graph as a line of PENMAN, or else the empty graph.

@@ -2,12 +2,15 @@
 
 import json
 
+import penman
 import pytest
 
 import amrjax
 from amrjax.decoding.search import Hypothesis
 from amrjax.faithfulness.differences import word_triples
 from amrjax.formats.amr import read_graph
+from amrjax.inference.rewrite_checks import Attempt
+from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.parsing import EMPTY_GRAPH
 from tests import corpus
 
@@ -79,6 +82,20 @@ def test_a_result_shows_its_edit_in_the_tense_and_number_of_its_source(
     generator, edit, source, expected
 ):
     assert amrjax.load(generator).rewrite([source], edit) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("source", "graph", "edit", "text"),
+    [
+        ("He is unhappy.", "(h / happy-01 :polarity - :ARG1 (e / he))", "negate", "He is happy."),
+        ("The boy sang.", "(s / sing-01 :ARG0 (b / boy))", "refocus", "The boy who sang."),
+    ],
+)
+def test_the_words_that_an_edit_must_change_may_change(generator, source, graph, edit, text):
+    edited = penman.encode(getattr(amrjax.edits, edit)(penman.decode(graph)), indent=None)
+    attempt = Attempt(source, read_graph(graph), edited, read_model_info(generator).vocabulary)
+    candidates = [Hypothesis(x, 0) for x in (text.replace("He", "She").replace("boy", "I"), text)]
+    assert [x.text for x in attempt.shortlist(candidates)] == [text]
 
 
 def test_a_line_that_fails_is_empty_and_says_why(generator, run):

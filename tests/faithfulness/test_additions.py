@@ -55,6 +55,11 @@ def person(name):
             ([], [], [("see", ":ARG0", "Ann"), ("see", ":ARG1", "Bo")]),
         ),
         (
+            "(s / see-01 :ARG0 (m / man :mod (o / old)) :ARG1 (n / man :mod (y / young)))",
+            "(s / see-01 :ARG1 (m / man :mod (o / old)) :ARG0 (n / man :mod (y / young)))",
+            ([], [], [("see", ":ARG0", "man (old)"), ("see", ":ARG1", "man (young)")]),
+        ),
+        (
             "(d / dog :poss (b / boy))",
             "(d / dog :poss-of (b / boy))",
             ([], [], [("dog", ":poss", "boy")]),

@@ -36,6 +36,24 @@ def test_negating_twice_gives_the_graph_back(before, after):
 def test_words_that_need_a_negation_go_with_it():
     never = "(s / see-01 :polarity - :ARG1 (a / anything) :time (e / ever))"
     assert edited(edits.negate, never) == "(s / see-01 :ARG1 (a / something))"
+    none = "(h / have-03 :polarity - :ARG1 (m / money :quant (a / any)))"
+    assert edited(edits.negate, none) == "(h / have-03 :ARG1 (m / money))"
+
+
+def test_arguments_that_differ_only_in_a_number_can_be_swapped():
+    graph = "(s / see-01 :ARG0 (b / boy :quant 2) :ARG1 (c / boy :quant 3))"
+    assert edits.swap(penman.decode(graph)).edges(role=":ARG0")[0].target == "c"
+
+
+def test_a_new_concept_replaces_neither_a_conjunction_nor_what_is_asked():
+    graph = "(s / see-01 :ARG0 (u / amr-unknown) :ARG1 (a / and :op1 (c / cat) :op2 (d / dog)))"
+    assert edited(edits.replace_concept, graph, "goat") == graph.replace("cat", "goat")
+
+
+@pytest.mark.parametrize("triples", [[], [("a", ":instance", "b"), ("c", ":instance", "d")]])
+def test_a_graph_that_is_empty_or_in_two_parts_is_refused(triples):
+    with pytest.raises(AmrjaxError, match="the graph"):
+        edits.negate(penman.Graph(triples))
 
 
 @pytest.mark.parametrize("target", ["s", "see-01", "see"])
@@ -67,7 +85,7 @@ def test_refocusing_changes_the_root_and_no_triple():
         (edits.replace_concept, ["baker"], "farmer", "baker"),
         (edits.replace_concept, ["goat", "sheep"], "sheep", "goat"),
         (edits.replace_number, [1e-7], "37", "0.0000001"),
-        (edits.replace_number, [1999, 2020], "2020", "1999"),
+        (edits.replace_number, [1999, 2020.0], "2020", "1999"),
         (edits.replace_number, [1999, "date-entity"], "2020", "1999"),
         (edits.drop_modifier, [], " :time (d / date-entity :year 2020)", ""),
         (edits.drop_modifier, ["old"], " :mod (o / old)", ""),
