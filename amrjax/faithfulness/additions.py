@@ -54,7 +54,7 @@ def find_additions(
     kinds: dict[int, Kind] = {
         **{n: "name" for n in free if _is_new_name(graph, tokens, n, vocabulary)},
         **{n: "number" for n in free if _is_new_number(graph, words[n])},
-        **dict.fromkeys(_new_negations(graph, words, free, matches), "negation"),
+        **dict.fromkeys(_new_negations(graph, words, matches), "negation"),
     }
     additions = []
     for kind, run in itertools.groupby(range(len(words)), kinds.get):
@@ -64,17 +64,18 @@ def find_additions(
     return additions
 
 
-def _new_negations(
-    graph: Graph, words: Sequence[str], free: Sequence[int], matches: Matches
-) -> list[int]:
+def _new_negations(graph: Graph, words: Sequence[str], matches: Matches) -> list[int]:
     """Returns the negation words that are more than the graph can account for."""
-    labels, matched, unclaimed = graph.words(), matches.node_words, {*free}
+    labels, matched = graph.words(), matches.node_words
+    # `cannot` matches the concept `possible`, which does not account for its negation.
+    accounting = (n for n in matched if n in graph.literals or labels[n] in _NEGATIVE_LABELS)
+    unclaimed = {*range(len(words))} - {word for n in accounting for word in matched[n]}
     spare = sum(x in _NEGATIVE_LABELS and n not in matched for n, x in enumerate(labels))
     for parent, _, child, _ in (x for x in graph.edges if labels[x.child] == "-"):
         if any(has_negative_affix(fold(labels[parent]), words[n]) for n in matched.get(parent, ())):
             unclaimed.update(matched.get(child, ()))  # In `not unhurt`, the affix has said it.
         else:
-            spare += child not in matched
+            spare += english.NEGATIONS.isdisjoint(words[n] for n in matched.get(child, ()))
     for first, pair in enumerate(itertools.pairwise(words)):
         unclaimed -= {first, first + 1} if pair in _IDIOMS else set()
     # A second negation word may only continue the first, as in `neither ... nor`.

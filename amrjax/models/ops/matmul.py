@@ -124,7 +124,7 @@ class Linear(nn.Module):
     @nn.compact
     def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
         kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
-        quantised = self.get_variable(int8.COLLECTION, "kernel")
+        quantised: int8.Quantised | None = self.get_variable(int8.COLLECTION, "kernel")
         y = project(x, kernel, self.dtype) if quantised is None else quantised.project(x)
         if rank := self.adapter_rank:
             down = self.param("adapter_down", nn.initializers.lecun_normal(), (x.shape[-1], rank))
