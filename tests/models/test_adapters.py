@@ -113,7 +113,10 @@ def test_an_export_and_an_average_stand_alone(folder, run, tmp_path, monkeypatch
         assert folder.name.encode() not in path.read_bytes()
 
 
-def test_an_adapter_is_exported_alone_in_half_precision_with_new_settings(folder, run, tmp_path):
+def test_an_adapter_is_exported_alone_in_half_precision_with_new_settings(
+    folder, run, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("AMRJAX_BACKBONE", str(folder / "t5"))
     command = ("export", "--model", folder / "run", "--keep-adapter", "--output", tmp_path / "a")
     assert "but not model.width" in run(*command, "--config.model.width=8").err
     assert not run(*command, "--config.search.alpha=0.5").failed
