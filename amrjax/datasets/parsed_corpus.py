@@ -1,13 +1,11 @@
 """The TFDS dataset builder for parallel text whose source sentences a parser turns into graphs."""
 
-import dataclasses
 import itertools
 import logging
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from amrjax.datasets.builder import Builder
-from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import Entry
 from amrjax.formats.parallel import raise_count_error_first, read_sentences, zip_parallel
 from amrjax.runtime.cache import cache_dir, content_key
@@ -44,16 +42,12 @@ class ParsedFiles(Builder):
         for start in range(0, len(items), _CHUNK):
             chunk = list(itertools.islice(rest, _CHUNK))
             sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
-            graphs = map(read_graph, self._parse(sentences))
+            parses = iter(self._parse(sentences))
             log.info("Parsed %d of %d sentences", start + len(chunk), len(items))
             for item in chunk:
-                if isinstance(item, Entry):
-                    graph, old = next(graphs), item.example
-                    failed = bool(old.source) and graph.nodes == ("amr-empty",)
-                    warnings = old.warnings + ("the parser found no graph for it",) * failed
-                    example = dataclasses.replace(old, graph=graph, warnings=warnings)
-                    item = Entry(item.path, item.line, example)
-                yield item
+                yield (
+                    self._parser.with_graph(item, next(parses)) if isinstance(item, Entry) else item
+                )
 
     def _parse(self, sentences: Sequence[str]) -> list[str]:
         path = cache_dir("parses") / content_key(self._parser_key, sentences)

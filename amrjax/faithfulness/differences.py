@@ -5,15 +5,12 @@ difference, though Smatch could map each to the other.
 """
 
 import itertools
-import re
 from collections import Counter
 from typing import NamedTuple
 
 from amrjax.faithfulness.flags import SwappedArguments
 from amrjax.graphs.content import names
-from amrjax.graphs.graph import Edge, Graph
-
-_ARGUMENT = re.compile(r":ARG\d")
+from amrjax.graphs.graph import ARGUMENT, Edge, Graph
 
 
 class Triple(NamedTuple):
@@ -74,7 +71,7 @@ def swapped_in_parse(graph: Graph, parse: Graph) -> list[SwappedArguments]:
     """
     ours, theirs, labels = word_triples(graph), word_triples(parse), _labels(graph)
     lost, added, swapped = ours - theirs, theirs - ours, []
-    arguments = [edge for edge in graph.edges if _ARGUMENT.fullmatch(edge.role)]
+    arguments = [edge for edge in graph.edges if ARGUMENT.fullmatch(edge.role)]
     for a, b in itertools.combinations(arguments, 2):
         first, second = _triple(a, labels), _triple(b, labels)
         if a.parent != b.parent or a.role == b.role or not (lost[first] and lost[second]):

@@ -3,11 +3,10 @@
 import re
 from typing import Literal, NamedTuple
 
-from amrjax.graphs.graph import Graph
+from amrjax.graphs.graph import OPERAND, Graph
 
 Kind = Literal["concept", "name", "number", "negation"]
 
-_OPERAND = re.compile(r":op(\d+)")
 _PLAIN_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/]*")
 _NON_CONTENT_ROLES = re.compile(
@@ -37,7 +36,7 @@ def names(graph: Graph) -> dict[int, Content]:
     """
     parts: dict[int, list[tuple[int, int]]] = {}
     for parent, role, child, _ in graph.edges:
-        operand = _OPERAND.fullmatch(role)
+        operand = OPERAND.fullmatch(role)
         if operand and graph.nodes[parent] == "name" and child in graph.literals:
             parts.setdefault(parent, []).append((int(operand[1]), child))
     ordered = {parent: tuple(node for _, node in sorted(x)) for parent, x in parts.items()}

@@ -11,10 +11,8 @@ from penman.layout import LayoutMarker
 from penman.models.amr import model as amr_model
 from penman.tree import Node
 
+from amrjax.graphs.graph import OPERAND, SENSE
 from amrjax.runtime.errors import AmrjaxError
-
-_SENSE = re.compile(r"(?<=.)-\d{2,3}$")
-_OPERAND = re.compile(r":op(\d+)")
 
 
 @dataclass(eq=False)
@@ -94,12 +92,12 @@ class EditableGraph:
 
     def is_frame(self, variable: str) -> bool:
         """Returns whether a variable's concept has a sense number, as `sell-01` has."""
-        return bool(_SENSE.search(self.concepts[variable]))
+        return bool(SENSE.search(self.concepts[variable]))
 
     def name(self, variable: str) -> str | None:
         """Returns the words of a variable's `:name`, without quotation marks, if it has one."""
         branches = self.branches.get(self.value(variable, ":name") or "", [])
-        parts = [(int(n[1]), x.value) for x in branches if (n := _OPERAND.fullmatch(x.role))]
+        parts = [(int(n[1]), x.value) for x in branches if (n := OPERAND.fullmatch(x.role))]
         return " ".join(unquoted(part) for _, part in sorted(parts)) or None
 
     def labels(self, value: str) -> set[str]:
@@ -107,7 +105,7 @@ class EditableGraph:
         if value not in self.concepts:
             return {unquoted(value)}
         concept = self.concepts[value]
-        return {concept, _SENSE.sub("", concept), self.name(value) or concept}
+        return {concept, SENSE.sub("", concept), self.name(value) or concept}
 
     def below(self, variable: str) -> list[str]:
         """Returns a variable and all those that are written under it, nearest first."""

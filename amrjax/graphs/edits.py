@@ -14,6 +14,7 @@ import penman
 from penman.models.amr import model as amr_model
 
 from amrjax.graphs.editable import Branch, EditableGraph, quoted
+from amrjax.graphs.graph import ARGUMENT, SENSE
 from amrjax.runtime.errors import AmrjaxError
 
 T = TypeVar("T")
@@ -37,7 +38,6 @@ _NEGATIVE_POLARITY_ITEMS = {
     "anywhere": "somewhere",
     **dict.fromkeys(["ever", "at-all", "yet", "anymore", "any-more", "any"], ""),
 }
-_ARGUMENT = re.compile(r":ARG\d")
 _MODIFIER = re.compile(
     r":(mod|time|location|manner|degree|frequency|duration|purpose|instrument|accompanier|age"
     r"|beneficiary|direction|medium|path|source|destination|extent|topic|poss|condition|concession)"
@@ -75,7 +75,7 @@ def negate(graph: penman.Graph, target: str | None = None) -> penman.Graph:
         replacement = _NEGATIVE_POLARITY_ITEMS.get(copy.concepts.get(branch.value, ""))
         if replacement:
             copy.concepts[branch.value] = replacement
-        elif replacement is not None and not _ARGUMENT.match(branch.role):
+        elif replacement is not None and not ARGUMENT.match(branch.role):
             copy.branches[branch.above].remove(branch)
     return copy.to_graph()
 
@@ -123,7 +123,7 @@ def refocus(graph: penman.Graph, target: str | None = None) -> penman.Graph:
         NotApplicable: If there is no such node, or it is the root already.
     """
     copy = EditableGraph(graph)
-    arguments = (x.value for x in copy.branches[copy.top] if _ARGUMENT.fullmatch(x.role))
+    arguments = (x.value for x in copy.branches[copy.top] if ARGUMENT.fullmatch(x.role))
     things = (x for x in arguments if _is_thing(copy, x))
     cause = "the root has no argument that is a thing"
     new_top = _first(things, cause) if target is None else _find(copy, target)
@@ -159,10 +159,10 @@ def replace_concept(graph: penman.Graph, concept: str, target: str | None = None
     copy = EditableGraph(graph)
     if target is not None:
         variable = _find(copy, target)
-    elif re.search(r".-\d{2,3}$", concept):
+    elif SENSE.search(concept):
         variable = _main_predicate(copy)
     else:
-        arguments = (x.triple[2] for x in copy.all_branches() if _ARGUMENT.match(x.role))
+        arguments = (x.triple[2] for x in copy.all_branches() if ARGUMENT.match(x.role))
         things = (
             x
             for x in (*arguments, *copy.concepts)
@@ -306,7 +306,7 @@ def _argument_pairs(
     if roles:
         own = [x for x in own if x.triple[1] in roles]
     else:
-        own = [x for x in own if _ARGUMENT.fullmatch(x.triple[1]) and _is_thing(graph, x.triple[2])]
+        own = [x for x in own if ARGUMENT.fullmatch(x.triple[1]) and _is_thing(graph, x.triple[2])]
     for a, b in itertools.combinations(sorted(own, key=lambda x: x.triple[1]), 2):
         if a.triple[1] != b.triple[1] and summary(a) != summary(b):
             yield a, b

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from penman.models.amr import model as amr_model
 
-_SENSE = re.compile(r"(?<=.)-\d{2,3}$")
+SENSE = re.compile(r"(?<=.)-\d{2,3}$")
+ARGUMENT = re.compile(r":ARG\d")
+OPERAND = re.compile(r":op(\d+)")
 
 
 class Edge(NamedTuple):
@@ -46,7 +48,7 @@ class Graph:
     def word(self, node: int) -> str:
         """Returns a node's label without its sense suffix: `want` for `want-01`."""
         label = self.nodes[node]
-        return label if node in self.literals else _SENSE.sub("", label)
+        return label if node in self.literals else SENSE.sub("", label)
 
     def words(self) -> list[str]:
         """Returns every node's label without its sense suffix."""

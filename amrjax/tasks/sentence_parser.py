@@ -89,11 +89,15 @@ class SentenceParser:
         while chunk := list(itertools.islice(rest, _CHUNK)):
             sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
             graphs = iter(self.parse(sentences))
-            yield from (_with_graph(x, next(graphs)) if isinstance(x, Entry) else x for x in chunk)
+            yield from (
+                self.with_graph(x, next(graphs)) if isinstance(x, Entry) else x for x in chunk
+            )
 
-
-def _with_graph(entry: Entry, text: str) -> Entry:
-    name, sentence = entry.example.id, entry.example.source
-    warnings = ("the parser found no graph for it",) * (bool(sentence) and text == EMPTY_GRAPH)
-    example = Example(name, read_graph(text), source=sentence, warnings=warnings)
-    return Entry(entry.path, entry.line, example)
+    @staticmethod
+    def with_graph(entry: Entry, parse: str) -> Entry:
+        """Returns an entry with its sentence's parse, and with a warning if the parse is empty."""
+        old = entry.example
+        failed = bool(old.source) and parse == EMPTY_GRAPH
+        warnings = old.warnings + ("the parser found no graph for it",) * failed
+        example = dataclasses.replace(old, graph=read_graph(parse), warnings=warnings)
+        return Entry(entry.path, entry.line, example)

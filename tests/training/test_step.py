@@ -19,30 +19,27 @@ from tests.models.systems import FULL, assert_close, system
 FAMILIES = [FULL, "translation_small:dual_transformer", "dual2seq_small"]
 
 
-@pytest.mark.parametrize("name", FAMILIES)
-def test_the_step_and_search_lower_for_accelerators_with_no_call_to_the_host(name):
-    model = system(name, "--config.model.dtype=bfloat16")
+def lowered(model, *platforms):
+    """Yields the text of the training step and of search, lowered for each platform."""
     trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
     searching = (model.network, model.params, model.batch, limits, 9, model.settings.search)
     for function, arguments in [
         (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0)),
         (search_batch, searching),
     ]:
-        for platform in ("tpu", "cuda"):
-            text = jax.export.export(function, platforms=[platform])(*arguments).mlir_module()
-            assert "dot_general" in text
-            assert not re.search(r"callback|stablehlo\.(send|recv|infeed|outfeed)", text)
+        for platform in platforms:
+            yield jax.export.export(function, platforms=[platform])(*arguments).mlir_module()
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_step_and_search_lower_for_accelerators_with_no_call_to_the_host(name):
+    for text in lowered(system(name, "--config.model.dtype=bfloat16"), "tpu", "cuda"):
+        assert "dot_general" in text
+        assert not re.search(r"callback|stablehlo\.(send|recv|infeed|outfeed)", text)
 
 
 def test_every_product_of_a_float32_model_has_full_precision_on_a_tpu():
-    model = system(FULL, "--config.model.dtype=float32")
-    trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
-    searching = (model.network, model.params, model.batch, limits, 9, model.settings.search)
-    for function, arguments in [
-        (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0)),
-        (search_batch, searching),
-    ]:
-        text = jax.export.export(function, platforms=["tpu"])(*arguments).mlir_module()
+    for text in lowered(system(FULL, "--config.model.dtype=float32"), "tpu"):
         products = re.findall(r"stablehlo\.dot_general.*", text)
         assert products and all("HIGHEST" in x for x in products)
 
