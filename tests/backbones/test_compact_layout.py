@@ -38,6 +38,10 @@ def graph_of(text):
             "city :name ( Old-town :mod former",
         ),
         ('(n / name :op1 ")")', ")"),
+        (
+            "(r / request-confirmation-91 :ARG8 (v / volume-quantity :op7 truth-value))",
+            "amr-unknown :ARG5 ( mass-quantity :op5 truth-value",
+        ),
         ("(d / day :month 13 :polarity (a / amr-unknown))", "day :month 13 :polarity amr-unknown"),
     ],
 )

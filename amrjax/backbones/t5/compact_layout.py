@@ -5,6 +5,7 @@ a trained embedding. The decoder cannot write a symbol, so it cannot copy one in
 """
 
 import dataclasses
+import functools
 import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
@@ -35,6 +36,32 @@ SYMBOLS = (
     *_CONCEPTS.split(),
 )
 """Symbol n has the id `len(pieces) + n`. Stored weights depend on this order."""
+
+# A label that is too rare to learn an embedding of its own borrows the symbol that is nearest in
+# meaning. Spelled out, it would be copied into the sentence.
+_BORROWED_SYMBOLS = {
+    r":ARG[6-9]": ":ARG5",
+    r":ARG[5-9]-of|:op\d+-of": ":ARG4-of",
+    r":op\d+": ":op5",
+    r":snt\d+": ":snt3",
+    r":mod-of": ":domain",
+    r":domain-of": ":mod",
+    r":subevent|have-part": ":part",
+    r":subevent-of": ":part-of",
+    r"have-concession": ":concession",
+    r"have-condition": ":condition",
+    r"have-frequency": ":frequency",
+    r"have-manner": ":manner",
+    r"have-mod": ":mod",
+    r"have-polarity": ":polarity",
+    r"have-purpose": ":purpose",
+    r"be-from": ":source",
+    r"be-temporally-at": ":time",
+    r"relative-position": ":direction",
+    r"(string|score|url|phone-number|email-address)-entity": ":value",
+    r"[a-z-]+-quantity": "mass-quantity",
+    r"interrogative|request-confirmation|request-response|truth-value": "amr-unknown",
+}
 
 _ROUND_NUMBER = re.compile(r"[1-9]\d{2,12}00")
 _LARGE_UNITS = {"trillion": 10**12, "billion": 10**9, "million": 10**6}
@@ -79,8 +106,8 @@ def compact_tokens(graph: Graph) -> list[Token]:
     tokens, seen = [], set()
     for kind, text, node in walk(labels.rest):
         if kind == "role":
-            is_symbol = text in SYMBOLS
-            tokens.append(Token(text if is_symbol else _spell_role(text), node, False, is_symbol))
+            symbol = _symbol_of(text)
+            tokens.append(Token(symbol or _spell_role(text), node, False, bool(symbol)))
         elif kind == "bracket":
             tokens.append(Token(text, node))
         elif node not in labels.attached:
@@ -132,9 +159,18 @@ class _Labels:
         if node in self._names:
             return [Token(graph.word(part), part, True) for part in self._names[node].nodes]
         role, is_literal = self._roles.get(node), node in graph.literals
-        if word in _CONCEPTS.split() and (not is_literal or role == ":mode"):
-            return [Token(word, node, True, True)]
+        if (not is_literal or role == ":mode") and (symbol := _symbol_of(word)):
+            return [Token(symbol, node, True, True)]
         return [Token((_spell_constant if is_literal else _spell_concept)(word, role), node, True)]
+
+
+@functools.lru_cache(maxsize=10_000)
+def _symbol_of(label: str) -> str | None:
+    """Returns the symbol for a role or a concept, or None if it is spelled out."""
+    if label in SYMBOLS:
+        return label
+    borrowed = (x for pattern, x in _BORROWED_SYMBOLS.items() if re.fullmatch(pattern, label))
+    return next(borrowed, None)
 
 
 def _spell_role(role: str) -> str:
