@@ -15,6 +15,14 @@ _CSV_FIELD = re.compile(r'"((?:[^"]|"")*)"')
 _CLITIC = re.compile(r" (n't|'(?:s|m|d|re|ve|ll))\b", re.IGNORECASE)
 _PLAIN_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _STRAY_SINGLE_QUOTE = re.compile(r"(?:^|(?<= ))'(?= |$)")
+# Only contractions that spell no other word are mended, so `its`, `ill` and `lets` stay.
+_LOST_APOSTROPHE = re.compile(
+    r"""(?<![\w-]) (?: (?i:(that|what|there))(s) | ([Ii])(m|ve) | (?i:(you|they))(re|ve|ll)
+        | (?i:((?:do|does|did|is|are|was|were|has|have|ca|wo|could|should|would)n)) [ ]? (t)
+        | (?i:(I|you|we|they)) [ ] (m|re|ve|ll|d) | (?i:(it|that|what|there|he|she|let)) [ ] (s)
+    ) (?=[ ,?!]|\.?$)""",
+    re.VERBOSE,
+)
 _HEADLINE_WORDS = 3
 
 
@@ -29,6 +37,8 @@ def natural(text: str, graph: Graph, *, tokenised: bool = False) -> str:
     text = " ".join(text.split())
     if tokenised:
         text = _detokenise(text)
+    text = _LOST_APOSTROPHE.sub(lambda found: "'".join(filter(None, found.groups())), text)
+    text = re.sub(r"(?<=[!?])\.$", "", text).replace(" - -", " -")
     return _with_capital_and_stop(re.sub(r" +([.,;:?!])(?= |$)", r"\1", text), graph)
 
 

@@ -43,6 +43,9 @@ def test_tokenised_text_is_joined(text, expected):
         ('It is over."', "It is over."),
         ("“Go,” she said.", '"Go," she said.'),
         ("nasa flies", "nasa flies."),
+        ("thats it, im sure you dont, I can t", "That's it, I'm sure you don't, I can't."),
+        ("Its owner lets the ill Ex-Im T cells in.", "Its owner lets the ill Ex-Im T cells in."),
+        ("Taste it!.", "Taste it!"),
     ],
 )
 def test_markup_and_stray_quotes_are_removed(text, expected):
