@@ -20,6 +20,7 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.model.update(relation_width=32, biaffine_width=64)
     config.model.label_embeddings = "shared" if variant == "edge_shared" else "independent"
     config.model.update(dropout=0.1, attention_dropout=0.1, feedback_dropout=0.3)
+    config.model.update(feedback="word_aware", coverage=True, decoder_relations=True)
     config.loss.update(label_smoothing=0.0, node_weight=0.1)
     config.batch.update(tokens=320, rows_multiple=1, buckets=6)
     config.optimiser.update(schedule="linear", learning_rate=0.001, warmup_steps=30)
