@@ -52,7 +52,20 @@ IRREGULAR_PASTS = frozenset(
     drove dug fed fell felt flew forgave forgot fought found froze gave got grew heard held hid hung
     kept knew laid led left lent lost made meant met paid ran rang rode said sang sank sat saw sent
     shook shot slept sold sought spent spoke stole stood struck stuck swam swept taught thought
-    threw told took tore understood went wept woke won wore wrote""".split()
+    threw told took tore understood went wept woke won wore wrote arose awoke bled burnt clung crept
+    dreamt fled flung forbade knelt leapt learnt lit rose shone shrank sprang spun stung swore swung
+    withdrew""".split()
+)
+UNCHANGING_PASTS = frozenset("beat burst cut hit hurt put quit read set shut split spread".split())
+
+MODALS = frozenset("will wo 'll would 'd shall should can ca cannot could may might must".split())
+SUBORDINATORS = frozenset(
+    "after although because before if since though unless until when whenever while".split()
+)
+PREPOSITIONS = frozenset(
+    """about across after against along among around as at before behind below beside between by
+    despite during for from in inside into near next of off on onto outside over through throughout
+    to towards under with within without""".split()
 )
 
 # Words that a concept stands for without being their lemma.

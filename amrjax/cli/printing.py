@@ -9,7 +9,7 @@ from amrjax.runtime.errors import InputError
 if TYPE_CHECKING:
     from amrjax.decoding.search import Hypothesis
     from amrjax.inference.predict import Prediction
-    from amrjax.inference.rewrite import Rewritten
+    from amrjax.inference.rewriting.rewriter import Rewritten
 
 
 def print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import jax.numpy as jnp
 from flax import struct
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, Real
 
 from amrjax.decoding.shapes import round_up
 from amrjax.features.batch import collate
@@ -56,7 +56,7 @@ class Constraint(struct.PyTreeNode):
         """Returns the state after each hypothesis has written its chosen subword."""
         return state
 
-    def penalty(self, state: Any) -> Int[Array, "batch beam"] | int:
+    def penalty(self, state: Any) -> Real[Array, "batch beam"] | int:
         """Returns the penalty that each hypothesis's score now includes.
 
         It affects the ranking in search, but is left out of the scores that search returns.

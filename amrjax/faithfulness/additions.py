@@ -26,6 +26,7 @@ _NEGATIVE_LABELS = english.NEGATIONS | frozenset(
 _IDIOMS = {("not", "only"), ("no", "matter"), ("or", "not")}
 _ALSO_OTHER_WORDS = frozenset("one once twice both first second third".split())
 _NUMBER_WORDS = (english.NUMBERS.keys() | english.SCALES.keys()) - _ALSO_OTHER_WORDS
+_NEVER_NAMES = english.CLOSED_CLASS | english.PREPOSITIONS | english.SUBORDINATORS
 _TITLES = frozenset("mr mrs ms dr ok okay tv am pm a.m p.m".split())
 _OPENS_A_SENTENCE = re.compile(r"""[.!?:;"“‘(\[—-]+""")
 
@@ -98,7 +99,7 @@ def _is_new_number(graph: Graph, word: str) -> bool:
 def _is_new_name(graph: Graph, tokens: Sequence[str], index: int, vocabulary: Vocabulary) -> bool:
     """Returns whether a word is written as a name, and resembles no label of the graph."""
     token, word = tokens[index], fold(tokens[index])
-    if not token[0].isupper() or word in english.CLOSED_CLASS or word.rstrip(".") in _TITLES:
+    if not token[0].isupper() or word in _NEVER_NAMES or word.rstrip(".") in _TITLES:
         return False
     if index == 0 or _OPENS_A_SENTENCE.fullmatch(tokens[index - 1]):
         # Here any word has a capital, so a word that is known in lower case is no name.

@@ -47,6 +47,12 @@ def word_triples(graph: Graph) -> Counter[Triple]:
     return Counter([Triple("", ":top", labels[0]), *(_triple(x, labels) for x in edges)])
 
 
+def changed_edges(graph: Graph, other: Graph) -> list[Edge]:
+    """Returns the edges of a graph whose triples the other graph lacks."""
+    lost, labels = word_triples(graph) - word_triples(other), _labels(graph)
+    return [edge for edge in graph.edges if _triple(edge, labels) in lost]
+
+
 def compare_with_parse(graph: Graph, parse: Graph) -> Differences:
     """Returns the triples that the parse has lost, added or turned round."""
     ours, theirs, labels = word_triples(graph), word_triples(parse), _labels(graph)

@@ -18,6 +18,7 @@ from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
 
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
+_TIME = re.compile(r"([012]?\d):(\d\d)")
 _RUNS = re.compile(r"[^\W\d]+|\d+|[^\w\s-]")  # A run of letters or digits, or one symbol.
 _OPTIONAL_NUMBERS = ("0", "1", "-1")  # English often words these as `no`, `a` and `last`.
 
@@ -94,7 +95,10 @@ def _is_expressed(
         return spelled or has_initials_or_adjective(item.text, tokens)
     if item.kind == "number":
         by_value = node in node_tokens and _DECIMAL.fullmatch(item.text)
-        return bool(by_value or whole_word_pattern(item.text).search(" ".join(words)))
+        spellings = [item.text, *_clock_readings(item.text)]
+        return bool(
+            by_value or any(whole_word_pattern(x).search(" ".join(words)) for x in spellings)
+        )
     if node in node_tokens:
         return True
     if item.kind == "negation":
@@ -107,6 +111,17 @@ def _is_expressed(
         return any(has_negative_affix(concept, x) or x in english.IMPLIED_NEGATIONS for x in free)
     # One word can express a concept that AMR repeats, as in `red and blue cars`.
     return max(match_scores(graph, node, "", words), default=0) >= RELATED
+
+
+def _clock_readings(label: str) -> list[str]:
+    """Returns the other ways to write a time of day, such as `5` and `five` for `17:00`."""
+    if not (time := _TIME.fullmatch(label)):
+        return []
+    hour, minutes = (int(time[1]) - 1) % 12 + 1, time[2]
+    if minutes != "00":
+        return [f"{hour}:{minutes}", f"{hour}.{minutes}"]
+    in_words = [word for word, value in english.NUMBERS.items() if value == hour][:1]
+    return [f"{hour}:00", str(hour), *in_words, *["noon", "midnight"] * (hour == 12)]
 
 
 def _is_spelled(label: str, words: Sequence[str]) -> bool:

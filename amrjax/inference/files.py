@@ -16,7 +16,7 @@ from amrjax.tasks.registry import task_of
 from amrjax.tasks.sentence_parser import SentenceParser
 
 if TYPE_CHECKING:
-    from amrjax.inference.rewrite import Rewritten
+    from amrjax.inference.rewriting.rewriter import Rewritten
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ def rewrite_file(
         log.warning("%s: warning: there is nothing in it", path)
         return
 
-    from amrjax.inference.rewrite import Rewriter, find_edit
+    from amrjax.inference.rewriting.rewriter import Rewriter, find_edit
     from amrjax.runtime.compilation import enable_compilation_cache
     from amrjax.storage.model_folder import load_model
 

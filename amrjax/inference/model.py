@@ -24,7 +24,7 @@ from amrjax.tasks.registry import task_of
 from amrjax.tasks.sentence_parser import SentenceParser
 
 if TYPE_CHECKING:
-    from amrjax.inference.rewrite import Edit
+    from amrjax.inference.rewriting.rewriter import Edit
 
 log = logging.getLogger(__name__)
 Item: TypeAlias = str | penman.Graph
@@ -247,7 +247,7 @@ class Model:
         Raises:
             AmrjaxError: If this model does not generate, or there is no such edit.
         """
-        from amrjax.inference.rewrite import Rewriter, find_edit
+        from amrjax.inference.rewriting.rewriter import Rewriter, find_edit
 
         self._task.require_command("generate")
         rewriter = Rewriter(self._trained, _parser(parser) or SentenceParser(), find_edit(edit))

@@ -46,14 +46,21 @@ Judged = list[list[tuple["Hypothesis", Verdict]]]
 
 @dataclasses.dataclass(frozen=True)
 class RoundTrip:
-    """Checks sentences with a parser. `vocabulary` is the generator's, for string matching."""
+    """Checks sentences with a parser.
+
+    Attributes:
+        parser: The parser.
+        vocabulary: The generator's vocabulary, for string matching.
+        beam: The parser's beam size, or None for the size in its config.
+    """
 
     parser: SentenceParser
     vocabulary: Vocabulary
+    beam: int | None = 1
 
     def judge(self, graphs: Sequence[Graph], sentences: Sequence[str]) -> list[Verdict]:
         """Returns the verdict on each sentence, given the graph that it should express."""
-        parses = self.parser.parse(sentences, beam=1)
+        parses = self.parser.parse(sentences, self.beam)
         return [self._verdict(*x) for x in zip(graphs, sentences, parses, strict=True)]
 
     def judge_beams(self, graphs: Sequence[Graph], beams: Beams) -> Judged:

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Sequence
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.constraints import RequiredLabels
+from amrjax.decoding.drafts import FollowDrafts, WeightedPieces
 from amrjax.decoding.search import Hypothesis, search
 from amrjax.faithfulness import names
 from amrjax.faithfulness.explanation import example_with_text, explain
 from amrjax.features.batch import Features
 from amrjax.features.labels import encode_labels
 from amrjax.features.pieces import Pieces
+from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.storage.model_folder import TrainedModel
 
@@ -70,6 +72,18 @@ def search_with_names(
         new = (x for x in beam if all(x.text != old.text for old in beams[n]))
         beams[n] = _ranked(beams[n] + rescored(n, new))[: settings.beam]
     return beams
+
+
+def search_near_drafts(
+    model: TrainedModel,
+    settings: SearchSettings,
+    examples: Sequence[Example],
+    drafts: Sequence[WeightedPieces],
+) -> Beams:
+    """Runs beam search, and keeps each graph's sentences close to a draft."""
+    pieces, features = model.vocabulary.pieces, [*map(model.featuriser.inputs, examples)]
+    beams = search(model.network, model.params, pieces, features, settings, [FollowDrafts(drafts)])
+    return restore_spellings(pieces, [x.graph for x in examples if x.graph], beams)
 
 
 def restore_spellings(pieces: Pieces, graphs: Sequence[Graph], beams: Beams) -> Beams:

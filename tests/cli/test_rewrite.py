@@ -9,7 +9,7 @@ import amrjax
 from amrjax.decoding.search import Hypothesis
 from amrjax.faithfulness.differences import word_triples
 from amrjax.formats.amr import read_graph
-from amrjax.inference.rewrite_checks import Attempt
+from amrjax.inference.rewriting.attempt import Attempt
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.parsing import EMPTY_GRAPH
 from tests import corpus

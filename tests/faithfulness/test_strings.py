@@ -41,6 +41,8 @@ def named(*parts):
         (named("Isaac", "Newton"), "in a house", [("name", "Isaac Newton")]),
         (named("America"), "with us", [("name", "America")]),
         ('(d / date-entity :time "3:30")', "at 3:35", [("number", "3:30")]),
+        ('(d / date-entity :time "17:00")', "at five", []),
+        ('(d / date-entity :time "17:00")', "at 7 pm", [("number", "17:00")]),
         ("(s / see-01 :polarity - :ARG1 (f / false))", "They see the false.", [("negation", "-")]),
         ("(s / see-01 :polarity -)", "They hardly see.", []),
     ],

@@ -13,8 +13,8 @@ from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import Entry
 from amrjax.graphs import edits
 from amrjax.graphs.example import Example
-from amrjax.graphs.reordering import reorderings
-from amrjax.inference.rewrite_checks import Attempt
+from amrjax.inference.rewriting.attempt import Attempt
+from amrjax.inference.rewriting.draft import encode_draft
 from amrjax.inference.round_trip import RoundTrip
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.tasks.parsing import EMPTY_GRAPH
@@ -30,7 +30,7 @@ Edit = Callable[[penman.Graph], penman.Graph]
 EDITS: dict[str, Edit] = {"paraphrase": lambda x: x, "negate": edits.negate, "swap": edits.swap}
 _CHUNK = 256
 _BEAM = 10  # It is wide enough to hold a sentence in several tenses and numbers.
-_SPARE_CANDIDATES = 3  # This many more are parsed than are asked for, since some will fail.
+_SPARE_CANDIDATES = 1  # This many more are parsed than are asked for, since some will fail.
 
 
 class Rewritten(NamedTuple):
@@ -91,7 +91,7 @@ class Rewriter:
             attempt.shortlist(beam)[: self.nbest + _SPARE_CANDIDATES]
             for attempt, beam in zip(attempts.values(), self._generate(attempts), strict=True)
         ]
-        round_trip = RoundTrip(self.parser, self.generator.vocabulary)
+        round_trip = RoundTrip(self.parser, self.generator.vocabulary, beam=None)
         judged = round_trip.judge_beams([x.edited for x in attempts.values()], shortlists)
         for (sentence, attempt), beam in zip(attempts.items(), judged, strict=True):
             passed = [x for x, verdict in beam if attempt.is_confirmed(verdict)][: self.nbest]
@@ -121,16 +121,14 @@ class Rewriter:
         return attempt
 
     def _generate(self, attempts: dict[str, Attempt]) -> list[list["Hypothesis"]]:
-        """Returns each attempt's candidates. A paraphrase also has those of other orders."""
-        model, settings = self.generator, self.generator.settings
+        """Returns each attempt's candidates, from one search for each of its drafts."""
+        from amrjax.tasks.postprocess import search_near_drafts
+
+        model, drafts = self.generator, [x.drafts for x in attempts.values()]
         beam = min(max(_BEAM, 2 * self.nbest), MAX_BEAM)
-        task = task_of(settings.with_search(dataclasses.replace(settings.search, beam=beam)))
-        orders = [
-            [read_graph(penman.encode(y)) for y in reorderings(penman.decode(x.penman))]
-            if x.is_paraphrase
-            else [x.edited]
-            for x in attempts.values()
-        ]
-        examples = [task.preprocessor(Example("", graph)) for graphs in orders for graph in graphs]
-        outputs = iter(task.decode(model, examples, [*map(model.featuriser.inputs, examples)]))
-        return [[x for _ in graphs for x in next(outputs).hypotheses] for graphs in orders]
+        graphs = [x.edited for x, own in zip(attempts.values(), drafts, strict=True) for _ in own]
+        encoded = [encode_draft(x, model.vocabulary.pieces) for own in drafts for x in own]
+        settings = dataclasses.replace(model.settings.search, beam=beam)
+        examples = [task_of(model.settings).preprocessor(Example("", x)) for x in graphs]
+        beams = iter(search_near_drafts(model, settings, examples, encoded))
+        return [[x for _ in own for x in next(beams)] for own in drafts]

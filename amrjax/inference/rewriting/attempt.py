@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from amrjax.alignment.matching import fold
 from amrjax.faithfulness import wording
 from amrjax.faithfulness.additions import find_additions
-from amrjax.faithfulness.differences import word_triples
+from amrjax.faithfulness.differences import Triple, word_triples
 from amrjax.faithfulness.strings import Matches, match_strings
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.formats.amr import read_graph
@@ -16,13 +16,19 @@ from amrjax.graphs.content import contents
 from amrjax.graphs.edits import NotApplicable
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import words_of
+from amrjax.inference.rewriting.draft import distance, draft_of
+from amrjax.inference.rewriting.edit_drafts import draft_for_edit
+from amrjax.inference.rewriting.paraphrase_drafts import drafts_for_paraphrase
+from amrjax.inference.rewriting.phrases import Phrases
 from amrjax.inference.round_trip import Verdict
 
 if TYPE_CHECKING:
     from amrjax.decoding.search import Hypothesis
 
 # A candidate's score falls by these amounts for each change that the edit did not ask for.
-_TENSE_COST, _NUMBER_COST, _WORD_COST = 3.0, 1.5, 1.0
+_TENSE_COST, _NUMBER_COST, _WORD_COST, _DRAFT_COST = 3.0, 1.5, 1.0, 2.0
+_MOST_REORDERINGS, _WORDS_FOR_A_NODE = 2, 3
+_MARGIN = 2.0  # A candidate that scores this much under a similar one is likely to be flawed.
 
 
 class Attempt:
@@ -32,6 +38,7 @@ class Attempt:
         penman: The edited graph as text.
         edited: The edited graph.
         is_paraphrase: Whether the edited graph means what the parse does.
+        drafts: The drafts for search to follow.
     """
 
     def __init__(self, sentence: str, parse: Graph, penman: str, vocabulary: Vocabulary) -> None:
@@ -43,6 +50,13 @@ class Attempt:
         self.is_paraphrase = self._before == self._after and self._has_same_nodes
         self._key_words = wording.key_words(self._words)
         self._faults: list[str] = []
+        phrases = Phrases(parse, self._words, self._matches.node_words)
+        source = draft_of(sentence, phrases.starts_with_name)
+        if self.is_paraphrase:
+            self._reordered = [*drafts_for_paraphrase(source, phrases)][:_MOST_REORDERINGS]
+            self.drafts = [*self._reordered, [x.loosened() for x in source]]
+        else:
+            self.drafts = [draft_for_edit(source, phrases, self.edited)]
 
     @property
     def reason(self) -> str:
@@ -64,11 +78,12 @@ class Attempt:
             distinct.setdefault(tuple(map(fold, words_of(candidate.text))), candidate)
         faults = {x: next(self._faults_of(x), "") for x in distinct.values()}
         self._faults += reversed([fault for fault in faults.values() if fault])
-        return [candidate for candidate, fault in faults.items() if not fault]
+        passed = [candidate for candidate, fault in faults.items() if not fault]
+        return [x for x in passed if self.is_paraphrase or x.score > passed[0].score - _MARGIN]
 
     def is_confirmed(self, verdict: Verdict) -> bool:
         """Returns whether a candidate's parse shows the edit, and is otherwise like the graph."""
-        parsed = word_triples(read_graph(verdict.parse))
+        parsed = _with_should_not(word_triples(read_graph(verdict.parse)), self._after)
         lacks_new = (self._after - self._before) - parsed
         keeps_old = (self._before - self._after) & (parsed - self._after)
         if lacks_new or keeps_old:
@@ -85,6 +100,8 @@ class Attempt:
         cost = _TENSE_COST * (wording.tense(source) != wording.tense(words))
         cost += _NUMBER_COST * wording.changed_numbers(source, words, nouns)
         cost += _WORD_COST * len({*self._key_words.values()} ^ {*wording.key_words(words).values()})
+        if not self.is_paraphrase:
+            cost += _DRAFT_COST * distance(self.drafts[0], words)
         return dataclasses.replace(candidate, score=candidate.score - cost)
 
     def _faults_of(self, candidate: "Hypothesis") -> Iterator[str]:
@@ -92,8 +109,6 @@ class Attempt:
         words = words_of(candidate.text)
         if candidate.truncated:
             yield "was cut at the length limit"
-        if not wording.is_reworded(self._words, words):
-            yield "differs from the source only in case, punctuation, articles or tense"
         matches = match_strings(self.edited, words, self._vocabulary.aligner)
         # The source itself may express a concept without a word that matches it.
         implicit = {x.text for x in self._matches.missing}
@@ -104,7 +119,23 @@ class Attempt:
             yield f"lacks {word!r}"
         for added in find_additions(self.edited, words, matches, self._vocabulary):
             yield f"adds the {added.kind} {added.text!r}"
+        if not wording.is_reworded(self._words, words):
+            yield "differs from the source only in case, punctuation, articles or tense"
+        if self.is_paraphrase and not self._is_safe_paraphrase(words):
+            yield "changes the source's grammar in a way that may change its meaning"
         yield from self._changed_words(words, matches)
+        new_nodes = Counter(self.edited.nodes) - Counter([*self._parse.nodes, "-"])
+        most_changes = 1 + _WORDS_FOR_A_NODE * new_nodes.total()
+        if not self.is_paraphrase and distance(self.drafts[0], words) > most_changes:
+            yield "changes words that the edit should have left alone"
+
+    def _is_safe_paraphrase(self, words: Sequence[str]) -> bool:
+        if words.count("by") > self._words.count("by") and not wording.has_participle_before_by(
+            words
+        ):
+            return False
+        follows_draft = any(distance(draft, words) == 0 for draft in self._reordered)
+        return follows_draft or wording.only_replaces_words(self._words, words)
 
     def _changed_words(self, words: Sequence[str], matches: Matches) -> Iterator[str]:
         """Yields the words that a candidate has lost or gained, though the edit did not ask that.
@@ -141,6 +172,14 @@ class Attempt:
             if item.text in remaining and item.kind in ("name", "number")
             if item.kind == "name" or self._words[word][0].isdigit()
         }
+
+
+def _with_should_not(parsed: Counter[Triple], wanted: Counter[Triple]) -> Counter[Triple]:
+    """Moves a negation up to `recommend` if it is wanted there, as `should not` allows."""
+    above = Counter([Triple("recommend", ":polarity", "-")])
+    advised = (x.child for x in parsed if x[:2] == ("recommend", ":ARG1"))
+    below = Counter(Triple(x, ":polarity", "-") for x in advised) & parsed
+    return parsed - below + above if below and above <= wanted else parsed
 
 
 def _words_not_in(other: Graph, graph: Graph, matches: Matches) -> set[int]:

@@ -1,0 +1,71 @@
+"""A beam-search constraint that keeps each sentence close to a draft of it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int
+
+from amrjax.decoding.constraints import Constraint, Prefixes, Scores
+from amrjax.decoding.shapes import round_up
+from amrjax.features.buckets import Bucket
+from amrjax.features.pieces import END, PAD
+
+Credits = Float[Array, "batch beam prefixes"]
+
+
+class WeightedPieces(NamedTuple):
+    """A draft: the subwords that a sentence should have, in order, and their weights in nats."""
+
+    ids: Sequence[int]
+    weights: Sequence[float]
+
+
+class FollowDrafts(Constraint):
+    """Rewards a hypothesis for each subword of its draft that it writes in the draft's order.
+
+    A subword that is written earns its weight, and one that is passed over loses its weight. Other
+    subwords may be inserted for nothing. As in the computation of an edit distance, the state has
+    the best credit of the hypothesis against each prefix of the draft. An unfinished hypothesis
+    gets the best of those credits, and a finished one gets that of the whole draft.
+
+    Attributes:
+        drafts: Each input's draft. In a batch, it is one `WeightedPieces` of padded arrays.
+    """
+
+    drafts: Any
+
+    def for_batch(self, bucket: Bucket) -> Self:
+        own = [self.drafts[index] for index in bucket.members]
+        shape = bucket.rows, round_up(max(len(x.ids) for x in own), bucket.lengths.nodes)
+        ids, weights = np.full(shape, PAD, np.int32), np.zeros(shape, np.float32)
+        for row, draft in enumerate(own):
+            ids[row, : len(draft.ids)], weights[row, : len(draft.ids)] = draft
+        return self.replace(drafts=WeightedPieces(ids, weights))  # type: ignore[arg-type]
+
+    def initial_state(self, shape: tuple[int, int, int]) -> Credits:
+        return jnp.repeat(-self._totals, shape[1], 1)
+
+    def adjust(self, scores: Scores, state: Credits, prefixes: Prefixes) -> Scores:
+        best, (rows, beams) = state.max(-1, keepdims=True), jnp.ogrid[: len(state), : len(state[0])]
+        gains = state[..., :-1] + self.drafts.weights[:, None] - best
+        places = rows[..., None], beams[..., None], self.drafts.ids[:, None]
+        changes = jnp.zeros_like(scores).at[places].max(gains)
+        return scores + changes.at[..., END].set(state[..., -1] - best[..., 0])
+
+    def advance(self, state: Credits, chosen: Int[Array, "batch beam"]) -> Credits:
+        is_written = self.drafts.ids[:, None] == chosen[..., None]
+        written = jnp.where(is_written, state[..., :-1] + self.drafts.weights[:, None], -jnp.inf)
+        credits = state.at[..., 1:].max(written)
+        credits = jax.lax.cummax(credits + self._totals, 2) - self._totals  # Passing over the rest.
+        return jnp.where(chosen[..., None] == END, credits[..., -1:], credits)
+
+    def penalty(self, state: Credits) -> Float[Array, "batch beam"]:
+        return self._totals[..., -1] - state.max(-1)
+
+    @property
+    def _totals(self) -> Float[Array, "batch 1 prefixes"]:
+        """The weight of each prefix of the draft, from the empty one to the whole."""
+        return jnp.pad(self.drafts.weights, ((0, 0), (1, 0))).cumsum(1)[:, None]

@@ -1,0 +1,1 @@
+"""Rewriting sentences by editing their graphs."""

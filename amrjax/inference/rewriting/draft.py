@@ -1,0 +1,111 @@
+"""A draft of a rewritten sentence: words of the source, each with a weight for search.
+
+A graph leaves out tense, plurals and articles, and a generator shuns an unlikely sentence. A draft
+gives those back. It need not be grammatical, since search departs from it where it must.
+"""
+
+import difflib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from amrjax.alignment.matching import fold
+from amrjax.features.pieces import Pieces
+from amrjax.graphs.tokens import tokenise
+
+if TYPE_CHECKING:
+    from amrjax.decoding.drafts import WeightedPieces
+
+_FIRM, _LOOSE = 8.0, 0.75  # In nats. A word is loose if the edit may call for another form of it.
+_OBJECT_FORMS = {"I": "me", "he": "him", "she": "her", "we": "us", "they": "them"}
+_SUBJECT_FORMS = {form: pronoun for pronoun, form in _OBJECT_FORMS.items()}
+
+
+class Word(NamedTuple):
+    """A token of a draft. `joined` means that no space stands before it."""
+
+    text: str
+    weight: float = _FIRM
+    joined: bool = False
+
+    def loosened(self) -> "Word":
+        """Returns this word with a weight that search can easily give up."""
+        return self._replace(weight=_LOOSE)
+
+
+Draft = list[Word]
+NOTHING = Word("")  # It holds the place of a removed word, so that the others keep their indices.
+GAP = Word("", 0.0)  # It stands for one word, which the generator chooses.
+
+
+def draft_of(sentence: str, starts_with_name: bool) -> Draft:
+    """Returns a sentence's tokens, without the capital that only marks its start."""
+    first, *rest = (
+        Word(sentence[start:end], joined=bool(sentence[:start][-1:].strip()))
+        for start, end in tokenise(sentence)
+    )
+    return [first if starts_with_name else Word(first.text.lower()), *rest]
+
+
+def as_subject(phrase: Draft) -> Draft:
+    """Returns a phrase for a new place before its verb, where `him` becomes `he`."""
+    return _inflected(phrase, _SUBJECT_FORMS)
+
+
+def as_object(phrase: Draft) -> Draft:
+    """Returns a phrase for a new place after its verb, where `he` becomes `him`."""
+    return _inflected(phrase, _OBJECT_FORMS)
+
+
+def exchanged(words: Draft, *places: range) -> Draft:
+    """Returns a draft in which two phrases have changed places."""
+    first, second = sorted(places, key=lambda x: x.start)
+    is_subject = first.start == 0 or words[first.start].text in _OBJECT_FORMS
+    return [
+        *words[: first.start],
+        *(as_subject if is_subject else as_object)(words[second.start : second.stop]),
+        *words[first.stop : second.start],
+        *as_object(words[first.start : first.stop]),
+        *words[second.stop :],
+    ]
+
+
+def encode_draft(draft: Draft, pieces: Pieces) -> "WeightedPieces":
+    """Returns a draft as subwords, each of which has the least weight of its tokens."""
+    from amrjax.decoding.drafts import WeightedPieces
+
+    text, spans, words = "", [], [x for x in draft if x.text]
+    for word in words:
+        start = len(text := text + " " * bool(text and not word.joined))
+        text += word.text if start else word.text[0].upper() + word.text[1:]
+        spans.append((start, len(text)))
+    ids = pieces.encode(text)
+    weights = [_FIRM] * len(ids)
+    for word, positions in zip(words, pieces.token_positions(text, spans), strict=True):
+        for position in positions:
+            weights[position] = min(weights[position], word.weight)
+    return WeightedPieces(ids, weights)
+
+
+def distance(draft: Draft, tokens: Sequence[str]) -> int:
+    """Returns how many edits of firm words turn a draft into a sentence, ignoring punctuation.
+
+    A loose word may be left out or replaced for nothing, and a gap may be filled.
+    """
+    words = [x for x in draft if x == GAP or any(map(str.isalnum, x.text))]
+    ours = [_spelled_out(x.text) for x in words]
+    theirs = [_spelled_out(x) for x in tokens if any(map(str.isalnum, x))]
+    steps = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    return sum(
+        max(sum(x.weight == _FIRM for x in words[start:end]), (last - first) - (end - start))
+        for kind, start, end, first, last in steps
+        if kind != "equal"
+    )
+
+
+def _spelled_out(token: str) -> str:
+    return {"n't": "not", "ca": "can", "wo": "will"}.get(fold(token), fold(token))
+
+
+def _inflected(phrase: Draft, pronouns: dict[str, str]) -> Draft:
+    head, *rest = phrase
+    return [Word(head.text if rest else pronouns.get(head.text, head.text), head.weight), *rest]

@@ -1,0 +1,72 @@
+"""Makes the draft for an edit that changes a sentence's meaning."""
+
+from collections import Counter
+
+from amrjax.alignment.matching import fold
+from amrjax.faithfulness import wording
+from amrjax.faithfulness.differences import changed_edges, swapped_in_parse
+from amrjax.graphs.graph import Graph
+from amrjax.inference.rewriting.draft import GAP, NOTHING, Draft, Word, exchanged
+from amrjax.inference.rewriting.phrases import Phrases
+
+_AGREEING = frozenset("a an am is are was were do does has have 'm 's 're 've".split())
+_WITHOUT_NEGATION = {"ca": "can", "wo": "will", "cannot": "can", "do": "", "does": "", "did": ""}
+
+
+def draft_for_edit(source: Draft, phrases: Phrases, edited: Graph) -> Draft:
+    """Returns the source, changed as far as rules can tell how the edit changes it."""
+    parse, words = phrases.graph, [*source]
+    for swapped in swapped_in_parse(parse, edited):
+        if not (places := phrases.of_arguments(*swapped.nodes)):
+            return [x.loosened() for x in words]
+        return exchanged(_with_loose_agreement(words, phrases, swapped.nodes[0]), *places)
+    lost, fewer = changed_edges(parse, edited), Counter(parse.nodes) - Counter(edited.nodes)
+    for node, label in enumerate(parse.nodes):
+        if label in fewer and (label not in edited.nodes or any(x.child == node for x in lost)):
+            for n in phrases.node_words.get(node, ()):
+                words[n] = NOTHING
+    for edge in lost:
+        if parse.nodes[edge.child] == "-":
+            return _affirmed(words, source, phrases, edge.parent)
+    for edge in changed_edges(edited, parse):
+        if edited.nodes[edge.child] == "-" and edited.nodes[edge.parent] in parse.nodes:
+            return _negated(words, phrases, parse.nodes.index(edited.nodes[edge.parent]))
+    if edited.nodes[0] != parse.nodes[0] and not fewer:  # A new focus calls for a new order.
+        return [x.loosened() for x in words]
+    return [x.loosened() if x.text in _AGREEING else x for x in words]
+
+
+def _negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
+    """Puts `not` after the predicate's auxiliary, or else a form of `do not` before its verb."""
+    if (verb := phrases.first_word(predicate)) is None:
+        return [x.loosened() for x in words]
+    if (auxiliary := phrases.auxiliary(predicate)) is not None:
+        place = verb if phrases.is_question else auxiliary + 1
+        return [*words[:place], Word("not"), *words[place:]]
+    if verb and words[verb - 1].text == "to":
+        return [*words[: verb - 1], Word("not"), *words[verb - 1 :]]
+    form = fold(words[verb].text)
+    is_third_person = form.endswith("s") and not form.endswith("ss")
+    do = "did" if wording.may_be_past(form) else "does" if is_third_person else "do"
+    return [*words[:verb], Word(do), Word("not"), GAP, *words[verb + 1 :]]
+
+
+def _affirmed(words: Draft, source: Draft, phrases: Phrases, predicate: int) -> Draft:
+    """Mends the auxiliary and the verb, once the negation's own word has gone."""
+    auxiliary, verb = phrases.auxiliary(predicate), phrases.first_word(predicate)
+    if auxiliary is not None and verb is not None and not phrases.is_question:
+        old = source[auxiliary]
+        words[auxiliary] = old._replace(text=_WITHOUT_NEGATION.get(old.text, old.text))
+        if old.text in ("does", "did"):
+            words[verb] = GAP
+    return [x.loosened() if x.text == "any" else x for x in words]
+
+
+def _with_loose_agreement(words: Draft, phrases: Phrases, predicate: int) -> Draft:
+    """Loosens the word of a predicate that agrees with its subject."""
+    auxiliary, verb = phrases.auxiliary(predicate), phrases.first_word(predicate)
+    if auxiliary is None and verb is not None and not wording.may_be_past(words[verb].text):
+        words[verb] = words[verb].loosened()
+    elif auxiliary is not None and words[auxiliary].text in _AGREEING:
+        words[auxiliary] = words[auxiliary].loosened()
+    return words

@@ -1,0 +1,95 @@
+"""Makes drafts that say what a sentence says, in another order."""
+
+from collections.abc import Iterator
+
+from amrjax.alignment import english
+from amrjax.faithfulness import wording
+from amrjax.inference.rewriting.draft import GAP, Draft, Word, as_object, as_subject, exchanged
+from amrjax.inference.rewriting.phrases import Phrases
+
+_PLURALS = frozenset("we they you these those and people children men women police".split())
+_HAVE_NO_PASSIVE = frozenset("have want wish hope lack resemble mean cost get".split())
+
+
+def drafts_for_paraphrase(source: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields drafts of paraphrases, with the kinds that most often read well first."""
+    yield from _with_adverbial_moved(source, phrases)
+    yield from _with_recipient_moved(source, phrases)
+    yield from (exchanged(source, *places) for places in phrases.of_conjuncts())
+    yield from _in_the_passive(source, phrases)
+
+
+def _with_adverbial_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `After dinner, Tom left` for `Tom left after dinner`, and the reverse."""
+    end = max((n + 1 for n, x in enumerate(words) if x.text[0].isalnum()), default=0)
+
+    def clause(start: int, stop: int) -> Draft:
+        return [
+            words[n] for n in range(start, stop) if words[n].text != "," or start < n < stop - 1
+        ]
+
+    for place in phrases.of_adverbials():
+        adverbial = words[place.start : place.stop]
+        if adverbial[0].text.startswith("any"):  # As in `anywhere`, which must follow a negation.
+            continue
+        if place.start > 0 and place.stop == end:
+            comma = Word(",", joined=True).loosened()
+            yield [*adverbial, comma, *clause(0, place.start), *words[end:]]
+        elif place.start == 0 and place.stop < end:
+            yield [*clause(place.stop, end), *adverbial, *words[end:]]
+
+
+def _with_recipient_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `gave a book to Tom` for `gave Tom a book`."""
+    for verb, recipient, gift in phrases.of_roles(":ARG2", ":ARG1"):
+        if verb + 1 == recipient.start and recipient.stop == gift.start:
+            moved = [Word("to").loosened(), *words[recipient.start : recipient.stop]]
+            yield [*words[: verb + 1], *words[gift.start : gift.stop], *moved, *words[gift.stop :]]
+
+
+def _in_the_passive(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `The cat was chased by the dog` for `The dog chased the cat`."""
+    for verb, agent, patient in phrases.of_roles(":ARG0", ":ARG1"):
+        form = words[verb].text
+        if phrases.is_question or agent.stop > verb or verb + 1 != patient.start:
+            continue
+        spans_clauses = any(x.text == "," for x in words[agent.stop : verb])
+        if spans_clauses or wording.lemma(form) in map(wording.lemma, _HAVE_NO_PASSIVE):
+            continue
+        subject = as_subject(words[patient.start : patient.stop])
+        auxiliaries = _passive_auxiliaries(words[agent.stop : verb], form, subject)
+        participle = words[verb] if form.endswith("ed") else GAP
+        by_agent = [Word("by"), *as_object(words[agent.start : agent.stop])]
+        yield [
+            *words[: agent.start],
+            *(*subject, *auxiliaries, participle, *by_agent),
+            *words[patient.stop :],
+        ]
+
+
+def _passive_auxiliaries(active: Draft, verb: str, subject: Draft) -> Draft:
+    """Returns what stands between a passive's subject and its participle, such as `has been`."""
+    first, *rest = active or [Word("")]
+    is_plural, lemma = _is_plural(subject), wording.lemma(first.text)
+    is_past = wording.tense([first.text]) == "past"
+    if lemma not in map(wording.lemma, ("be", "have", "do")) and first.text not in english.MODALS:
+        rest, lemma, is_past = active, "do", wording.may_be_past(verb)
+    be = [["is", "are"], ["was", "were"]][is_past][is_plural]
+    be = "am" if be == "is" and subject[0].text == "I" else be
+    if lemma == "do":
+        return [Word(be), *rest]
+    if lemma == "be":
+        return [Word(be), *rest, Word("being")]
+    if lemma == wording.lemma("have"):
+        have = "had" if is_past else "has" if be == "is" else "have"
+        return [Word(have), *rest, Word("been")]
+    return [*active, Word("be")]
+
+
+def _is_plural(phrase: Draft) -> bool:
+    """Guesses a noun phrase's number from its last word before any preposition."""
+    texts = [x.text for x in phrase]
+    stop = next((n for n, x in enumerate(texts) if n and x in english.PREPOSITIONS), len(texts))
+    head = texts[stop - 1]
+    ends_in_s = head.islower() and head.endswith("s") and not head.endswith(("ss", "us", "is"))
+    return ends_in_s or head in _PLURALS or "and" in texts[:stop]
