@@ -14,4 +14,5 @@ def get_config() -> ConfigDict:
     config.batch.tokens = 768
     config.train.select_by = "smatch"
     config.search.update(length_ratio=3.0, require_names=False, min_padded_length=32)
+    config.search.negation_penalty = 0.0
     return config

@@ -28,5 +28,6 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.train.update(steps=800, log_every=20, eval_every=400, checkpoint_every=200)
     config.train.keep_checkpoints = 1
     config.search.update(length_ratio=1.0, require_names=True, min_padded_length=64)
+    config.search.negation_penalty = 2.0
     config.score.tokeniser = "13a"
     return config

@@ -25,6 +25,7 @@ class SearchSettings:
     no_repeat: Annotated[int, Ge(0), Le(MAX_NO_REPEAT)] = 0
     require_names: bool = False
     rerank: bool = False
+    negation_penalty: Weight = 0.0
     frame_penalty: Weight = 3.0
     int8: bool = False
     min_padded_length: Annotated[int, Ge(16), Le(512)] = 16

@@ -35,7 +35,8 @@ class Hypothesis:
     Attributes:
         text: The sentence or, from a parser, the graph as one line of PENMAN.
         score: Its log-probability divided by the length penalty. Higher is better. The options
-            `require_names`, `rerank` and `round_trip` lower it for the errors that they find.
+            `require_names`, `rerank` and `round_trip`, and `search.negation_penalty`, lower it for
+            the errors that they find.
         truncated: Whether the length limit ended it.
         round_trip: With the option `round_trip`, the Smatch of the sentence's parse and the input
             graph, from 0 to 100.

@@ -47,6 +47,8 @@ class Generation(PenmanTask):
         else:
             beams = search(model.network, model.params, pieces, features, settings)
         beams = postprocess.restore_spellings(pieces, graphs, beams)
+        if settings.negation_penalty:
+            beams = postprocess.prefer_negations(model, settings.negation_penalty, graphs, beams)
         if settings.rerank:
             beams = postprocess.rerank(model, graphs, beams)
         return [

@@ -13,11 +13,13 @@ from amrjax.decoding.drafts import FollowDrafts, WeightedPieces
 from amrjax.decoding.search import Hypothesis, search
 from amrjax.faithfulness import names
 from amrjax.faithfulness.explanation import example_with_text, explain
+from amrjax.faithfulness.strings import match_strings
 from amrjax.features.batch import Features
 from amrjax.features.labels import encode_labels
 from amrjax.features.pieces import Pieces
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
+from amrjax.graphs.tokens import words_of
 from amrjax.storage.model_folder import TrainedModel
 
 Beams = list[list[Hypothesis]]
@@ -90,6 +92,23 @@ def restore_spellings(pieces: Pieces, graphs: Sequence[Graph], beams: Beams) -> 
     """Restores the graph's spelling of transliterated node labels, as `Łódź` for `Lodz`."""
     return [
         [dataclasses.replace(x, text=names.restore_spelling(graph, x.text, pieces)) for x in beam]
+        for graph, beam in zip(graphs, beams, strict=True)
+    ]
+
+
+def prefer_negations(
+    model: TrainedModel, penalty: float, graphs: Sequence[Graph], beams: Beams
+) -> Beams:
+    """Reranks each graph's hypotheses, with a penalty for each negation that one lacks."""
+
+    def lacking(graph: Graph, text: str) -> int:
+        if "-" not in graph.nodes:
+            return 0
+        missing = match_strings(graph, words_of(text), model.vocabulary.aligner).missing
+        return sum(item.kind == "negation" for item in missing)
+
+    return [
+        _ranked(_lowered(x, penalty * lacking(graph, x.text)) for x in beam)
         for graph, beam in zip(graphs, beams, strict=True)
     ]
 

@@ -58,6 +58,13 @@ def test_the_round_trip_prefers_the_sentence_that_parses_back(generator, run):
     assert amrjax.load(generator).generate([SEES], round_trip=True) == [CANDIDATES[1]]
 
 
+def test_a_penalty_prefers_the_first_sentence_with_the_negation(generator, run, tmp_path):
+    penalty = "--config.search.negation_penalty=1"
+    assert not run("export", "--model", generator, "--output", tmp_path / "model", penalty).failed
+    for model, expected in [(generator, CANDIDATES[0]), (tmp_path / "model", CANDIDATES[2])]:
+        assert amrjax.load(model).generate([corpus.GRAPHS[1], SEES]) == [expected, CANDIDATES[0]]
+
+
 def test_an_explanation_names_what_the_parse_has_turned_or_added(generator):
     model = amrjax.load(generator)
     swapped, negated = model.explain([SEES] * 2, [CANDIDATES[0], CANDIDATES[2]], round_trip=True)
