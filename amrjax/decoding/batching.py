@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import jax
 
@@ -12,6 +12,7 @@ from amrjax.features.buckets import Bucket
 from amrjax.models.network import Network, Params
 from amrjax.runtime.forking import require_unforked
 from amrjax.runtime.mesh import make_mesh, sharded_by_rows
+from amrjax.runtime.programs import run_compiled
 from amrjax.runtime.progress import progress_bar
 
 T = TypeVar("T")
@@ -22,6 +23,17 @@ _CONCURRENT_BATCHES = 2  # One batch alone leaves a core idle in search's many s
 def shapes_for(network: Network, params: Params, beam: int, min_length: int) -> Shapes:
     """Returns the rule for batch shapes on the devices that hold `params`."""
     return Shapes(network, [*jax.tree.leaves(params)[0].devices()], beam, min_length)
+
+
+def run_network(
+    function: Callable[..., tuple], network: Network, length: int | None = None, **arguments: Any
+) -> tuple:
+    """Compiles and runs a function of a network, of arrays, and of any `length` of output.
+
+    The traced program is kept on disk, unless a user's encoder could change it between runs.
+    """
+    static = {"network": network} | ({} if length is None else {"length": length})
+    return run_compiled(function, static, store=network.user_encoder is None, **arguments)
 
 
 def map_batches(

@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.batching import NOT_FINITE, map_batches, shapes_for
+from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shapes_for
 from amrjax.decoding.shapes import SHORTEST
 from amrjax.features.batch import Batch, Features, only_inputs
 from amrjax.features.buckets import Bucket
@@ -18,7 +18,6 @@ from amrjax.models.interface import Cache
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.precision import matmul_precision
-from amrjax.runtime.programs import run_compiled
 
 _CHUNK = 256  # This bounds memory: a sentence's arc labels grow with the square of its length.
 
@@ -63,10 +62,7 @@ def force_decode_all(
     """Force-decodes each example's target. The results are NumPy arrays that keep their padding."""
 
     def run(batch: Batch, _: Bucket) -> ForcedOutput:
-        static, store = {"network": network}, network.user_encoder is None
-        return ForcedOutput(
-            *run_compiled(force_decode, static, store=store, params=params, batch=batch)
-        )
+        return ForcedOutput(*run_network(force_decode, network, params=params, batch=batch))
 
     # It is batched as a beam is, because each row's arc labels take as much memory.
     shapes = shapes_for(network, params, SearchSettings.beam, min_length)

@@ -7,13 +7,12 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.batching import map_batches, shapes_for
+from amrjax.decoding.batching import map_batches, run_network, shapes_for
 from amrjax.features.batch import Batch, Features
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import PAD
 from amrjax.models.network import Network, Params
 from amrjax.runtime.precision import matmul_precision
-from amrjax.runtime.programs import run_compiled
 
 # A whole sentence has as many rows of logits as a beam of about this size has in one step.
 _EQUIVALENT_BEAM = 4 * SearchSettings.beam
@@ -25,8 +24,7 @@ def log_probabilities(
     """Returns the log-probability of each example's target."""
 
     def run(batch: Batch, _: Bucket) -> Array:
-        static, store = {"network": network}, network.user_encoder is None
-        return run_compiled(score_batch, static, store=store, params=params, batch=batch)[0]
+        return run_network(score_batch, network, params=params, batch=batch)[0]
 
     shapes = shapes_for(network, params, _EQUIVALENT_BEAM, min_length)
     return [float(x) for x in map_batches(run, shapes, examples, "scoring")]

@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Array, Int
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.batching import NOT_FINITE, map_batches, shapes_for
+from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shapes_for
 from amrjax.decoding.beam import Beam, CacheGrowth, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
 from amrjax.decoding.shapes import SHORTEST
@@ -23,7 +23,6 @@ from amrjax.formats.limits import MAX_GENERATED_PIECES
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.precision import matmul_precision
-from amrjax.runtime.programs import run_compiled
 
 LengthLimit = Callable[[Lengths, SearchSettings], int]
 
@@ -110,10 +109,9 @@ def search_ids(
     def run(batch: Batch, bucket: Bucket) -> Beam:
         padded = np.pad(limits[bucket.members], (0, bucket.rows - len(bucket.members)))
         own = [constraint.for_batch(bucket) for constraint in constraints]
-        static = {"network": network, "length": limit_of(bucket.lengths, settings)}
+        length = limit_of(bucket.lengths, settings)
         arguments = {"batch": batch, "limits": padded, "settings": settings, "constraints": own}
-        store = network.user_encoder is None
-        return Beam(*run_compiled(search_batch, static, store=store, params=params, **arguments))
+        return Beam(*run_network(search_batch, network, length, params=params, **arguments))
 
     shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
     beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching", job_size)

@@ -15,7 +15,7 @@ from amrjax.faithfulness.explanation import Explanation, explain
 from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.inputs import ListInputs
 from amrjax.graphs.example import Example
-from amrjax.inference.predict import make_request, predict
+from amrjax.inference.predict import Prediction, make_request, predict
 from amrjax.inference.warm_up import warm_up
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.storage.model_folder import TrainedModel
@@ -215,8 +215,8 @@ class Model:
         self._task.require_command("generate")
         entries = self._read(graphs, "graphs")
         if sentences is None:
-            beams = self._search(entries, SearchOptions(), round_trip=round_trip)
-            sentences = [x[0].text for x in beams]
+            results = self._predict(entries, SearchOptions(), 1, round_trip, explained=True)
+            return [x.explanations[0] for x in results]
         given = ListInputs(sentences, "sentences")
         examples, texts = self._with_targets(entries, given), [*given.texts.values()]
         explanations = explain(self._trained, examples)
@@ -294,10 +294,20 @@ class Model:
         n: int = 1,
         round_trip: "bool | Model" = False,
     ) -> list[list[Hypothesis]]:
+        return [x.hypotheses for x in self._predict(entries, options, n, round_trip)]
+
+    def _predict(
+        self,
+        entries: list[Entry],
+        options: SearchOptions,
+        n: int,
+        round_trip: "bool | Model",
+        explained: bool = False,
+    ) -> list[Prediction]:
         model, settings = self._trained, options.apply(self._trained.settings.search, n)
         requests = list(raise_first_error(make_request(x, model) for x in entries))
-        results = predict(model, requests, settings, n, parser=self._checker(round_trip))
-        return [x.hypotheses for x in raise_first_error(results)]
+        results = predict(model, requests, settings, n, explained, self._checker(round_trip))
+        return list(raise_first_error(results))
 
     def _with_targets(self, entries: list[Entry], sentences: ListInputs) -> list[Example]:
         """Returns the preprocessed examples, each with one of the sentences as its target."""
