@@ -1,10 +1,15 @@
 """The entry point of `amrjax` and of `python -m amrjax`."""
 
 import argparse
+import gc
 import signal
 import sys
 
 from amrjax.runtime.huge_pages import restart_with_huge_pages
+
+# Importing and tracing make millions of objects that stay alive. At Python's usual threshold,
+# searching them for garbage takes a tenth of that time.
+GARBAGE_THRESHOLD = 50_000
 
 
 def run(*command: str) -> None:
@@ -12,6 +17,7 @@ def run(*command: str) -> None:
 
     The words of `command` are put before the process's own command-line arguments.
     """
+    gc.set_threshold(GARBAGE_THRESHOLD)
     arguments = sys.argv[1:]
     if command:  # `--import` belongs before the command's name.
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import logging
 import os
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
+from amrjax.__main__ import GARBAGE_THRESHOLD
 from amrjax.cli.main import main
 from tests.jobs import Jobs
 from tests.released import runs
@@ -17,6 +19,7 @@ from tests.released import runs
 # XLA aborts on a flag that it does not know, so the second is kept to the pinned release.
 _OLD_EMITTERS = " --xla_cpu_use_fusion_emitters=false" * version("jaxlib").startswith("0.10.")
 os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0" + _OLD_EMITTERS)
+gc.set_threshold(GARBAGE_THRESHOLD)
 
 SHARED = Path(__file__).parents[2] / "shared"
 

@@ -23,7 +23,8 @@ def _in_a_new_folder_with_a_tiny_demo(tmp_path, monkeypatch):
     def tiny(name, preset=amrjax.preset):
         config = preset(name)
         if name == "demo":
-            config.model.update(width=16, layers=1, feed_forward=16)
+            config.model.update(width=16, layers=1, feed_forward=16, copy=False)
+            config.model.update(node_feedback=False, edge_prediction=False, edge_feedback=False)
             config.train.update(steps=2, log_every=1, select_by="loss")
             config.search.update(require_names=False, length_margin=2, beam=1)
             config.data.dataset = "six"

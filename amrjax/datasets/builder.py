@@ -28,9 +28,11 @@ _READERS = (
 _MAX_NOTES = 20
 _KEY_STEP = 2**101  # This spreads keys over TFDS's range, which it sorts one part at a time.
 
+NO_TUNING = tf.data.Options()
 # TensorFlow's `prefetch` warns loudly whenever its reader pauses, as it does to compile.
-NO_PREFETCH = tf.data.Options()
-NO_PREFETCH.experimental_optimization.inject_prefetch = False
+NO_TUNING.experimental_optimization.inject_prefetch = False
+# The tuning thread sleeps for longer each time, and closing an iterator can wait for it to wake.
+NO_TUNING.autotune.enabled = False
 
 
 def layout_options(files: dict[str, list[str]], layout: FileLayout) -> list[FileLayout]:
@@ -98,7 +100,7 @@ class Builder(tfds.core.GeneratorBasedBuilder):
     def records(self, split: str) -> Iterator[bytes]:
         """Yields each example's JSON, in the order of the files."""
         config = tfds.ReadConfig(
-            options=NO_PREFETCH, interleave_cycle_length=1, try_autocache=False, skip_prefetch=True
+            options=NO_TUNING, interleave_cycle_length=1, try_autocache=False, skip_prefetch=True
         )
         for batch in self.as_dataset(
             split, batch_size=1_024, read_config=config

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from amrjax.datasets.builder import NO_PREFETCH
+from amrjax.datasets.builder import NO_TUNING
 from amrjax.features.batch import Batch, HostShard
 from amrjax.features.plan import BatchPlan
 from amrjax.features.store import FeatureStore
@@ -31,5 +31,5 @@ def batches(store: FeatureStore, plan: BatchPlan, start: int, shard: HostShard) 
         num_parallel_calls=_PREFETCHED_BATCHES,
         deterministic=True,
     )
-    for values in dataset.with_options(NO_PREFETCH).as_numpy_iterator():
+    for values in dataset.with_options(NO_TUNING).as_numpy_iterator():
         yield Batch(**dict(zip(types, values, strict=True)))

@@ -35,15 +35,14 @@ def assert_like_one_device(jobs, tuning):
     return check
 
 
-@pytest.mark.parametrize("flags", [[], [SHARDED]], ids=["whole", "sharded"])
-def test_four_devices(jobs, tuning, assert_like_one_device, flags):
-    finish(job := jobs.start(name := f"four{len(flags)}", *tuning, *flags, devices=4))
+def test_four_devices_with_sharded_weights(jobs, tuning, assert_like_one_device):
+    finish(job := jobs.start("four", *tuning, SHARDED, devices=4))
     assert "on 4 x cpu" in job.log()
-    assert_like_one_device(name)
+    assert_like_one_device("four")
 
 
-def test_two_processes(jobs, tuning, assert_like_one_device):
-    finish(*(both := jobs.start_two("two", *tuning, SHARDED)))
+def test_two_processes_with_whole_weights(jobs, tuning, assert_like_one_device):
+    finish(*(both := jobs.start_two("two", *tuning)))
     assert "on 2 x cpu" in both[0].log() and "step" not in both[1].log()
     assert_like_one_device("two")
     finish(*(both := jobs.start_two("two", *tuning, "--config.seed=1")), status=1)
