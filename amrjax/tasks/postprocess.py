@@ -28,6 +28,7 @@ Beams = list[list[Hypothesis]]
 # that is too large forces it in sooner than it fits.
 _NAME_PENALTIES = (12, 40)
 _MISSING_NAME_COST, _FLAG_COST = 100.0, 2.0  # Each is subtracted from a hypothesis's score.
+_MOST_NAME_WARNINGS = 5
 
 
 def search_with_names(
@@ -125,13 +126,16 @@ def rerank(model: TrainedModel, graphs: Sequence[Graph], beams: Beams) -> Beams:
 def name_warnings(
     model: TrainedModel, settings: SearchSettings, graph: Graph, text: str
 ) -> tuple[str, ...]:
-    """Returns a warning for each name that is misspelled or, if names are required, missing."""
+    """Returns warnings of the names that are misspelled or, if names are required, missing."""
     misspelled = names.misspelled_names(graph, text, model.vocabulary.pieces)
     missing = names.missing_names(graph, text, model.vocabulary) if settings.require_names else []
-    return (
+    warnings = (
         *(f"the model lacks letters of {x!r}, which is not in the sentence" for x in misspelled),
         *(f"search found no place for {x!r}" for x in missing if x not in misspelled),
     )
+    if (more := len(warnings) - _MOST_NAME_WARNINGS) > 1:
+        return (*warnings[:-more], f"{more} more names and numbers are not in the sentence")
+    return warnings
 
 
 def _lowered(hypothesis: Hypothesis, cost: float) -> Hypothesis:

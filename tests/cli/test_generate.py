@@ -1,8 +1,12 @@
+import dataclasses
 import json
 import shutil
 import subprocess
 import sys
 
+from amrjax.formats.amr import read_graph
+from amrjax.storage.model_folder import load_model
+from amrjax.tasks.postprocess import name_warnings
 from tests import corpus
 
 WITH_A_BAD_ONE = f"{corpus.GRAPHS[0]}\n(a / b :mod)\n{corpus.GRAPHS[4]}\n"
@@ -57,6 +61,15 @@ def test_the_last_node_of_a_graph_far_larger_than_any_in_training_counts(generat
     text = wide.format("cat") + wide.format("dog")
     cat, dog = objects(run("generate", "--model", generator, "--format=jsonl", stdin=text))
     assert cat["score"] != dog["score"]
+
+
+def test_many_missing_names_are_counted_and_not_all_listed(generator):
+    model = load_model(generator)
+    required = dataclasses.replace(model.settings.search, require_names=True)
+    graph = read_graph("(a / and" + "".join(f" :op{n} {100 + n}" for n in range(1, 21)) + ")")
+    *listed, last = name_warnings(model, required, graph, "It is 101.")
+    assert listed == [f"search found no place for '{n}'" for n in range(102, 107)]
+    assert last.startswith("14 more names")
 
 
 def test_a_graph_of_too_many_pieces_is_refused(generator, run):
