@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.forking import watch_for_forks as _watch_for_forks
 
 if TYPE_CHECKING:
     from amrjax import edits
@@ -51,6 +52,8 @@ _MODULES = {
     "Explanation": "faithfulness.explanation",
     "Model": "inference.model",
 }
+
+_watch_for_forks()
 
 
 def __getattr__(name: str) -> Any:

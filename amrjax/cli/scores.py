@@ -95,11 +95,15 @@ def smatch(
     as_json: Json = False,
     kind: FileKind = None,
     graph_column: GraphColumn = "",
+    ref_column: Annotated[
+        str, Option(metavar="NAME", help="The gold graphs' column or key, if it is another.")
+    ] = "",
 ) -> None:
     """Score graphs against gold graphs with exact Smatch."""
     from amrjax.workflows.smatch import smatch_files
 
-    print_scores(smatch_files(hyp, ref, time_limit, FileLayout(kind, graph_column)), as_json)
+    layout = FileLayout(kind, graph_column)
+    print_scores(smatch_files(hyp, ref, time_limit, layout, ref_column), as_json)
 
 
 @app.command()

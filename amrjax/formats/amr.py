@@ -215,11 +215,11 @@ class _AmrBuilder:
 
     def _declare(self, branch: _Branch) -> None:
         """Checks a branch, and records the concept of any variable that it defines."""
+        if branch.role == ":":
+            raise RecordError("a role has no name after its ':', or its ':' is doubled")
         if branch.value is None:
             hint = "; a value with ':' in it needs quotes" if branch.role[1:2].isdigit() else ""
             raise RecordError(f"the role {branch.role} has no value{hint}")
-        if branch.role == ":":
-            raise RecordError("a role has no name after its ':'")
         if (concept := _concept(branch.value)) is not None:
             variable = branch.value[0]
             if variable in self.concepts:

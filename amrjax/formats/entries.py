@@ -84,7 +84,7 @@ def require_sentence(item: Entry | InputError) -> Entry | InputError:
     Training and aligning both need the sentence.
     """
     if isinstance(item, Entry) and item.example.target is None:
-        remedy = "add a '# ::snt' line or, in a table, a column named sentence"
+        remedy = "add a '# ::snt' line or, for a table, set data.sentence_column or its flag"
         hints = "".join(f"; {x}" for x in item.example.warnings if "sentence" in x)
         return InputError(item.path, item.line, f"the graph has no sentence: {remedy}{hints}")
     return item

@@ -9,7 +9,13 @@ from amrjax.config.data import FileLayout
 from amrjax.formats.lines import read_lines, read_text
 from amrjax.formats.other_formats import MRP
 from amrjax.formats.records import Record
-from amrjax.formats.rows import GRAPH_COLUMNS, check_columns, graph_columns, to_record
+from amrjax.formats.rows import (
+    GRAPH_COLUMNS,
+    check_columns,
+    graph_columns,
+    sentence_columns,
+    to_record,
+)
 from amrjax.runtime.errors import InputError, RecordError
 
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -26,16 +32,16 @@ def json_records(path: str, layout: FileLayout) -> Iterator[Record]:
         if isinstance(value, RecordError):
             yield Record(line, fault=(line, value.cause))
             continue
-        for row in _rows(value, layout):
-            if "nodes" in row and ("tops" in row or "framework" in row):
-                raise InputError(path, line, MRP)
-            try:
+        try:
+            for row in _rows(value, layout):
+                if "nodes" in row and ("tops" in row or "framework" in row):
+                    raise InputError(path, line, MRP)
                 if is_first:
                     check_columns(row, layout)
-            except RecordError as error:
-                raise InputError(path, line, f"in this JSON, {error.cause}") from None
-            is_first = False
-            yield to_record(row, line, layout)
+                is_first = False
+                yield to_record(row, line, layout)
+        except RecordError as error:
+            raise InputError(path, line, f"in this JSON, {error.cause}") from None
 
 
 def _rows(value: Any, layout: FileLayout) -> list[dict[str, Any]]:
@@ -49,7 +55,7 @@ def _rows(value: Any, layout: FileLayout) -> list[dict[str, Any]]:
         graph = layout.graph_column or GRAPH_COLUMNS[0]
         return [item if isinstance(item, dict) else {graph: item} for item in items]
     if names := graph_columns(value, layout):
-        return _by_column(value, value[names[0]]) or [value]
+        return _by_column(value, value[names[0]], layout) or [value]
 
     def is_table(rows: Any) -> bool:
         first = rows[0] if isinstance(rows, list) and rows else None
@@ -57,11 +63,13 @@ def _rows(value: Any, layout: FileLayout) -> list[dict[str, Any]]:
 
     if is_table(list(value.values())) and all(isinstance(x, dict) for x in value.values()):
         return [{"id": name} | row for name, row in value.items()]
-    tables = list(filter(is_table, value.values()))
-    return _rows(tables[0], layout) if len(tables) == 1 else [value]
+    tables = [name for name, rows in value.items() if is_table(rows)]
+    if len(tables) > 1:
+        raise RecordError(f"{tables[0]!r} and {tables[1]!r} both hold graphs; save each as a file")
+    return _rows(value[tables[0]], layout) if tables else [value]
 
 
-def _by_column(table: dict[str, Any], graphs: Any) -> list[dict[str, Any]]:
+def _by_column(table: dict[str, Any], graphs: Any, layout: FileLayout) -> list[dict[str, Any]]:
     """Returns the rows of a table that is stored column by column, or none if it is not one."""
 
     def cells(column: Any) -> dict[Any, Any]:
@@ -71,6 +79,8 @@ def _by_column(table: dict[str, Any], graphs: Any) -> list[dict[str, Any]]:
 
     if not any(isinstance(x, str) and len(x) > 1 and "(" in x for x in cells(graphs).values()):
         return []  # A list of single brackets and words is one graph's tokens.
+    if any(cells(table[x]).keys() != cells(graphs).keys() for x in sentence_columns(table, layout)):
+        return []  # It is one row, whose graph is in a list.
     columns = {name: cells(column) for name, column in table.items() if cells(column)}
     return [{name: x.get(key) for name, x in columns.items()} for key in cells(graphs)]
 

@@ -28,6 +28,7 @@ _AT_THE_START = {
     r"<(?:\?xml|!DOCTYPE|(?!s>|AMR>)[\w-]+(?:>| +[\w:]+=))": f"this is XML, {_NOT_READ}",
     r'\{ *".*\} *$': _use("JSON lines", "jsonl"),
     r'\[ *(?:[{"]|$)|\{ *(?:"|$)': _use("JSON", "json"),
+    r"(?:<\w+> *)*\( *<pointer:": "a pointer linearisation is read only in JSON or a table",
     _header("\t"): _use("TSV", "tsv"),
     _header("[,;]"): _use("CSV", "csv"),
 }

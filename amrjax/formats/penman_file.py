@@ -25,8 +25,13 @@ _BY_SUFFIX |= {"ndjson": "jsonl", "tab": "tsv"}
 
 def layout_of(path: str, layout: FileLayout = BY_SUFFIX) -> FileLayout:
     """Returns the layout with its kind filled in from the file's suffix, if the user gave none."""
+    return layout._replace(kind=layout.kind or kind_by_suffix(path) or "amr")
+
+
+def kind_by_suffix(path: str) -> Container | None:
+    """Returns the kind of file that a path's suffix names, if it names one."""
     _, dot, suffix = path.lower().removesuffix(".gz").rpartition(".")
-    return layout._replace(kind=layout.kind or _BY_SUFFIX.get(suffix if dot else "", "amr"))
+    return _BY_SUFFIX.get(suffix) if dot else None
 
 
 def read_penman(

@@ -26,7 +26,7 @@ _STRUCTURE = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[()]|(?<![^ \t()"/])#.*|"'
 _ENDS_IN_ROLE = re.compile(r':[^\s"()/:]*$')
 _CR_AS_LINE_END = re.compile(r"\r[#(]")
 _NEAR_MISS = re.compile(
-    r"(?i)#+\s*+((?:[:;]+\s*+(?:snt|tok|sentence)\b|(?:snt|tok)\b|(?:sentence|text)(?=\s*+[:=]))"
+    r"(?i)#+\s*+((?:[:;]+\s*+(?:snt\d*|tok|sentence)\b|(?:snt|tok)\b|(?:sentence|text)(?=\s*+[:=]))"
     r"(?:\s*+[:=]+)?)\s*+(\S.*)"
 )
 _CONTINUES = re.compile(r"[( \t]*:[^\s:#]|\)")

@@ -12,6 +12,7 @@ from amrjax.runtime.errors import InputError, RecordError
 
 GRAPH_COLUMNS = ("amr", "graph", "penman", "amr_graph", "amr_string", "raw_amr")
 SENTENCE_COLUMNS = ("sentence", "sent", "snt", "text", "utterance", "utt")
+_TOKEN_COLUMNS = ("tok", "tokens")
 _ID_COLUMNS = ("id", "sent_id", "sentence_id")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
@@ -21,6 +22,13 @@ def graph_columns(names: Collection[str], layout: FileLayout) -> list[str]:
     return _matching(names, [layout.graph_column] if layout.graph_column else GRAPH_COLUMNS)
 
 
+def sentence_columns(names: Collection[str], layout: FileLayout) -> list[str]:
+    """Returns the column names that can be those of the sentences, or else of their tokens."""
+    if layout.sentence_column:
+        return _matching(names, [layout.sentence_column])
+    return _matching(names, SENTENCE_COLUMNS) or _matching(names, _TOKEN_COLUMNS)
+
+
 def check_columns(names: Collection[str], layout: FileLayout) -> None:
     """Raises `RecordError` unless there is one column of graphs, and any named one of sentences."""
     listed = ", ".join(map(repr, names))[:300] or "none"
@@ -28,38 +36,47 @@ def check_columns(names: Collection[str], layout: FileLayout) -> None:
     if not (found := graph_columns(names, layout)):
         wanted = layout.graph_column or " or ".join(GRAPH_COLUMNS[:3])
         raise RecordError(f"no column or key is named {wanted}, among {listed}; {remedy}")
+    if len(found) > len(set(found)):
+        raise RecordError(f"two columns are named {found[0]!r}; rename one")
     if len(found) > 1:
         raise RecordError(f"either {found[0]!r} or {found[1]!r} may hold the graphs; {remedy}")
-    if layout.sentence_column and not _matching(names, [layout.sentence_column]):
+    if layout.sentence_column and not sentence_columns(names, layout):
         raise RecordError(f"no column or key is named {layout.sentence_column}, among {listed}")
 
 
 def to_record(row: Mapping[str, Any], line: int, layout: FileLayout) -> Record:
-    """Returns the record in a row that starts on `line`. If the row is bad, the record has a fault.
-
-    The graph's cell may have metadata of its own. Its `::snt` is kept unless the user has named a
-    column of sentences, because any alignments in the cell count the tokens of that line.
-    """
+    """Returns the record in a row that starts on `line`. A bad row's record has a fault."""
     try:
         check_columns(row, layout)
         record = _record_in(_text(row, graph_columns(row, layout)[0]), line)
-        wanted = [layout.sentence_column] if layout.sentence_column else SENTENCE_COLUMNS
-        columns = [name for name in _matching(row, wanted) if _text(row, name)]
-        if columns and (layout.sentence_column or not record.get("snt")):
-            sentence = _LINE_BREAK.sub(" ", _text(row, columns[0]))
-            if fault := next(string_lines(sentence, "")).fault:
-                raise RecordError(fault)
-            record.fields.insert(0, Field(line, "snt", sentence))
-            if others := [x for x in columns if _text(row, x) != _text(row, columns[0])]:
-                record.warnings.append(
-                    f"the sentence is read from {columns[0]!r}, not {others[0]!r}"
-                )
+        _add_sentence(record, row, layout)
         if (ids := _matching(row, _ID_COLUMNS)) and not record.get("id"):
             name = "" if row[ids[0]] is None else str(row[ids[0]])
             record.fields.insert(0, Field(line, "id", " ".join(name.split())))
     except (RecordError, InputError) as error:
         return Record(line, fault=(line, error.cause))
     return record
+
+
+def _add_sentence(record: Record, row: Mapping[str, Any], layout: FileLayout) -> None:
+    """Gives a record its row's sentence, and warns if the row has another that differs.
+
+    The graph's cell may have metadata of its own. Its `::snt` is kept unless the user has named a
+    column of sentences, because any alignments in the cell count the tokens of that line.
+    """
+    sentences = {repr(name): _text(row, name) for name in sentence_columns(row, layout)}
+    if not layout.sentence_column and (own := record.get("snt")):
+        sentences = {"::snt": own.value} | sentences
+    if not (filled := [(name, text) for name, text in sentences.items() if text]):
+        return
+    name, sentence = filled[0]
+    if others := [x for x, text in filled if "".join(text.split()) != "".join(sentence.split())]:
+        record.warnings.append(f"the sentence is read from {name}, not {others[0]}")
+    if name != "::snt":
+        sentence = _LINE_BREAK.sub(" ", sentence)
+        if fault := next(string_lines(sentence, "")).fault:
+            raise RecordError(fault)
+        record.fields.insert(0, Field(record.line, "snt", sentence))
 
 
 def _matching(names: Collection[str], wanted: Collection[str]) -> list[str]:

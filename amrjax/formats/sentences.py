@@ -13,28 +13,32 @@ _MARK = re.compile(rf"(?:^|[ \t])(?:{'|'.join(PARSER_MARKS)})(?![^ \t])")
 _LIKE_A_SENTENCE_KEY = re.compile(
     r"(?i):*(snt|sent|sentence|text|tok|toks|tokens)(?:[-_.](?!id)[a-z]{2,3}(?:[-_][a-z]{2})?)?[:=]?"
 )
+_A_LITTLE_LIKE_ONE = re.compile(r"(?i)snt|stn|sent|text|tok|utt|src|source")
+_SENTENCE_KEYS = ("snt", "tok", "tokens")
 
 
 def adopt_sentence(record: Record) -> None:
     """Gives a record with no sentence the one under a similar key, such as `::tok-pt`.
 
-    The record gets a warning that names the key. If there are several such keys, none is read.
+    The record gets a warning that names the key. If there are several such keys, or the key is
+    only a little like a sentence's, the warning names them and none is read.
     """
-    if any(record.get(key) for key in ("snt", "tok", "tokens")):
+    filled = [item for item in record.fields if item.value or item.key not in _SENTENCE_KEYS]
+    if any(item.key in _SENTENCE_KEYS for item in filled):
+        record.fields = filled  # An empty `::snt` must not hide the tokens.
         return
-    similar = [
-        item._replace(key=f"::{item.key}")
-        for item in record.fields
-        if item.value and _LIKE_A_SENTENCE_KEY.fullmatch(item.key)
-    ]
-    if not (similar := similar + record.near_misses):
+    others = [item._replace(key=f"::{item.key}") for item in filled if item.value]
+    similar = [x for x in others if _LIKE_A_SENTENCE_KEY.fullmatch(x.key)] + record.near_misses
+    is_sure = len(similar) == 1
+    similar = similar or [x for x in others if " " in x.value and _A_LITTLE_LIKE_ONE.search(x.key)]
+    if not similar:
         return
     places = " and ".join(f"{item.key!r} on line {item.line}" for item in similar)
-    if len(similar) > 1:
+    if not is_sure:
         record.warnings.append(f"no sentence is read from {places}; rename one to ::snt or ::tok")
         return
     key = "tok" if "tok" in similar[0].key.lower() else "snt"
-    record.fields.append(Field(similar[0].line, key, similar[0].value))
+    record.fields = [*filled, Field(similar[0].line, key, similar[0].value)]
     record.warnings.append(f"there is no ::snt or ::tok, so the sentence is read from {places}")
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from amrjax.formats.lines import Line, read_lines
 from amrjax.formats.records import Record
 from amrjax.formats.rows import check_columns, graph_columns, to_record
 from amrjax.runtime.errors import InputError, RecordError
+
+_NAMED_SEPARATOR = re.compile(r"sep=([,;|\t]) *")  # Excel reads this line before a table.
+_ENDS_IN_QUOTED_TAB = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+\t(?:[^"]|"")*+$')
 
 
 class _Row(NamedTuple):
@@ -26,11 +30,14 @@ def table_records(path: str, layout: FileLayout) -> Iterator[Record]:
     if (first := next((line for line in lines if line.text.strip()), None)) is None:
         return
     separator = "\t" if layout.kind == "tsv" else _csv_separator(first, layout)
+    if named := _NAMED_SEPARATOR.fullmatch(first.text):
+        first, separator = next(lines, first), named[1]
     rows = _rows(itertools.chain([first], lines), path, separator)
     header = next(rows)
     try:
         if header.fault:
             raise RecordError(header.fault)
+        _check_separator(header.cells, layout)
         check_columns(header.cells, layout)
     except RecordError as error:
         cause = f"the first row of a {str(layout.kind).upper()} file names its columns, but"
@@ -53,6 +60,16 @@ def _csv_separator(header: Line, layout: FileLayout) -> str:
     """Returns `;` if that divides the header, as it does where a comma is the decimal mark."""
     names = [name.strip('"') for name in header.text.split(";")]
     return ";" if len(names) > 1 and graph_columns(names, layout) else ","
+
+
+def _check_separator(header: list[str], layout: FileLayout) -> None:
+    """Raises `RecordError` if a header of one cell would divide at the other kind's separator."""
+    other, pattern, name = (
+        ("csv", "[,;]", "commas") if layout.kind == "tsv" else ("tsv", "\t", "tabs")
+    )
+    names = re.split(pattern, header[0]) if len(header) == 1 else []
+    if len(names) > 1 and graph_columns(names, layout):
+        raise RecordError(f"{name} divide it; give the file the suffix .{other}, or --kind {other}")
 
 
 def _rows(lines: Iterator[Line], path: str, separator: str) -> Iterator[_Row]:
@@ -81,10 +98,15 @@ def _rows(lines: Iterator[Line], path: str, separator: str) -> Iterator[_Row]:
 def _is_unquoted(row: str) -> bool:
     """Returns whether a TSV row was written with no quoting, so that its quotes are just text.
 
-    A program that quotes cells quotes every cell that has a quotation mark, and closes it.
+    A program that quotes cells quotes every cell that has a quotation mark, and closes it. A
+    quote that runs over a tab and on past the line's end would swallow the following rows.
     """
-    cells = row.split("\t")
-    has_bare_graph = any(cell.startswith("(") and cell.endswith(")") for cell in cells)
+    if _ENDS_IN_QUOTED_TAB.search(row):
+        return True
+    cells = [cell.strip() for cell in row.split("\t")]
+    has_bare_graph = any(
+        cell.startswith(("(", "<")) and cell.endswith((")", ">")) for cell in cells
+    )
     return has_bare_graph and any(
         '"' in cell and (cell[0] + cell[1:][-1:] != '""' or '"' in cell[1:-1].replace('""', ""))
         for cell in cells

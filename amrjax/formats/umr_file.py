@@ -13,7 +13,8 @@ from amrjax.formats.lines import Line, read_lines
 from amrjax.formats.records import Field, Record, split_records
 from amrjax.runtime.errors import InputError
 
-_OPENING = re.compile(r"#\s*::\s*snt\d+\b\s*(?:Sentence:)?(.*)")
+_OPENING = re.compile(r"#\s*::\s*snt\d+\b")
+_SENTENCE = re.compile(r"(?:#\s*::\s*snt\d*\b(?!-)\s*(?:Sentence:)?|Sentence:)(.*)")
 _META = re.compile(r"#\s*meta-info\b(?:.*?::\s*sent_id\s*=\s*(\S+))?")
 _BLOCK = re.compile(r"#\s*(sentence[ -]level graph|alignments?\b|document[ -]level)", re.IGNORECASE)
 _WORDS = re.compile(r"(?:Words:|tx\s)(.*)")
@@ -60,7 +61,7 @@ def _record(lines: list[Line], path: str) -> Record:
     record = records[0] if records else Record()
     if len(records) != 1:
         record.fail(first, f"a sentence should have one graph, and this has {len(records)}")
-    for pattern, key in [(_META, "id"), (_OPENING, "snt"), (_WORDS, "tok")]:
+    for pattern, key in [(_META, "id"), (_SENTENCE, "snt"), (_WORDS, "tok")]:
         for number, text, fault in head:
             if (match := pattern.match(text)) and (words := (match[1] or "").split()):
                 record.fields.append(Field(number, key, " ".join(words)))

@@ -10,18 +10,29 @@ from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.lines import STDIN
 from amrjax.formats.listing import list_files
 from amrjax.formats.parallel import are_different_sentences
-from amrjax.formats.penman_file import read_penman
+from amrjax.formats.penman_file import kind_by_suffix, read_penman
 from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
 
 
-def smatch_files(parsed: str, gold: str, seconds: float, layout: FileLayout) -> dict[str, Any]:
-    """Returns the Smatch of one file of graphs, with its breakdown."""
+def smatch_files(
+    parsed: str, gold: str, seconds: float, layout: FileLayout, gold_column: str = ""
+) -> dict[str, Any]:
+    """Returns the Smatch of one file of graphs, with its breakdown.
+
+    If only one of the files has a suffix that names its kind, `layout.kind` is the other's kind.
+    """
     _require_one_standard_input([parsed, gold])
-    references = _read(gold, layout)
-    graphs = _read_against(parsed, references, layout)
+
+    def layout_for(path: str, other: str) -> FileLayout:
+        is_for_other = kind_by_suffix(path) and not kind_by_suffix(other)
+        return layout._replace(kind=None) if is_for_other else layout
+
+    column = gold_column or layout.graph_column
+    references = _read(gold, layout_for(gold, parsed)._replace(graph_column=column))
+    graphs = _read_against(parsed, references, layout_for(parsed, gold))
     scores = smatch(graphs, _graphs(references), seconds=seconds)
     return scores | {"signatures": {"smatch": SIGNATURE}}
 

@@ -39,6 +39,7 @@ def umr(number, sentence, graph):
 FILES = {
     "a.csv": table(),
     "european.CSV": table(delimiter=";", quoting=csv.QUOTE_ALL),
+    "named_separator.csv": "sep=;\n" + table(delimiter=";"),
     "excel.tsv": table(delimiter="\t"),
     "plain.tsv": "text\tgraph\n" + "".join(f"{s}\t{' '.join(g.split())}\n" for s, g in PAIRS),
     "a.jsonl": "\n".join(map(json.dumps, ROWS)) + "\n\n",
@@ -72,6 +73,12 @@ def test_each_container_gives_what_plain_penman_gives_however_it_was_saved(name,
         ("a.csv", "amr,Graph\n(a / b),(a / c)", "1: .*either 'amr' or 'Graph'"),
         ("a.csv", 'text,amr\nA.,"(a / a\n)"\nB, c.,(a / b)', "4: the row has 3 cells"),
         ("a.csv", 'text,amr\n"B.,(a / b)\nC.,(a / c)', "2: .*a quoted cell ends with one"),
+        ("a.csv", "amr,amr\n(a / b),(a / c)", "1: .*two columns are named 'amr'"),
+        ("a.csv", "text\tamr\nB.\t(a / b)", "1: .*tabs divide it; .*--kind tsv"),
+        ("a.tsv", "text,amr\nB.,(a / b)", "1: .*commas divide it; .*--kind csv"),
+        ("a.json", json.dumps({"train": ROWS, "dev": ROWS}), "1: .*'train' and 'dev' both hold"),
+        ("a.amr", "( <pointer:0> rain-01 )", "1: a pointer linearisation is read only"),
+        ("a.amr", "(a / b ::ARG0 (c / d))", "1: .*its ':' is doubled"),
         ("a.tsv", "text\tamr\nB.", "2: a row should hold one graph, and this holds 0"),
         ("a.json", '[{"amr": "(a / a)"},\n {"amr": "(a / b"}]', "2: the graph lacks 1 closing"),
         ("a.json", '[{"amr": "(a / a)"},\n {"amr": ', "2: this is not valid JSON: it ends too"),
@@ -103,6 +110,49 @@ def test_a_bad_row_keeps_its_place_and_spares_the_others(name, text, tmp_path):
     first, bad, last = read(tmp_path / name, text)
     assert isinstance(bad, InputError)
     assert [x.example.graph.nodes for x in (first, last)] == [("a",), ("c",)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "order"),
+    [("(r / r) ", -1), (" (r / r)", 1), ("<s>( <pointer:0> r )</s>", -1), ("", 1)],
+)
+def test_quotation_marks_in_an_unquoted_tsv_never_join_two_rows(cell, order, tmp_path):
+    rows = [("text", "amr"), ('" It rains .', cell), ('It snows . "', "(s / s)")]
+    _, last = read(tmp_path / "a.tsv", corpus.lines("\t".join(row[::order]) for row in rows))
+    assert last.example.target == 'It snows . "'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_read", "warning"),
+    [
+        ("a.amr", "# ::snt\n# ::tok It rains\n(r / r)", True, None),
+        ("a.amr", "# ::snt\n# ::tok-pt It rains\n(r / r)", True, "::tok-pt"),
+        ("a.amr", "# :: snt1 It rains\n(r / r)", True, ":: snt1"),
+        ("a.amr", "# ::stn It rains\n(r / r)", False, "::stn"),
+        ("a.amr", "# ::snt-english It rains\n(r / r)", False, "::snt-english"),
+        ("a.amr", "# ::id 1 ::snt-type body\n(r / r)", False, None),
+        ("a.jsonl", '{"text": "It rains", "amr": "# ::snt\\n(r / r)"}', True, None),
+        ("a.jsonl", '{"text": "It pours", "amr": "# ::snt It rains\\n(r / r)"}', True, "'text'"),
+        ("a.jsonl", '{"text": "It rains", "amr": ["(r / r)"]}', True, None),
+        ("a.jsonl", '{"tokens": ["It", "rains"], "amr": ["(r / r)"]}', True, None),
+        ("a.umr", "# ::snt It rains\n# sentence level graph:\n(r / r)", True, None),
+        ("a.umr", "# :: snt1\nSentence: It rains\n# sentence level graph:\n(r / r)", True, None),
+    ],
+)
+def test_a_sentence_is_read_or_else_warned_of(name, text, is_read, warning, tmp_path):
+    (entry,) = read(tmp_path / name, text)
+    assert entry.example.target == ("It rains" if is_read else None)
+    assert [warning in x for x in entry.example.warnings] == [True] * bool(warning)
+
+
+def test_smatch_compares_two_columns_and_two_kinds_of_file(run, tmp_path):
+    text = "gold,parsed\n(a / b :mod (c / d)),(a / b :mod (c / e))"
+    (both := tmp_path / "a.csv").write_text(text, "utf-8")
+    (gold := tmp_path / "a.amr").write_text("(a / b :mod (c / d))", "utf-8")
+    command = ["smatch", "--json", "--graph-column=parsed"]
+    columns = run(*command, "--hyp", both, "--ref", both, "--ref-column=gold").out
+    kinds = run(*command, "--hyp=-", "--kind=csv", "--ref", gold, stdin=text).out
+    assert json.loads(columns)["smatch"] == json.loads(kinds)["smatch"] == pytest.approx(75)
 
 
 def test_a_json_array_on_one_line_may_be_longer_than_a_record(tmp_path):

@@ -1,6 +1,8 @@
 import gc
 import logging
 import multiprocessing
+import subprocess
+import sys
 import weakref
 
 import numpy as np
@@ -68,3 +70,12 @@ def test_a_forked_process_is_told_to_spawn(generator):
     sender.close()
     assert "spawn" in receiver.recv() and "spawn" in receiver.recv()
     child.join()
+
+
+def test_so_is_one_whose_parent_used_only_jax():
+    program = (
+        "import os, amrjax, jax\njax.numpy.ones(3)\n"
+        "os.wait() if os.fork() else amrjax.runtime.forking.require_unforked()"
+    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "AmrjaxError" in ended.stderr and "spawn" in ended.stderr
