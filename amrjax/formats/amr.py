@@ -18,6 +18,7 @@ from amrjax.runtime.errors import RecordError
 logging.getLogger("penman").setLevel(logging.ERROR)
 
 _MARKER = re.compile(r"~(?:[a-z]\.?)?(\d+(?:,\d+)*)$")
+_DASHES = frozenset("\u2010\u2013\u2014\u2212")  # Word processors put these for a lone hyphen.
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]{1,2}\d+|[a-z]")
 _POINTER = re.compile(r"^\( *<pointer:\d+>")
 _UNICODE_SPACE = r"[\x1c-\x1f\x85\u00a0\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff]"
@@ -252,6 +253,8 @@ class _AmrBuilder:
         role = split_marker(branch.role)[0]
         if role == ":wiki":
             return None, False, ()
+        if role == ":polarity" and text in _DASHES:
+            text = "-"
         if text in self.concepts and text not in ("-", "+"):  # JAMR may name a variable `-`.
             return text, True, tokens
         if text.startswith(("“", "‘")):

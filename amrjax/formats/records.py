@@ -13,6 +13,7 @@ from amrjax.formats.limits import FAR_OVER_LIMIT, MAX_DEPTH, MAX_RECORD_BYTES, M
 from amrjax.formats.lines import Line
 from amrjax.runtime.errors import InputError
 
+CR_ALONE = "some lines end in CR alone; convert them to LF"
 _METADATA = re.compile(r"#+\s*::(?=\S)")
 _METADATA_WITHOUT_HASH = re.compile(r"[^a-zA-Z]{0,5}(::[a-z]+)")
 _NEXT_KEY = re.compile(r"[ \t]+::(?=\S)")
@@ -234,7 +235,7 @@ class _RecordSplitter:
         if line.fault:
             self.record.fail(line.number, line.fault)
         elif _CR_AS_LINE_END.search(line.text):
-            self.record.fail(line.number, "some lines end in CR alone; convert them to LF")
+            self.record.fail(line.number, CR_ALONE)
         if self.record.line:
             self.size += len(line.text.encode()) + 1
         if self.size > MAX_RECORD_BYTES:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from amrjax.config.data import FileLayout
 from amrjax.formats.lines import Line, read_lines
-from amrjax.formats.records import Record
+from amrjax.formats.records import CR_ALONE, Record
 from amrjax.formats.rows import check_columns, graph_columns, to_record
 from amrjax.runtime.errors import InputError, RecordError
 
@@ -29,6 +29,8 @@ def table_records(path: str, layout: FileLayout) -> Iterator[Record]:
     lines = read_lines(path)
     if (first := next((line for line in lines if line.text.strip()), None)) is None:
         return
+    if "\r" in first.text:
+        raise InputError(path, first.number, CR_ALONE)
     separator = "\t" if layout.kind == "tsv" else _csv_separator(first, layout)
     if named := _NAMED_SEPARATOR.fullmatch(first.text):
         first, separator = next(lines, first), named[1]

@@ -75,6 +75,7 @@ def test_each_container_gives_what_plain_penman_gives_however_it_was_saved(name,
         ("a.csv", 'text,amr\n"B.,(a / b)\nC.,(a / c)', "2: .*a quoted cell ends with one"),
         ("a.csv", "amr,amr\n(a / b),(a / c)", "1: .*two columns are named 'amr'"),
         ("a.csv", "text\tamr\nB.\t(a / b)", "1: .*tabs divide it; .*--kind tsv"),
+        ("a.csv", 'text,amr\rB.,"(a / b\n)"\r', "1: some lines end in CR alone"),
         ("a.tsv", "text,amr\nB.,(a / b)", "1: .*commas divide it; .*--kind csv"),
         ("a.json", json.dumps({"train": ROWS, "dev": ROWS}), "1: .*'train' and 'dev' both hold"),
         ("a.amr", "( <pointer:0> rain-01 )", "1: a pointer linearisation is read only"),
@@ -143,6 +144,12 @@ def test_a_sentence_is_read_or_else_warned_of(name, text, is_read, warning, tmp_
     (entry,) = read(tmp_path / name, text)
     assert entry.example.target == ("It rains" if is_read else None)
     assert [warning in x for x in entry.example.warnings] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize("dash", "\u2013\u2014\u2212")
+def test_a_word_processor_s_dash_still_negates(dash, tmp_path):
+    (entry,) = read(tmp_path / "a.amr", f"(r / rain-01 :polarity {dash})")
+    assert entry.example.graph.nodes == ("rain-01", "-")
 
 
 def test_smatch_compares_two_columns_and_two_kinds_of_file(run, tmp_path):
