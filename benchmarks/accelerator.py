@@ -1,13 +1,22 @@
 """Checks and times the models on this machine's accelerator, and prints a table for the docs.
 
 It needs neither TensorFlow nor a network. Every model has random weights, and random graphs.
+
+Compiling takes far longer than measuring. So each experiment has two parts: a function that
+compiles its programs, and the function that this returns, which measures. All the experiments
+compile at once, and then they measure one at a time.
 """
 
 import argparse
 import dataclasses
+import functools
+import os
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +26,11 @@ from etils import epath
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.search import search_ids
-from amrjax.features.batch import Lengths
-from amrjax.runtime.mesh import make_mesh
+from amrjax.features.batch import Batch, Lengths
+from amrjax.runtime.mesh import global_batch, make_mesh
 from amrjax.runtime.precision import best_dtype
 from amrjax.storage.checkpoints import Checkpoints
-from amrjax.training.step import Trainer
+from amrjax.training.step import Trainer, TrainState
 from benchmarks.speed import tasks
 from benchmarks.speed.work import training_flops
 from benchmarks.speed.workload import Workload, make_workload
@@ -43,73 +52,102 @@ _COLUMNS = {
 }
 
 
-def agreement_with_cpu(work: Workload) -> dict[str, float]:
-    """Returns how far a batch's loss and some best hypotheses' scores are from those on the CPU."""
-    params, results = jax.device_get(work.network.initial_params(jax.random.key(0))), []
+Figures = dict[str, Any]
+Measurement = Callable[[], Figures]
+
+
+def results_on(device: Any, work: Workload) -> np.ndarray:
+    """Returns a batch's loss, and the scores of some best hypotheses, as one device finds them."""
+    with jax.default_device(jax.devices("cpu")[0]):
+        params = jax.device_get(work.network.initial_params(jax.random.key(0)))
     inputs = sorted(work.features, key=lambda x: len(x["nodes"]))[:_SEARCHED]
     short = SearchSettings(length_ratio=0, length_margin=8)
-    for device in dict.fromkeys([jax.devices("cpu")[0], jax.devices()[0]]):
-        placed = jax.device_put(params, device)
-        trainer = Trainer(work.network, work.settings, make_mesh([device]))
-        beams = search_ids(work.network, placed, inputs, short)
-        results.append([trainer.measure(params, work.batch(0)).total, *(x[0].score for x in beams)])
-    errors = np.abs(np.array(results[-1]) / np.array(results[0]) - 1)
-    return {"loss_error": float(errors[0]), "search_error": float(errors[1:].max())}
+    beams = search_ids(work.network, jax.device_put(params, device), inputs, short)
+    trainer = Trainer(work.network, work.settings, make_mesh([device]))
+    return np.array([trainer.measure(params, work.batch(0)).total, *(x[0].score for x in beams)])
 
 
-def exact_resumption(work: Workload) -> dict[str, Any]:
-    """Returns whether deterministic training resumes bit for bit, and what it adds to a step."""
-    batch, seconds = work.batch(0), []
+def agreement_with_cpu(work: Workload) -> Measurement:
+    """Measures how far the device's loss and search scores are from the CPU's."""
+    devices = dict.fromkeys([jax.devices("cpu")[0], jax.devices()[0]])
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(functools.partial(results_on, work=work), devices))
+    errors = np.abs(results[-1] / results[0] - 1)
+    return lambda: {"loss_error": float(errors[0]), "search_error": float(errors[1:].max())}
 
-    def trained(trainer: Trainer, state: Any, steps: range) -> Any:
-        for step in steps:
-            state, _ = trainer.update(state, batch, step)
+
+class RepeatedStep:
+    """The compiled training step for one typical batch, which it trains on again and again."""
+
+    def __init__(self, work: Workload, deterministic: bool = False) -> None:
+        train = dataclasses.replace(work.settings.train, deterministic=deterministic)
+        self.trainer = Trainer(work.network, dataclasses.replace(work.settings, train=train))
+        (step,) = work.typical_steps(1)
+        self.lengths = work.lengths(work.plan[step][1])
+        self.batch: Batch = global_batch(self.trainer.mesh, work.batch(step))
+        self.trainer.compile_step(self.batch)
+
+    def run(self, state: TrainState) -> TrainState:
+        """Takes a few steps, and waits for them."""
+        for step in range(_STEPS):
+            state, _ = self.trainer.update(state, self.batch, step)
         return jax.block_until_ready(state)
 
-    for deterministic in (False, True):
-        train = dataclasses.replace(work.settings.train, deterministic=deterministic)
-        trainer = Trainer(work.network, dataclasses.replace(work.settings, train=train))
-        halfway = trained(trainer, trainer.initial_state(), range(_STEPS))
+    def time(self, state: TrainState) -> tuple[TrainState, float]:
+        """Returns the state after some steps, and the seconds that one took."""
+
+        def run() -> None:
+            nonlocal state
+            state = self.run(state)
+
+        seconds = tasks.time_calls(run, 1)[1][0] / _STEPS
+        return state, seconds
+
+
+def exact_resumption(work: Workload) -> Measurement:
+    """Measures whether deterministic training resumes bit for bit, and what it adds to a step."""
+    with ThreadPoolExecutor() as pool:
+        usual, exact = pool.map(functools.partial(RepeatedStep, work), (False, True))
+    start = jax.device_get(usual.trainer.initial_state())
+
+    def measure() -> Figures:
+        halfway = exact.run(start)
         with tempfile.TemporaryDirectory() as folder:
             with Checkpoints(epath.Path(folder), 1) as checkpoints:
                 arrays = {"params": halfway.params, "optimiser": halfway.optimiser}
                 checkpoints.save(_STEPS, arrays, {}, _STEPS)
             with Checkpoints(epath.Path(folder)) as checkpoints:
-                layouts = {name: getattr(trainer.layout, name) for name in arrays}
+                layouts = {name: getattr(exact.trainer.layout, name) for name in arrays}
                 arrays = {x: checkpoints.restore_arrays(_STEPS, x, layouts[x]) for x in layouts}
-        started = time.perf_counter()
-        unbroken = trained(trainer, halfway, range(_STEPS, 2 * _STEPS))
-        seconds.append(time.perf_counter() - started)
-    restored = unbroken._replace(**arrays)
-    resumed = trained(trainer, restored, range(_STEPS, 2 * _STEPS))
-    is_equal = jax.tree.all(jax.tree.map(np.array_equal, resumed, unbroken))
-    return {"resumes_exactly": is_equal, "deterministic_cost": seconds[1] / seconds[0] - 1}
+        unbroken = exact.run(halfway)
+        resumed = exact.run(unbroken._replace(**arrays))
+        is_equal = jax.tree.all(jax.tree.map(np.array_equal, resumed, unbroken))
+        cost = exact.time(resumed)[1] / usual.time(unbroken)[1] - 1
+        return {"resumes_exactly": is_equal, "deterministic_cost": cost}
+
+    return measure
 
 
-def training_speed(work: Workload, limit: float, profile: Path) -> dict[str, float]:
+def training_speed(work: Workload, tokens: int, limit: float, profile: Path) -> Measurement:
     """Times the training step on one typical batch, and saves a profile of a few steps."""
-    trainer, (step,) = Trainer(work.network, work.settings), work.typical_steps(1)
-    batch, state = jax.device_put(work.batch(step)), trainer.initial_state()
+    step = RepeatedStep(work.with_batches_of(tokens))
+    start = jax.device_get(step.trainer.initial_state())
 
-    def run() -> None:
-        nonlocal state
-        for number in range(_STEPS):
-            state, _ = trainer.update(state, batch, number)
-        jax.block_until_ready(state)
+    def measure() -> Figures:
+        state, seconds = step.time(start)
+        with jax.profiler.trace(profile):
+            step.run(state)
+        return {
+            "tokens_per_batch": tokens,
+            "step_ms": 1_000 * seconds,
+            "tokens_per_second": step.lengths[:, 2].sum() / seconds,
+            "utilisation": training_flops(work.network, step.lengths) / seconds / limit,
+        }
 
-    seconds = tasks.time_calls(run, 1)[1][0] / _STEPS
-    with jax.profiler.trace(profile):
-        run()
-    lengths = work.lengths(work.plan[step][1])
-    return {
-        "tokens_per_batch": work.settings.batch.tokens,
-        "step_ms": 1_000 * seconds,
-        "tokens_per_second": lengths[:, 2].sum() / seconds,
-        "utilisation": training_flops(work.network, lengths) / seconds / limit,
-    }
+    return measure
 
 
-def search_speed(work: Workload, count: int) -> dict[str, float]:
+def search_speed(work: Workload, count: int) -> Measurement:
     """Times beam search on inputs that share one batch shape, each with 24 subwords of output."""
     inputs = [x for x in work.features if 16 < max(Lengths.of(x)[:2]) <= 32] or work.features
     inputs, params = (inputs * count)[:count], tasks.endless_params(work)
@@ -117,7 +155,8 @@ def search_speed(work: Workload, count: int) -> dict[str, float]:
     def run() -> None:
         search_ids(work.network, params, inputs, work.settings.search, (), lambda *_: 24)
 
-    return {"sentences_per_second": count / tasks.time_calls(run, 1)[1][0]}
+    run()
+    return lambda: {"sentences_per_second": count / tasks.time_calls(run, 1)[1][0]}
 
 
 def main() -> None:
@@ -129,22 +168,29 @@ def main() -> None:
     parser.add_argument("--corpus", help="a PENMAN file, in place of the random graphs")
     parser.add_argument("--profile", type=Path, default=Path("runs/profile"), help="a folder")
     options, flags = parser.parse_known_args()
-    limit, rows = tasks.limit(dtype := best_dtype(), 1), []
+    limit, started = tasks.limit(dtype := best_dtype(), 1), time.perf_counter()
 
     def workload(model: str, size: str, *own: str) -> Workload:
         own_flags = [f"--config.{x}" for x in ("model.adapter_rank=0", *own)]
         return make_workload(model, size, options.corpus, [*flags, *own_flags])
 
-    for model in options.models:
-        small = workload(model, "small", "model.dtype=float32")
-        row = {"model": model} | agreement_with_cpu(small) | exact_resumption(small)
-        large = workload(model, "small" if model == "t5_open" else "paper")
-        row |= search_speed(large, options.sentences)
-        for tokens in options.tokens:
-            profile = options.profile / f"{model}-{tokens}"
-            rows.append(row | training_speed(large.with_batches_of(tokens), limit["rate"], profile))
-            row = {"model": model}
-        print(f"{model} is done", file=sys.stderr)
+    compiling, table = [], defaultdict[tuple[str, int], Figures](dict)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for model in options.models:
+            small, first = workload(model, "small", "model.dtype=float32"), (model, 0)
+            large = workload(model, "small" if model == "t5_open" else "paper")
+            compiling += [
+                (first, pool.submit(agreement_with_cpu, small)),
+                (first, pool.submit(exact_resumption, small)),
+                (first, pool.submit(search_speed, large, options.sentences)),
+            ]
+            for number, tokens in enumerate(options.tokens):
+                arguments = (large, tokens, limit["rate"], options.profile / f"{model}-{tokens}")
+                compiling.append(((model, number), pool.submit(training_speed, *arguments)))
+    print(f"Compiling took {time.perf_counter() - started:.0f} s", file=sys.stderr)
+    for row_key, compiled in compiling:
+        table[row_key] |= {"model": row_key[0]} | compiled.result()()
+    rows = list(table.values())
 
     print(
         f"{limit['device']}, jax {jax.__version__}: {limit['rate'] / 1e9:,.0f} GFLOP/s in {dtype}\n"

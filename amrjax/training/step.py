@@ -87,6 +87,10 @@ class Trainer:
         """Takes one step of training, and returns the next state and the losses."""
         return self.update_with_seed(state, batch, step, self._settings.seed)
 
+    def compile_step(self, batch: Batch) -> None:
+        """Compiles `update` for batches of this shape. Several threads can call it at once."""
+        self.update_with_seed.lower(self.layout, batch, 0, self._settings.seed).compile()
+
     def _initial_state(
         self, params: Params | None = None, frozen: Params | None = None
     ) -> TrainState:

@@ -101,15 +101,20 @@ def project_leading_rows(
     """Multiplies the first `count` rows of `x` by a matrix, and skips most of the padding rows.
 
     The result's rows after the first `count` are meaningless. Shapes are fixed at compile time, so
-    the function switches to the smallest of a few row counts that is at least `count`.
+    the function switches to the smallest of a few row counts that is at least `count`. An
+    accelerator multiplies all the rows, because it would have to wait for the host to switch.
     """
     sizes = sorted({math.ceil(fraction * len(x)) for fraction in _FRACTIONS})
 
     def first(size: int, x: Array, kernel: Array) -> Array:
         return jnp.pad(matmul(x[:size], kernel, dtype), ((0, len(x) - size), (0, 0)))
 
-    branches = [functools.partial(first, size) for size in sizes]
-    return jax.lax.switch(jnp.sum(count > jnp.array(sizes)), branches, x, kernel)
+    def fewest(x: Array, kernel: Array) -> Array:
+        branches = [functools.partial(first, size) for size in sizes]
+        return jax.lax.switch(jnp.sum(count > jnp.array(sizes)), branches, x, kernel)
+
+    every = functools.partial(first, len(x))
+    return jax.lax.platform_dependent(x, kernel, cpu=fewest, default=every)
 
 
 class Linear(nn.Module):
