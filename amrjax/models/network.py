@@ -13,7 +13,6 @@ from jaxtyping import Array, Float, Int, Integer, PRNGKeyArray
 from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch
 from amrjax.features.pieces import PAD
-from amrjax.features.relations import NO_RELATION
 from amrjax.features.spec import graph_form
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.models import pair_relations
@@ -155,10 +154,9 @@ class Network(nn.Module):
         """Returns each pair's relation embedding or, for a large graph, the means to look it up."""
         s = self.settings
         needs_all = self.has_rng("dropout") or self.user_encoder or s.uses_decoder_relations
-        if rows.shape[1] > pair_relations.MOST_POSITIONS_AT_ONCE and not needs_all:
-            return PairRelations(rows, self.relations(jnp.arange(self.sizes.relations)))
-        parts = jnp.unstack(rows.astype(jnp.int32), axis=-1)
-        return jnp.asarray(sum(self.relations(x) * (x != NO_RELATION)[..., None] for x in parts))
+        is_large = rows.shape[1] > pair_relations.MOST_POSITIONS_AT_ONCE
+        relations = PairRelations(rows, self.relations(jnp.arange(self.sizes.relations)))
+        return relations if is_large and not needs_all else relations.embedded()
 
     def _copyable(
         self, memories: tuple[Memory, ...], batch: Batch

@@ -23,8 +23,11 @@ class PairRelations(NamedTuple):
 
     def embedded(self) -> Float[Array, "batch queries keys relation"]:
         """Returns every pair's embedding."""
-        parts = jnp.unstack(jnp.asarray(self.rows, jnp.int32), axis=-1)
-        return jnp.asarray(sum(self.table[x] * (x != NO_RELATION)[..., None] for x in parts))
+        rows, table = jnp.asarray(self.rows, jnp.int32), self.table
+        # An absent part points past the table, so that the gradient skips it. Most parts are
+        # absent, and a GPU would otherwise queue them all to add zero to one row.
+        parts = jnp.unstack(jnp.where(rows == NO_RELATION, len(table), rows), axis=-1)
+        return jnp.asarray(sum(table.at[x].get(mode="fill", fill_value=0) for x in parts))
 
 
 def normalise(relations: Float[Array, "*shape relation"]) -> Float[Array, "*shape relation"]:
