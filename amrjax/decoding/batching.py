@@ -1,6 +1,6 @@
 """Runs a jitted function over inputs of any size, padded into a few batch shapes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -26,13 +26,16 @@ def shapes_for(network: Network, params: Params, beam: int, min_length: int) -> 
 
 
 def run_network(
-    function: Callable[..., tuple], network: Network, length: int | None = None, **arguments: Any
+    function: Callable[..., tuple],
+    network: Network,
+    sizes: Mapping[str, int] | None = None,
+    **arguments: Any,
 ) -> tuple:
-    """Compiles and runs a function of a network, of arrays, and of any `length` of output.
+    """Compiles and runs a function of a network, of any `sizes`, and of arrays.
 
     The traced program is kept on disk, unless a user's encoder could change it between runs.
     """
-    static = {"network": network} | ({} if length is None else {"length": length})
+    static = {"network": network, **(sizes or {})}
     return run_compiled(function, static, store=network.user_encoder is None, **arguments)
 
 

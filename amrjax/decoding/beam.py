@@ -1,6 +1,7 @@
 """Batched beam search as a `while_loop`, over any decoder's step function."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -30,12 +31,15 @@ class Beam(NamedTuple):
     scores: Float[Array, "batch beam"]
 
 
-class CacheGrowth(NamedTuple):
-    """When and how beam search enlarges the decoder's cache.
+class Stragglers(NamedTuple):
+    """How beam search finishes the few inputs whose outputs are longest.
 
-    At step `position`, the cache is padded to the array shapes in `larger`.
+    It searches the whole batch until at most `rows` inputs are unfinished, or until the cache is
+    full at step `position`. It then goes on with the unfinished inputs alone, `rows` at a time,
+    and with the cache padded to the array shapes in `larger`.
     """
 
+    rows: int
     position: int
     larger: Cache
 
@@ -49,6 +53,14 @@ class _State(NamedTuple):
     cache: Cache
     constraints: list[Any]
 
+    @property
+    def is_unfinished(self) -> Bool[Array, " batch"]:
+        return jnp.any(self.live.scores > -jnp.inf, 1)
+
+    @property
+    def result(self) -> Beam:
+        return Beam(self.finished.pieces, self.finished.scores + self.refunds)
+
 
 def beam_search(
     step: StepFunction,
@@ -57,7 +69,7 @@ def beam_search(
     length: int,
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
-    growth: CacheGrowth | None = None,
+    stragglers: Stragglers | None = None,
 ) -> Beam:
     """Runs beam search on one batch, and returns the finished hypotheses.
 
@@ -72,61 +84,85 @@ def beam_search(
         length: The length of the arrays, which no limit may exceed.
         settings: The beam size and the length penalty.
         constraints: These change the next subword's scores, in this order.
-        growth: When to enlarge the cache, if it starts smaller than `length`.
+        stragglers: How to go on, if the cache starts smaller than `length`.
     """
     shape = (len(limits), settings.beam)
-
-    def penalty(states: list[Any]) -> Float[Array, "batch beam"]:
-        each = (x.penalty(state) for x, state in zip(constraints, states, strict=True))
-        return jnp.zeros(shape) + sum(each)
-
-    def advance(state: _State) -> _State:
-        position = state.position
-        output, cache = step(state.cache, state.previous, position)
-        next_scores = output.log_probs
-        prefixes = Prefixes(state.live.pieces, position, next_scores, limits)
-        for constraint, own in zip(constraints, state.constraints, strict=True):
-            next_scores = constraint.adjust(next_scores, own, prefixes)
-        allowed = _allowed(next_scores.shape[-1], position + 1 >= limits)
-        totals = state.live.scores[..., None] + jnp.where(allowed, next_scores, -jnp.inf)
-
-        scores, parents, chosen = best_continuations(totals)
-        pieces, beams, states = _take((state.live.pieces, cache.beams, state.constraints), parents)
-        pieces = pieces.at[:, :, position].set(chosen)
-        states = [x.advance(own, chosen) for x, own in zip(constraints, states, strict=True)]
-
-        ends, divisor = chosen == END, length_penalty(position + 1, settings)
-        ended = Beam(pieces, jnp.where(ends, scores / divisor, -jnp.inf))
-        finished, refunds = _best_of(
-            (state.finished, state.refunds), (ended, penalty(states) / divisor)
-        )
-        best_case = scores / divisor
-        if settings.stopping == "bound":
-            # A log-probability can only fall, and the length penalty is largest at the limit.
-            best_case = (scores + penalty(states)) / length_penalty(
-                jnp.maximum(limits, 1)[:, None], settings
-            )
-        can_improve = jnp.any(~ends & (best_case > finished.scores[:, -1:]), 1, keepdims=True)
-        live = Beam(pieces, jnp.where(can_improve & ~ends, scores, -jnp.inf))
-        return _State(
-            position + 1, chosen, live, finished, refunds, Cache(cache.shared, beams), states
-        )
-
-    def run_until(end: int, state: _State) -> _State:
-        return jax.lax.while_loop(
-            lambda s: (s.position < end) & jnp.any(s.live.scores > -jnp.inf), advance, state
-        )
-
     empty = Beam(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
     states = [constraint.initial_state((*shape, length)) for constraint in constraints]
-    scores = empty.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf)) - penalty(states)
-    live, start = Beam(empty.pieces, scores), jnp.full(shape, START)
-    state = _State(jnp.array(0), start, live, empty, jnp.zeros(shape), cache, states)
-    if growth:
-        state = run_until(growth.position, state)
-        state = state._replace(cache=jax.tree.map(_pad_like, state.cache, growth.larger))
-    state = run_until(length, state)
-    return Beam(state.finished.pieces, state.finished.scores + state.refunds)
+    scores = empty.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf))
+    live = Beam(empty.pieces, scores - _penalties(constraints, states, shape))
+    state = _State(
+        jnp.array(0), jnp.full(shape, START), live, empty, jnp.zeros(shape), cache, states
+    )
+    advance = functools.partial(_advance, step, limits, settings, constraints)
+    if stragglers is None:
+        return _run(advance, state, length).result
+    is_divided = stragglers.rows < len(limits)
+    state = _run(advance, state, stragglers.position, left=stragglers.rows * is_divided)
+
+    def grown(state: _State) -> _State:
+        return state._replace(cache=jax.tree.map(_pad_like, state.cache, stragglers.larger))
+
+    def finish(rows: Int[Array, " rows"]) -> Beam:
+        own_state = jax.tree.map(lambda x: x[rows] if x.ndim else x, state)
+        own_constraints = [constraint.for_rows(rows) for constraint in constraints]
+        advance = functools.partial(_advance, step, limits[rows], settings, own_constraints)
+        return _run(advance, grown(own_state), length).result
+
+    if not is_divided:
+        return _run(advance, grown(state), length).result
+    order = jnp.argsort(~state.is_unfinished)
+    beams = jax.lax.map(finish, order.reshape(-1, stragglers.rows))
+    return jax.tree.map(lambda x: jax.lax.collapse(x, 0, 2)[jnp.argsort(order)], beams)
+
+
+def _run(advance: Callable[[_State], _State], state: _State, end: int, left: int = 0) -> _State:
+    """Searches up to position `end`, or until only `left` inputs are unfinished."""
+    return jax.lax.while_loop(
+        lambda x: (x.position < end) & (x.is_unfinished.sum() > left), advance, state
+    )
+
+
+def _advance(
+    step: StepFunction,
+    limits: Int[Array, " batch"],
+    settings: SearchSettings,
+    constraints: Sequence[Constraint],
+    state: _State,
+) -> _State:
+    """Extends every unfinished hypothesis by one subword, and keeps the best."""
+    position = state.position
+    output, cache = step(state.cache, state.previous, position)
+    next_scores = output.log_probs
+    prefixes = Prefixes(state.live.pieces, position, next_scores, limits)
+    for constraint, own in zip(constraints, state.constraints, strict=True):
+        next_scores = constraint.adjust(next_scores, own, prefixes)
+    allowed = _allowed(next_scores.shape[-1], position + 1 >= limits)
+    totals = state.live.scores[..., None] + jnp.where(allowed, next_scores, -jnp.inf)
+
+    scores, parents, chosen = best_continuations(totals)
+    pieces, beams, states = _take((state.live.pieces, cache.beams, state.constraints), parents)
+    pieces = pieces.at[:, :, position].set(chosen)
+    states = [x.advance(own, chosen) for x, own in zip(constraints, states, strict=True)]
+    penalties = _penalties(constraints, states, scores.shape)
+
+    ends, divisor = chosen == END, length_penalty(position + 1, settings)
+    ended = Beam(pieces, jnp.where(ends, scores / divisor, -jnp.inf))
+    finished, refunds = _best_of((state.finished, state.refunds), (ended, penalties / divisor))
+    best_case = scores / divisor
+    if settings.stopping == "bound":
+        # A log-probability can only fall, and the length penalty is largest at the limit.
+        best_case = (scores + penalties) / length_penalty(jnp.maximum(limits, 1)[:, None], settings)
+    can_improve = jnp.any(~ends & (best_case > finished.scores[:, -1:]), 1, keepdims=True)
+    live = Beam(pieces, jnp.where(can_improve & ~ends, scores, -jnp.inf))
+    return _State(position + 1, chosen, live, finished, refunds, Cache(cache.shared, beams), states)
+
+
+def _penalties(
+    constraints: Sequence[Constraint], states: list[Any], shape: tuple[int, ...]
+) -> Float[Array, "batch beam"]:
+    each = (x.penalty(state) for x, state in zip(constraints, states, strict=True))
+    return jnp.zeros(shape) + sum(each)
 
 
 def length_penalty(
@@ -149,13 +185,15 @@ def best_continuations(
     vocabulary.
     """
     rows, beam, size = totals.shape
-    padded = jnp.pad(totals, ((0, 0), (0, 0), (0, -size % _BLOCK)), constant_values=-jnp.inf)
-    blocks = padded.reshape(rows, -1, _BLOCK)
-    chosen = jax.lax.top_k(blocks.max(-1), beam)[1]
-    scores, best = jax.lax.top_k(_take((blocks,), chosen)[0].reshape(rows, -1), beam)
-    places = _take((chosen,), best // _BLOCK)[0] * _BLOCK + best % _BLOCK
-    parents, pieces = jnp.divmod(places, padded.shape[-1])
-    return scores, parents, jnp.minimum(pieces, size - 1)
+    window, padding = (1, 1, _BLOCK), ((0, 0), (0, 0), (0, -size % _BLOCK))
+    maxima = jax.lax.reduce_window(totals, -jnp.inf, jax.lax.max, window, window, padding)
+    parents, blocks = jnp.divmod(jax.lax.top_k(maxima.reshape(rows, -1), beam)[1], maxima.shape[2])
+    pieces = blocks[..., None] * _BLOCK + jnp.arange(_BLOCK)
+    places = totals.at[jnp.arange(rows)[:, None, None], parents[..., None], pieces]
+    candidates = places.get(mode="fill", fill_value=-jnp.inf)
+    scores, best = jax.lax.top_k(candidates.reshape(rows, -1), beam)
+    parents, blocks = _take((parents, blocks), best // _BLOCK)
+    return scores, parents, jnp.minimum(blocks * _BLOCK + best % _BLOCK, size - 1)
 
 
 def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1 pieces"]:
@@ -165,8 +203,9 @@ def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1
 
 
 def _pad_like(x: Array, like: jax.ShapeDtypeStruct) -> Array:
-    extra = [(0, new - old) for old, new in zip(x.shape, like.shape, strict=True)]
-    return x if x.shape == like.shape else jnp.pad(x, extra)
+    """Pads every axis of an array but the first to the size that it has in `like`."""
+    extra = [(0, new - old) for old, new in zip(x.shape[1:], like.shape[1:], strict=True)]
+    return x if x.shape[1:] == like.shape[1:] else jnp.pad(x, [(0, 0), *extra])
 
 
 def _take(tree: tuple, indices: Int[Array, "batch beam"]) -> tuple:

@@ -41,6 +41,10 @@ class Constraint(struct.PyTreeNode):
         """Returns this constraint, with any per-input data cut down to the inputs of one batch."""
         return self
 
+    def for_rows(self, rows: Int[Array, " rows"]) -> Self:
+        """Returns a batch's constraint for some of that batch's rows."""
+        return self
+
     def initial_state(self, shape: tuple[int, int, int]) -> Any:
         """Returns the state of empty hypotheses. `shape` is (batch, beam, length)."""
         return None
@@ -98,6 +102,9 @@ class RequiredLabels(Constraint):
         size = round_up(max(len(x["labels"]) for x in own), bucket.lengths.nodes)
         padded = collate(own, bucket.rows, bucket.lengths._replace(labels=size))
         return self.replace(tables=padded.labels)
+
+    def for_rows(self, rows: Int[Array, " rows"]) -> Self:
+        return self.replace(tables=jnp.asarray(self.tables)[rows])
 
     def initial_state(self, shape: tuple[int, int, int]) -> LabelState:
         return self._labels.initial_state(shape[1])

@@ -45,6 +45,9 @@ class FollowDrafts(Constraint):
             ids[row, : len(draft.ids)], weights[row, : len(draft.ids)] = draft
         return self.replace(drafts=WeightedPieces(ids, weights))  # type: ignore[arg-type]
 
+    def for_rows(self, rows: Int[Array, " rows"]) -> Self:
+        return self.replace(drafts=jax.tree.map(lambda x: jnp.asarray(x)[rows], self.drafts))
+
     def initial_state(self, shape: tuple[int, int, int]) -> Credits:
         return jnp.repeat(-self._totals, shape[1], 1)
 

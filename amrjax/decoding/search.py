@@ -13,7 +13,7 @@ from jaxtyping import Array, Int
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shapes_for
-from amrjax.decoding.beam import Beam, CacheGrowth, beam_search
+from amrjax.decoding.beam import Beam, Stragglers, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
 from amrjax.decoding.shapes import SHORTEST
 from amrjax.features.batch import Batch, Features, Lengths, only_inputs
@@ -102,18 +102,18 @@ def search_ids(
     `constraints` apply after `search.no_repeat`. `limit_of` gives the most subwords to write
     for an input, and must not fall as the input grows. `job_size` is as in `Shapes.batches`.
     """
-    network = network.with_int8() if settings.int8 else network
+    params = network.for_steps(params, settings.int8)
+    shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
     limits = np.array([limit_of(Lengths.of(x), settings) for x in inputs], np.int32)
     constraints = [NoRepeat(settings.no_repeat)] * bool(settings.no_repeat) + [*constraints]
 
     def run(batch: Batch, bucket: Bucket) -> Beam:
         padded = np.pad(limits[bucket.members], (0, bucket.rows - len(bucket.members)))
         own = [constraint.for_batch(bucket) for constraint in constraints]
-        length = limit_of(bucket.lengths, settings)
+        static = {"length": limit_of(bucket.lengths, settings), "parts": shapes.parts(bucket.rows)}
         arguments = {"batch": batch, "limits": padded, "settings": settings, "constraints": own}
-        return Beam(*run_network(search_batch, network, length, params=params, **arguments))
+        return Beam(*run_network(search_batch, network, static, params=params, **arguments))
 
-    shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
     beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching", job_size)
     return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
@@ -126,16 +126,22 @@ def search_batch(
     length: int,
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
+    parts: int = 1,
 ) -> Beam:
-    """Encodes one batch and runs beam search on it. It is meant to be compiled as one program."""
-    start, growth = functools.partial(network.start_decoding, params, batch, settings.beam), None
-    # A Transformer's step costs more with a larger cache, and few sentences come near their limit.
-    # So the cache starts at half its size, and grows only if a hypothesis gets that far.
+    """Encodes one batch and runs beam search on it. It is meant to be compiled as one program.
+
+    A Transformer's step costs more with more rows and with a larger cache, and few outputs come
+    near their limit. So its cache starts at half its size. The batch is later divided into `parts`,
+    and only those that have unfinished inputs go on, with the whole cache.
+    """
+    start = functools.partial(network.start_decoding, params, batch, settings.beam)
     with matmul_precision(network.settings.dtype):
-        if network.settings.decoder != "lstm" and length >= 2 * SHORTEST:
-            growth = CacheGrowth(length // 2, jax.eval_shape(lambda: start(length)[1]))
-        step, cache = start(growth.position if growth else length)
-        return beam_search(step, cache, limits, length, settings, constraints, growth)
+        if network.settings.decoder == "lstm" or length < 2 * SHORTEST:
+            return beam_search(*start(length), limits, length, settings, constraints)
+        whole = jax.eval_shape(lambda: start(length)[1])
+        stragglers = Stragglers(len(limits) // parts, length // 2, whole)
+        step, cache = start(stragglers.position)
+        return beam_search(step, cache, limits, length, settings, constraints, stragglers)
 
 
 def _finished(beam: Beam, limit: int) -> list[Written]:

@@ -23,6 +23,7 @@ _ROW_COUNTS, _MOST_ROWS = (1, 32, 256), 1_024
 _POSITIONS_ON_A_CPU, _USUAL_BEAM = 512, 5
 # A CPU multiplies a wide layer's weights efficiently only with about this many hypotheses.
 _WIDE, _HYPOTHESES_IF_WIDE, _MOST_ROWS_IF_WIDE = 500, 160, 64
+_PARTS = 4
 _SHARE_OF_MEMORY = 0.25  # Two batches run at once, and the estimate of their size is rough.
 
 
@@ -72,6 +73,13 @@ class Shapes(NamedTuple):
         most = self._most_rows(size)
         return [x for x in _ROW_COUNTS if x < most] + [most]
 
+    def parts(self, rows: int) -> int:
+        """Returns the number of parts into which a batch is divided once most rows have finished.
+
+        Rows on several devices stay together, because dividing them would move their caches.
+        """
+        return math.gcd(rows, _PARTS) if len(self.devices) == 1 else 1
+
     def job_with(self, rows: int) -> int:
         """Returns a number of inputs whose batches have this many rows on each device."""
         return len(self.devices) * (1 if rows == 1 else max(rows, _ONE_BY_ONE + 1))
@@ -81,7 +89,7 @@ class Shapes(NamedTuple):
             # On a CPU, more hypotheses are no faster, and more rows wait for the longest.
             rows = _POSITIONS_ON_A_CPU * max(_USUAL_BEAM // self.beam, 1) // size
             if self.network.settings.width >= _WIDE:
-                rows = min(4 * rows, _HYPOTHESES_IF_WIDE // self.beam, _MOST_ROWS_IF_WIDE)
+                rows = min(2 * rows, _HYPOTHESES_IF_WIDE // self.beam, _MOST_ROWS_IF_WIDE)
             return max(rows, 1)
         fitting = int(_SHARE_OF_MEMORY * memory / self._bytes_per_row(size))
         return min(1 << max(fitting, 1).bit_length() - 1, _MOST_ROWS)

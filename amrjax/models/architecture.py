@@ -16,10 +16,8 @@ class Architecture(ModelSettings):
     """The model's settings, plus methods that create its norms, linear layers and positions.
 
     The defaults are for a model trained from scratch. A pretrained backbone, such as T5, overrides
-    them in a subclass. With `int8`, the decoder quantises its weights when search starts.
+    them in a subclass.
     """
-
-    int8: bool = False
 
     def __post_init__(self) -> None:
         """Skips the parent class's validation.

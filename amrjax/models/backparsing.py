@@ -194,12 +194,12 @@ class Feedback(nn.Module):
         self,
         parse: Parse,
         label_table: Float[Array, "labels relation"],
-        words: Float[Array, "batch #queries target width"],
+        words: Float[Array, "batch target width"],
     ) -> Float[Array, "batch queries width"]:
         """Returns the projection of the expected label and head word (Eq. 15).
 
         It sums word embeddings where the paper sums decoder states, so training stays parallel.
         """
         assert parse.arcs is not None and parse.labels is not None
-        head_words = self.settings.to_unit_scale(jnp.einsum("...t,...tw->...w", parse.arcs, words))
+        head_words = self.settings.to_unit_scale(parse.arcs @ words)
         return self.edge(jnp.concatenate([parse.labels @ label_table, head_words], -1))

@@ -115,7 +115,8 @@ class Cache(NamedTuple):
     """A decoder's state during search.
 
     Attributes:
-        shared: Arrays that all hypotheses of an example read in place. They are never copied.
+        shared: Arrays that all hypotheses of an example read in place. A Transformer's start
+            with the batch axis.
         beams: Arrays that start with the axes (batch, beam). Search reorders them at each step.
     """
 

@@ -32,8 +32,9 @@ from amrjax.models.interface import (
 )
 from amrjax.models.label_pieces import LabelPieces
 from amrjax.models.lstm_decoder import LstmDecoder
+from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.pair_relations import PairRelations, normalise
-from amrjax.models.transformer_decoder import TransformerDecoder
+from amrjax.models.transformer_decoder import TransformerDecoder, decoder_step_kernels
 from amrjax.runtime.precision import best_dtype
 
 Params = dict[str, Any]
@@ -166,9 +167,17 @@ class Network(nn.Module):
         return self.pointer.keys(memories[-1], labels), labels
 
     @nn.nowrap
-    def with_int8(self) -> "Network":
-        """Returns the network whose Transformer decoder takes its steps with 8-bit weights."""
-        return self.clone(settings=dataclasses.replace(self.settings, int8=True))
+    def for_steps(self, params: Params, int8: bool = False) -> Params:
+        """Returns the weights, with a Transformer decoder's matrices also as `StepKernel`s.
+
+        Search is faster if this is done once, and not in each call of `start_decoding`.
+        """
+        s = self.settings
+        if s.decoder == "lstm" or STEP_KERNELS in params:
+            return params
+        dtype = "int8" if int8 else best_dtype() if s.dtype == "auto" else s.dtype
+        kernels = decoder_step_kernels(s, params["decoder"], params["pieces"]["table"], dtype)
+        return params | {STEP_KERNELS: {"decoder": kernels}}
 
     @nn.nowrap
     def predict(self, params: Params, batch: Batch, key: PRNGKeyArray | None = None) -> Predictions:
@@ -180,9 +189,10 @@ class Network(nn.Module):
         self, params: Params, batch: Batch, beam: int, length: int
     ) -> tuple[StepFunction, Cache]:
         """Encodes a batch, and returns the decoder's pure step function and its initial cache."""
+        variables = {"params": params, STEP_KERNELS: self.for_steps(params).get(STEP_KERNELS, {})}
 
         def step(cache: Cache, previous: Array, position: Array) -> tuple[Step, Cache]:
-            return self.bind({"params": params}).step(cache, previous, position)
+            return self.bind(variables).step(cache, previous, position)
 
         return step, self.bind({"params": params}).init_cache(batch, beam, length)
 

@@ -1,10 +1,12 @@
 """The Transformer decoder over one or two encoders, with optional back-parsing heads."""
 
+import operator
 from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.batch import Batch
@@ -23,8 +25,9 @@ from amrjax.models.decoder_layer import DecoderLayer, NodeRelations
 from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
 from amrjax.models.layers import KeysValues, stack
-from amrjax.models.ops import int8
 from amrjax.models.ops.dropout import dropout
+from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
+from amrjax.models.ops.step_kernel import StepKernel, step_kernels
 from amrjax.models.positions import States
 from amrjax.models.word_aware_feedback import AlignmentState, GraphConstants, WordAwareFeedback
 
@@ -32,16 +35,16 @@ from amrjax.models.word_aware_feedback import AlignmentState, GraphConstants, Wo
 class _Shared(NamedTuple):
     """The part of the decoder's cache that all hypotheses of an input share.
 
-    This includes `past`, the self-attention keys and values. Position t of hypothesis k writes its
-    keys and values to slot t * beam + k, where they stay however the beam is reordered.
+    This includes `past`, the self-attention keys and values, and `words`, the embeddings of the
+    decoder's inputs. Position t of hypothesis k writes these to slot t * beam + k, where they stay
+    however the beam is reordered.
     """
 
     memories: tuple[Memory, ...]
-    weights: list[Any]
     cross: list[list[KeysValues]]
     past: list[KeysValues]
+    words: Float[Array, "batch slots width"] | None
     graph: GraphConstants | None
-    output: int8.Quantised | None
 
 
 class _Beams(NamedTuple):
@@ -49,14 +52,14 @@ class _Beams(NamedTuple):
 
     Attributes:
         visible: Which slots of the shared self-attention cache belong to the hypothesis's prefix.
-        words: Its subwords. With word-aware feedback, the start token comes first.
+        last_input: The subword that the decoder read at the last step.
         parse: The node and arcs predicted at the last step, which Bai et al. feed into this step.
         arc_keys: The edge head's keys.
         alignments: The state of word-aware feedback.
     """
 
     visible: Bool[Array, "batch beam slots"]
-    words: Int[Array, "batch beam target"]
+    last_input: Int[Array, "batch beam"]
     parse: Parse | None
     arc_keys: ArcKeys | None
     alignments: AlignmentState | None
@@ -97,12 +100,12 @@ class TransformerDecoder(nn.Module):
             ids = jnp.concatenate([start_ids, target[:, :-1]], 1)
             words = jnp.concatenate([self.pieces(start_ids), words[:, :-1]], 1)
             prefix = self.word_aware(self.word_aware.constants(graph), ids, self.pieces(ids))
-            inputs = words + self._feedback(prefix.parse, graph, words[:, None])
+            inputs = words + self._feedback(prefix.parse, graph, words)
             relations, aligned = prefix.relations, prefix.parse.nodes
         else:
             alignment = None if batch.alignment is None else jnp.asarray(batch.alignment)
             parse = gold_parse(alignment, arcs, length, self.sizes.labels)
-            inputs = words + self._feedback(parse, graph, words[:, None])
+            inputs = words + self._feedback(parse, graph, words)
             inputs = jnp.concatenate([self.pieces(start_ids), inputs[:, :-1]], 1)
         inputs, bias = self.positions(inputs, jnp.arange(length), jnp.arange(length))
         states, attention = self.layers(dropout(self, inputs, s.dropout), memories, bias, relations)
@@ -116,19 +119,11 @@ class TransformerDecoder(nn.Module):
     def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
         """Returns an empty cache for `beam` hypotheses of `length` subwords."""
         s, (rows, nodes) = self.settings, memories[-1].mask.shape
-        stacked = self.variables["params"]["layers"]
-        # Sliced here, because slicing inside the search would copy every weight at every step.
-        weights = [
-            {"params": stacked if s.share_layers else jax.tree.map(lambda w, i=i: w[i], stacked)}
-            for i in range(s.decoder_layers)
-        ]
         layer = DecoderLayer(s, parent=None)
-        cross = [layer.apply(w, memories, method="project_memories") for w in weights]
-        output = None
-        if s.int8:
-            weights = [w | {int8.COLLECTION: int8.quantise_kernels(w["params"])} for w in weights]
-            untied = None if s.tied_output else self.variables["params"]["output"]["kernel"]
-            output = int8.Quantised.of(self.pieces.table.T if untied is None else untied)
+        cross = [
+            layer.apply({"params": x}, memories, method="project_memories")
+            for x in self._params_by_layer()
+        ]
         slots = jnp.zeros((rows, s.heads, length * beam, s.head_width), s.dtype)
         arc_keys = jnp.zeros((rows, beam, length, s.biaffine_width))
         graph, parse, alignments = None, None, None
@@ -142,11 +137,12 @@ class TransformerDecoder(nn.Module):
             sizes = (nodes, length, self.sizes.labels + 1)
             parse = Parse(*(jnp.zeros((rows, beam, size)) for size in sizes))
         past = [KeysValues(slots.mT, slots)] * s.decoder_layers
+        words = jnp.zeros((rows, length * beam, s.width)) if s.edge_feedback else None
         return Cache(
-            _Shared(memories, weights, cross, past, graph, output),  # type: ignore[arg-type]
+            _Shared(memories, cross, past, words, graph),  # type: ignore[arg-type]
             _Beams(
                 jnp.zeros((rows, beam, length * beam), bool),
-                jnp.zeros((rows, beam, length), jnp.int32),
+                jnp.full((rows, beam), START),
                 parse,
                 ArcKeys(arc_keys, arc_keys) if s.edge_prediction else None,
                 alignments,
@@ -161,16 +157,23 @@ class TransformerDecoder(nn.Module):
         A back-parsing decoder is also fed the node and arcs predicted for the previous word.
         """
         s, shared, beam = self.settings, cache.shared, previous.shape[1]
-        inputs, relations, beams = self._step_inputs(shared, cache.beams, previous, position)
-        slots, slot = jnp.arange(beams.visible.shape[2]), position * beam
-        states, bias = self.positions(inputs, position[None], slots // beam)
-        visible = beams.visible | (slots == slot + jnp.arange(beam)[:, None])
-        layer, past = DecoderLayer(s, parent=None), []
-        for weights, cross, old in zip(shared.weights, shared.cross, shared.past, strict=True):
-            arguments = (states, shared.memories, cross, old, visible, slot, bias, relations)
-            states, attention, new = layer.apply(weights, *arguments, method="step")  # type: ignore[misc]
+        slots, slot = jnp.arange(cache.beams.visible.shape[2]), position * beam
+        visible = cache.beams.visible | (slots == slot + jnp.arange(beam)[:, None])
+        inputs = embed_with_symbols(self.pieces, self.symbols, previous)
+        if shared.words is not None:
+            words = jax.lax.dynamic_update_slice_in_dim(shared.words, inputs, slot, 1)
+            shared = shared._replace(words=words)
+        beams = cache.beams._replace(visible=visible)
+        feedback, relations, beams = self._step_feedback(shared, beams, previous, inputs, position)
+        states, bias = self.positions(inputs + feedback, position[None], slots // beam)
+        layer, past, kernels = DecoderLayer(s, parent=None), [], self.variables[STEP_KERNELS]
+        for index, params in enumerate(self._params_by_layer()):
+            variables = {"params": params, STEP_KERNELS: kernels["by_layer"][index]}
+            context = (shared.memories, shared.cross[index], shared.past[index], visible)
+            arguments = (states, *context, slot, bias, relations)
+            states, attention, new = layer.apply(variables, *arguments, method="step")  # type: ignore[misc]
             past.append(new)
-        logits, states = self._read_out(states, shared.output)
+        logits, states = self._read_out(states, kernels.get("table"))
         step, parse = (
             Step(logits, attention, states=states),
             beams.parse and beams.parse._replace(nodes=attention),
@@ -179,73 +182,84 @@ class TransformerDecoder(nn.Module):
             arcs, labels, arc_keys = self.edges.step(states, beams.arc_keys, position)
             step, beams = step._replace(arcs=arcs, labels=labels), beams._replace(arc_keys=arc_keys)
             parse = parse and Parse(attention, arcs, expected_labels(arcs, labels, position))
-        return step, Cache(shared._replace(past=past), beams._replace(visible=visible, parse=parse))
+        return step, Cache(shared._replace(past=past), beams._replace(parse=parse))
 
-    def _step_inputs(
+    def _params_by_layer(self) -> list[Any]:
+        s, stacked = self.settings, self.variables["params"]["layers"]
+        return [
+            stacked if s.share_layers else jax.tree.map(operator.itemgetter(index), stacked)
+            for index in range(s.decoder_layers)
+        ]
+
+    def _step_feedback(
         self,
         shared: _Shared,
         beams: _Beams,
         previous: Int[Array, "batch beam"],
+        embedded: States,
         position: Int[Array, ""],
-    ) -> tuple[States, NodeRelations, _Beams]:
-        """Builds the decoder's input for one step of search.
+    ) -> tuple[States | int, NodeRelations, _Beams]:
+        """Finds what back-parsing adds to one step of search, given the previous subword.
 
-        It returns the previous word's embedding plus any back-parsing feedback, the relation
-        vectors for attention over the graph, and the hypotheses' updated cache.
+        It returns the feedback to add to that subword's embedding, the relation vectors for
+        attention over the graph, and the hypotheses' updated cache.
         """
-        embedded = embed_with_symbols(self.pieces, self.symbols, previous)
-        graph, last = shared.memories[-1], jnp.maximum(position - 1, 0)
-        if beams.parse:
-            # Eq. 15 includes the parsed word's own embedding, and search has only now chosen it.
-            words = beams.words.at[:, :, last].set(previous)
-            feedback = self._feedback(beams.parse, graph, self.pieces(words))
-            return embedded + feedback, None, beams._replace(words=words)
-        assert shared.graph and beams.alignments
-        words = beams.words.at[:, :, position].set(previous)
-        prefix, alignments = self.word_aware.step(
-            shared.graph,
-            beams.alignments,
-            previous,
-            embedded,
-            self.pieces(words[:, :, last]),
-            position,
-        )
-        feedback = self._feedback(prefix.parse, graph, self.pieces(words))
-        return (
-            embedded + feedback,
-            prefix.relations,
-            beams._replace(words=words, alignments=alignments),
-        )
+        parse, relations = beams.parse, None
+        if parse is None:
+            assert shared.graph and beams.alignments
+            before = self.pieces(beams.last_input)
+            (parse, relations), alignments = self.word_aware.step(
+                shared.graph, beams.alignments, previous, embedded, before, position
+            )
+            beams = beams._replace(last_input=previous, alignments=alignments)
+        elif parse.arcs is not None:  # These point to outputs, which are read one step later.
+            parse = parse._replace(arcs=jnp.roll(parse.arcs, 1, -1))
+        if parse.arcs is not None:
+            parse = parse._replace(arcs=parse.arcs.repeat(previous.shape[1], -1) * beams.visible)
+        return self._feedback(parse, shared.memories[-1], shared.words), relations, beams
 
     def _feedback(
-        self,
-        parse: Parse,
-        graph: Memory,
-        words: Float[Array, "batch #queries target width"],
+        self, parse: Parse, graph: Memory, words: Float[Array, "batch target width"] | None
     ) -> States | int:
         s, terms = self.settings, []
         if s.node_feedback:
             assert parse.nodes is not None
             terms.append(self.feedback.node_term(parse.nodes, graph.states))
         if s.edge_feedback:
-            assert self.relations is not None
+            assert self.relations is not None and words is not None
             ids, is_shared = jnp.arange(self.sizes.labels + 1), s.label_embeddings == "shared"
             table = self.relations(ids + SELF) if is_shared else self.labels(ids)
             terms.append(self.feedback.edge_term(parse, table, words))
         return sum(dropout(self, term, s.feedback_dropout) for term in terms)
 
     def _read_out(
-        self, states: States, quantised: int8.Quantised | None = None
+        self, states: States, table: StepKernel | None = None
     ) -> tuple[Float[Array, "batch queries pieces"], States]:
         """Returns the logits, and the states that the back-parsing heads read."""
         s, states = self.settings, self.norm(states)
         scaled = dropout(self, states, s.final_dropout) * s.output_scale
-        if quantised is None:
-            logits = self.pieces.logits(scaled) if s.tied_output else self.output(scaled)
+        if not s.tied_output:
+            logits = self.output(scaled)
         else:
-            biases = {} if s.tied_output else self.variables["params"]["output"]
-            logits = quantised.project(scaled) + biases.get("bias", 0)
+            logits = self.pieces.logits(scaled) if table is None else table.project(scaled)
         if self.symbols is not None:
             of_symbols = self.symbols.logits(scaled) * s.symbol_scale / s.embedding_scale
             logits = jnp.concatenate([logits, of_symbols], -1)
         return logits, s.states_for_heads(states)
+
+
+def decoder_step_kernels(
+    settings: Architecture, params: dict[str, Any], table: Float[Array, "pieces width"], dtype: str
+) -> dict[str, Any]:
+    """Returns a decoder's collection of `StepKernel`s, for its layers and its output layer."""
+    stacked = {
+        name: step_kernels(x, dtype)
+        for name, x in flatten_dict(params["layers"]).items()
+        if name[-1] == "kernel"
+    }
+    indices = [0 if settings.share_layers else n for n in range(settings.decoder_layers)]
+    layers = [unflatten_dict({name: x[n] for name, x in stacked.items()}) for n in indices]
+    if settings.tied_output:
+        return {"by_layer": layers, "table": StepKernel.of(table, dtype)}
+    (output,) = step_kernels(params["output"]["kernel"], dtype)
+    return {"by_layer": layers, "output": {"kernel": output}}

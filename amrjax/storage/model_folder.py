@@ -13,6 +13,7 @@ import numpy as np
 from etils import epath
 from flax.traverse_util import flatten_dict, unflatten_dict
 
+from amrjax.config.search import SearchSettings
 from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
@@ -66,6 +67,16 @@ class TrainedModel(ModelInfo):
         """The Flax network for `params`. It has no LoRA layers, as any adapters are merged in."""
         return Network.of(self.standalone().settings, self.vocabulary)
 
+    def params_for_search(self, settings: SearchSettings) -> Params:
+        """Returns the weights in the form that search runs fastest, which is made only once."""
+        if settings.int8 not in self._for_search:
+            self._for_search[settings.int8] = self.network.for_steps(self.params, settings.int8)
+        return self._for_search[settings.int8]
+
+    @functools.cached_property
+    def _for_search(self) -> dict[bool, Params]:
+        return {}
+
     def standalone(self) -> "TrainedModel":
         """Returns a copy of the model that will be saved with all its weights.
 
@@ -116,10 +127,10 @@ def load_model(path: epath.PathLike) -> TrainedModel:
     """Loads a model folder, or the one inside a work folder. A built-in model is loaded once."""
     require_unforked()
     is_built_in = os.fspath(path).startswith(BUILT_IN_PREFIX)
-    return (_read_model_once if is_built_in else _read_model)(find_model(path))
+    return (_read_built_in_model if is_built_in else _read_model)(find_model(path))
 
 
-def _read_model(folder: epath.Path) -> TrainedModel:
+def _read_model(folder: epath.Path, check_shapes: bool = True) -> TrainedModel:
     info = read_model_info(folder)
     settings, vocabulary = info.settings, info.vocabulary
     weights = str(folder / WEIGHTS)
@@ -127,14 +138,19 @@ def _read_model(folder: epath.Path) -> TrainedModel:
     if metadata.get("vocabulary") != stored_fingerprint(folder):
         raise InputError(weights, None, "these weights were trained with another vocabulary")
     frozen = frozen_weights(info)
-    _check_shapes(flatten_dict(frozen, sep="/") | arrays, Network.of(settings, vocabulary), folder)
+    if check_shapes:
+        network = Network.of(settings, vocabulary)
+        _check_shapes(flatten_dict(frozen, sep="/") | arrays, network, folder)
     arrays = {name: x.astype(np.float32, copy=False) for name, x in arrays.items()}
     trained = jax.device_put(unflatten_dict(arrays, sep="/"))
     score = json.loads(metadata.get("score", "null"))
     return TrainedModel.assemble(info, frozen, trained, int(metadata["step"]), score)
 
 
-_read_model_once = functools.cache(_read_model)
+@functools.cache
+def _read_built_in_model(folder: epath.Path) -> TrainedModel:
+    # The check traces the network, which takes a second, and nobody edits this folder's config.
+    return _read_model(folder, check_shapes=False)
 
 
 def _check_shapes(arrays: Mapping[str, np.ndarray], network: Network, folder: epath.Path) -> None:

@@ -45,7 +45,9 @@ class Generation(PenmanTask):
         if settings.require_names:
             beams = postprocess.search_with_names(model, settings, graphs, features)
         else:
-            beams = search(model.network, model.params, pieces, features, settings)
+            beams = search(
+                model.network, model.params_for_search(settings), pieces, features, settings
+            )
         beams = postprocess.restore_spellings(pieces, graphs, beams)
         if settings.negation_penalty:
             beams = postprocess.prefer_negations(model, settings.negation_penalty, graphs, beams)

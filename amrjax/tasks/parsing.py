@@ -68,7 +68,12 @@ class Parsing(PenmanTask):
         inputs = {n: x for n, x in enumerate(features) if 0 < lengths[n] <= MAX_PARSED_PIECES}
         grammar = _grammar(vocabulary.graph_pieces, vocabulary.nodes, settings.frame_penalty)
         searched = search_ids(
-            model.network, model.params, [*inputs.values()], settings, [grammar], _length_limit
+            model.network,
+            model.params_for_search(settings),
+            [*inputs.values()],
+            settings,
+            [grammar],
+            _length_limit,
         )
         beams = dict(zip(inputs, searched, strict=True))
 

@@ -48,7 +48,14 @@ def search_with_names(
         tables = [encode_labels(penalties.items(), pieces) for _, penalties in rows]
         inputs = [features[n] for n, _ in rows]
         constraint = RequiredLabels(tables, pieces.continues_word)
-        arguments = (model.network, model.params, pieces, inputs, settings, [constraint])
+        arguments = (
+            model.network,
+            model.params_for_search(settings),
+            pieces,
+            inputs,
+            settings,
+            [constraint],
+        )
         return search(*arguments, job_size=len(graphs))
 
     @functools.cache
@@ -85,7 +92,14 @@ def search_near_drafts(
 ) -> Beams:
     """Runs beam search, and keeps each graph's sentences close to a draft."""
     pieces, features = model.vocabulary.pieces, [*map(model.featuriser.inputs, examples)]
-    beams = search(model.network, model.params, pieces, features, settings, [FollowDrafts(drafts)])
+    beams = search(
+        model.network,
+        model.params_for_search(settings),
+        pieces,
+        features,
+        settings,
+        [FollowDrafts(drafts)],
+    )
     return restore_spellings(pieces, [x.graph for x in examples if x.graph], beams)
 
 

@@ -105,7 +105,9 @@ class Translation(Task):
         # An empty sentence is its end token alone, and its translation is empty.
         inputs = {index: x for index, x in enumerate(features) if len(x["source"]) > 1}
         settings, pieces = self.settings.search, model.vocabulary.pieces
-        searched = search(model.network, model.params, pieces, [*inputs.values()], settings)
+        searched = search(
+            model.network, model.params_for_search(settings), pieces, [*inputs.values()], settings
+        )
         beams = dict(zip(inputs, searched, strict=True))
         ordered = (beams.get(index, [Hypothesis("", 0.0)]) for index in range(len(features)))
         return [Output(beam, truncation_warnings(beam[0])) for beam in ordered]

@@ -6,7 +6,10 @@ import pytest
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
+from amrjax.decoding.constraints import RequiredLabels
 from amrjax.decoding.search import search
+from amrjax.features.batch import collate
+from amrjax.features.labels import encode_labels
 from amrjax.features.pieces import END
 from tests.compiled import force_decode, search_batch
 from tests.models import twins
@@ -61,22 +64,24 @@ def test_a_setting_that_changes_no_shape_compiles_no_new_program():
 def test_a_step_in_int8_is_near_one_in_float32_but_not_equal(tied):
     model = system(f"{FULL}:baseline", f"--config.model.tied_output={tied}")
     exact, rounded = (
-        np.asarray(force_decode(network, model.params, model.batch).log_probs)
-        for network in (model.network, model.network.with_int8())
+        np.asarray(force_decode(model.network, params, model.batch).log_probs)
+        for params in (model.params, model.network.for_steps(model.params, int8=True))
     )
     assert 0 < np.abs(rounded - exact).mean() < 0.05 * exact.std()
 
 
-def test_a_cache_that_grows_gives_the_sentences_of_one_that_starts_whole():
-    model, settings, limits = (
-        system(FULL),
-        SearchSettings(beam=3, alpha=9),
-        jax.numpy.full(6, 32),
-    )
-    grown = search_batch(model.network, model.params, model.batch, limits, 32, settings)
+@pytest.mark.parametrize("parts", [1, 3])
+def test_stragglers_with_a_grown_cache_get_the_sentences_of_one_plain_search(parts):
+    model, settings = system(FULL), SearchSettings(beam=3, alpha=9)
+    limits = jax.numpy.array([32, 5, 20, 0, 32, 28])
+    labels = [encode_labels([(word, 2)], model.vocabulary.pieces) for word in "abcdef"]
+    tables = collate([{"labels": x} for x in labels]).labels
+    required = [RequiredLabels(tables, model.vocabulary.pieces.continues_word)]
+    arguments = (limits, 32, settings, required)
+    grown = search_batch(model.network, model.params, model.batch, *arguments, parts)
     whole = jax.jit(
         lambda params: beam_search(
-            *model.network.start_decoding(params, model.batch, 3, 32), limits, 32, settings
+            *model.network.start_decoding(params, model.batch, 3, 32), *arguments
         )
     )(model.params)
     assert whole.pieces[:, 0, 24].any()

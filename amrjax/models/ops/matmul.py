@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from amrjax.models.ops import int8
+from amrjax.models.ops import step_kernel
 
 _FRACTIONS = (0.25, 0.35, 0.45, 0.55, 0.7, 1)
 _THIN = 8  # A matrix is thin beside one that has this many times its columns.
@@ -129,8 +129,8 @@ class Linear(nn.Module):
     @nn.compact
     def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
         kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
-        quantised: int8.Quantised | None = self.get_variable(int8.COLLECTION, "kernel")
-        y = project(x, kernel, self.dtype) if quantised is None else quantised.project(x)
+        prepared = self.get_variable(step_kernel.COLLECTION, "kernel")
+        y = project(x, kernel, self.dtype) if prepared is None else prepared.project(x)
         if rank := self.adapter_rank:
             down = self.param("adapter_down", nn.initializers.lecun_normal(), (x.shape[-1], rank))
             up = self.param("adapter_up", nn.initializers.zeros, (rank, self.features))
