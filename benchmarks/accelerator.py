@@ -150,7 +150,7 @@ def training_speed(work: Workload, tokens: int, limit: float, profile: Path) -> 
 def search_speed(work: Workload, count: int) -> Measurement:
     """Times beam search on inputs that share one batch shape, each with 24 subwords of output."""
     inputs = [x for x in work.features if 16 < max(Lengths.of(x)[:2]) <= 32] or work.features
-    inputs, params = (inputs * count)[:count], tasks.endless_params(work)
+    inputs, params = (inputs * count)[:count], work.network.for_steps(tasks.endless_params(work))
 
     def run() -> None:
         search_ids(work.network, params, inputs, work.settings.search, (), lambda *_: 24)

@@ -103,17 +103,19 @@ def beam_search(
     def grown(state: _State) -> _State:
         return state._replace(cache=jax.tree.map(_pad_like, state.cache, stragglers.larger))
 
-    def finish(rows: Int[Array, " rows"]) -> Beam:
+    if not is_divided:
+        return _run(advance, grown(state), length).result
+    parts = jnp.argsort(~state.is_unfinished).reshape(-1, stragglers.rows)
+
+    def finish(part: Int[Array, ""], result: Beam) -> Beam:
+        rows = parts[part]
         own_state = jax.tree.map(lambda x: x[rows] if x.ndim else x, state)
         own_constraints = [constraint.for_rows(rows) for constraint in constraints]
         advance = functools.partial(_advance, step, limits[rows], settings, own_constraints)
-        return _run(advance, grown(own_state), length).result
+        found = _run(advance, grown(own_state), length).result
+        return jax.tree.map(lambda old, new: old.at[rows].set(new), result, found)
 
-    if not is_divided:
-        return _run(advance, grown(state), length).result
-    order = jnp.argsort(~state.is_unfinished)
-    beams = jax.lax.map(finish, order.reshape(-1, stragglers.rows))
-    return jax.tree.map(lambda x: jax.lax.collapse(x, 0, 2)[jnp.argsort(order)], beams)
+    return jax.lax.fori_loop(0, state.is_unfinished[parts[:, 0]].sum(), finish, state.result)
 
 
 def _run(advance: Callable[[_State], _State], state: _State, end: int, left: int = 0) -> _State:

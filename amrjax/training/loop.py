@@ -14,6 +14,7 @@ from amrjax.runtime.mesh import global_batch
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.work_folder import WorkFolder
+from amrjax.training.compiling import compile_ahead
 from amrjax.training.interrupt import Interrupt
 from amrjax.training.reporter import Reporter
 from amrjax.training.selection import Selector
@@ -26,6 +27,7 @@ def run_loop(
     settings: Settings,
     vocabulary: Vocabulary,
     batches_after: Callable[[int], Iterator[Batch]],
+    shapes_after: Callable[[int], list[Batch]],
     dev: HeldOutSplit,
     work: WorkFolder,
 ) -> int:
@@ -34,6 +36,7 @@ def run_loop(
     It returns 0 if training finished, or the number of the signal that made it save and stop.
 
     `batches_after(n)` yields this host's rows of the batches from step n + 1 on.
+    `shapes_after(n)` returns one of those batches for each shape that is soon needed.
     """
     s, info = settings.train, ModelInfo(settings, vocabulary)
     with (
@@ -44,6 +47,7 @@ def run_loop(
         selector = Selector(dev, trainer, settings, vocabulary, work, progress)
         # This also compiles the check now, so that it does not delay the save after a SIGTERM.
         selector.validate(state.all_params, step)
+        compile_ahead(trainer, shapes_after(step))
         batches, signal = batches_after(step), 0
         with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
             while step < s.steps and not selector.out_of_patience and not signal:

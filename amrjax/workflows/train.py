@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from amrjax.config.run_config import PresetValues, RunConfig
 from amrjax.config.settings import Settings
 from amrjax.config.values import from_values, to_values
+from amrjax.features.batch import Batch
 from amrjax.features.buckets import make_buckets
 from amrjax.features.plan import BatchPlan
 from amrjax.runtime import hosts
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from amrjax.workflows.prepare import TrainingData
 
 log = logging.getLogger(__name__)
+_LOOK_AHEAD = 500  # The batch shapes of this many steps are compiled before the first of them.
 
 
 def train(config: RunConfig, workdir: str, cluster: hosts.Cluster | None = None) -> None:
@@ -89,8 +91,14 @@ def _run(settings: Settings, preset: PresetValues | None, work: WorkFolder) -> i
     if any(bucket.rows % (parts := shard.hosts * shard.parts) for bucket in plan.buckets):
         log.info("Empty rows fill batches to a multiple of %d; see batch.rows_multiple", parts)
     batches_after = functools.partial(pipeline.batches, data.store, plan, shard=shard)
+
+    def shapes_after(step: int) -> list[Batch]:
+        upcoming = (plan[n] for n in range(step, min(step + _LOOK_AHEAD, steps)))
+        by_shape = {(bucket.rows, bucket.lengths): members for bucket, members in upcoming}
+        return [shard.collate(data.store.__getitem__, x, *shape) for shape, x in by_shape.items()]
+
     in_steps = dataclasses.replace(settings, train=dataclasses.replace(settings.train, steps=steps))
-    signal = run_loop(in_steps, data.vocabulary, batches_after, dev, work)
+    signal = run_loop(in_steps, data.vocabulary, batches_after, shapes_after, dev, work)
     if not signal:
         hosts.on_leader(lambda: work.finish(data.train.builder.hashes | data.dev.builder.hashes))
     return signal

@@ -95,7 +95,8 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
 
 def search(work: Workload, repeats: int) -> Figures:
     """Measures amrjax's beam search, with outputs of a fixed length."""
-    params, pieces = endless_params(work), _Undecoded(work.vocabulary.pieces.proto)
+    params = work.network.for_steps(endless_params(work), work.settings.search.int8)
+    pieces = _Undecoded(work.vocabulary.pieces.proto)
     length = (lambda *_: _T5_LENGTH) if work.settings.model.pretrained else _output_length
 
     def run(inputs: list[Features]) -> None:

@@ -38,7 +38,7 @@ def read_t5_weights(name: str, shape: T5Shape, pieces: T5Pieces) -> dict[str, _W
         flat[f"{ours}/norm/scale"] = read(f"{theirs}.final_layer_norm")
         first = f"{theirs}.block.0.layer.0.SelfAttention"
         flat[f"{ours}/positions/table"] = read(f"{first}.relative_attention_bias")
-        for part, source in _layer_names(theirs == "decoder", shape).items():
+        for part, source in layer_names(theirs == "decoder", shape).items():
             arrays = [read(f"{theirs}.block.{n}.layer.{source}").T for n in range(layers)]
             flat[f"{ours}/layers/{part}"] = np.stack(arrays)
     return flat
@@ -53,7 +53,7 @@ def checksum(weights: Mapping[str, _Weights]) -> str:
     return digest.hexdigest()
 
 
-def _layer_names(is_decoder: bool, shape: T5Shape) -> dict[str, str]:
+def layer_names(is_decoder: bool, shape: T5Shape) -> dict[str, str]:
     """Returns Hugging Face's name for each weight of one of our layers."""
     attentions = [("norm", "attention", "SelfAttention")]
     if is_decoder:
