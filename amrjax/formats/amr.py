@@ -11,6 +11,7 @@ from penman.tree import Node
 
 from amrjax.formats.limits import check_size
 from amrjax.formats.lines import Line
+from amrjax.formats.other_formats import POINTERS
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.runtime.errors import RecordError
 
@@ -67,8 +68,7 @@ class Amr:
 def parse_amr(body: Sequence[Line]) -> Amr:
     """Parses the lines of one PENMAN graph, and raises `RecordError` if they are invalid."""
     if line := next((line for line in body if _POINTER.search(line.text)), None):
-        cause = "this is a pointer linearisation, which is read only from JSON, CSV and TSV"
-        raise RecordError(cause, line.number)
+        raise RecordError(POINTERS, line.number)
     try:
         # As a list, because penman would also end a string's lines at U+2028 and the like.
         tree = next(penman.iterparse([_plain_spaces(line.text) for line in body]))

@@ -11,6 +11,7 @@ from amrjax.runtime.errors import InputError
 
 _NOT_READ = "which amrjax does not read; convert its graphs to PENMAN"
 MRP = f"this is MRP, {_NOT_READ}, for example with mtool"
+POINTERS = "a pointer linearisation is read only in JSON or a table"
 
 
 def _use(name: str, kind: str) -> str:
@@ -28,7 +29,7 @@ _AT_THE_START = {
     r"<(?:\?xml|!DOCTYPE|(?!s>|AMR>)[\w-]+(?:>| +[\w:]+=))": f"this is XML, {_NOT_READ}",
     r'\{ *".*\} *$': _use("JSON lines", "jsonl"),
     r'\[ *(?:[{"]|$)|\{ *(?:"|$)': _use("JSON", "json"),
-    r"(?:<\w+> *)*\( *<pointer:": "a pointer linearisation is read only in JSON or a table",
+    r"(?:<\w+> *)*\( *<pointer:": POINTERS,
     _header("\t"): _use("TSV", "tsv"),
     _header("[,;]"): _use("CSV", "csv"),
 }

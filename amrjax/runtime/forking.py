@@ -23,10 +23,8 @@ def watch_for_forks() -> None:
 
     def note_use_of_jax() -> None:
         # JAX has no public way to ask whether it has started, short of starting it.
-        has_started = getattr(
-            sys.modules.get("jax._src.xla_bridge"), "backends_are_initialized", bool
-        )
-        if has_started():
+        bridge = sys.modules.get("jax._src.xla_bridge")
+        if bridge and bridge.backends_are_initialized():
             _first_user.setdefault("process", os.getpid())
 
     if sys.platform != "win32":
