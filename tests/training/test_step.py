@@ -1,16 +1,20 @@
 """The training step and search as programs: their memory, and the devices that they lower for."""
 
 import dataclasses
+import logging
 import math
 import re
 
 import jax
 import numpy as np
 import pytest
+from joblib.externals import loky
 
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.spec import FeatureSpec
+from amrjax.runtime.mesh import global_batch
+from amrjax.training.compiling import compile_ahead
 from amrjax.training.step import Trainer
 from tests import corpus
 from tests.compiled import search_batch
@@ -22,7 +26,7 @@ FAMILIES = [FULL, "translation_small:dual_transformer", "dual2seq_small"]
 def lowered(model, *platforms):
     """Yields the text of the training step and of search, lowered for each platform."""
     trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
-    searching = (model.network, model.params, model.batch, limits, 9, model.settings.search)
+    searching = (model.network, model.params, model.batch, limits, 32, model.settings.search, (), 2)
     for function, arguments in [
         (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0)),
         (search_batch, searching),
@@ -54,6 +58,23 @@ def test_accumulated_halves_and_rematerialising_give_the_same_gradient(name):
 
     flags = corpus.flags(train={"accumulation": 2}, model={"rematerialise": True})
     jax.tree.map(assert_close, first_moments(*flags), first_moments())
+
+
+def test_no_step_compiles_after_its_shapes_were_compiled_ahead(monkeypatch, caplog):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    model = system(f"{FULL}:baseline")
+    trainer = Trainer(model.network, model.settings)
+    state, batches = trainer.initial_state(), [collate(model.features[:n]) for n in (1, 2)]
+
+    def compilations():
+        return caplog.text.count("Finished XLA compilation of jit(_update)")
+
+    with caplog.at_level(logging.DEBUG, "jax"):
+        compile_ahead(trainer, batches)
+        assert compilations() == 2
+        for step, batch in enumerate(batches, 1):
+            state, _ = trainer.update(state, global_batch(trainer.mesh, batch), step)
+        assert compilations() == 2
 
 
 def test_accumulating_and_rematerialising_save_memory():

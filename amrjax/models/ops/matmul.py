@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from amrjax.models.ops import step_kernel
+from amrjax.models.ops.step_kernel import COLLECTION, StepKernel
 
 _FRACTIONS = (0.25, 0.35, 0.45, 0.55, 0.7, 1)
 _THIN = 8  # A matrix is thin beside one that has this many times its columns.
@@ -129,7 +129,7 @@ class Linear(nn.Module):
     @nn.compact
     def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
         kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
-        prepared = self.get_variable(step_kernel.COLLECTION, "kernel")
+        prepared: StepKernel | None = self.get_variable(COLLECTION, "kernel")
         y = project(x, kernel, self.dtype) if prepared is None else prepared.project(x)
         if rank := self.adapter_rank:
             down = self.param("adapter_down", nn.initializers.lecun_normal(), (x.shape[-1], rank))
