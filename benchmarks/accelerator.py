@@ -3,14 +3,13 @@
 It needs neither TensorFlow nor a network. Every model has random weights, and random graphs.
 
 Compiling takes far longer than measuring. So each experiment has two parts: a function that
-compiles its programs, and the function that this returns, which measures. All the experiments
+compiles its programs, and the function that this returns, which measures. Several experiments
 compile at once, and then they measure one at a time.
 """
 
 import argparse
 import dataclasses
 import functools
-import os
 import sys
 import tempfile
 import time
@@ -37,7 +36,7 @@ from benchmarks.speed.workload import Workload, make_workload
 
 MODELS = ["backparsing", "dual2seq", "t5_open"]
 _TOLERANCE = 1e-3  # Float32 sums in another order differ by far less, and TF32 by more.
-_STEPS, _SEARCHED = 4, 8
+_STEPS, _SEARCHED, _EXPERIMENTS_AT_ONCE = 4, 8, 6
 _COLUMNS = {
     "model": "{}",
     "loss_error": "{:.0e}",
@@ -150,12 +149,13 @@ def training_speed(work: Workload, tokens: int, limit: float, profile: Path) -> 
 def search_speed(work: Workload, count: int) -> Measurement:
     """Times beam search on inputs that share one batch shape, each with 24 subwords of output."""
     inputs = [x for x in work.features if 16 < max(Lengths.of(x)[:2]) <= 32] or work.features
-    inputs, params = (inputs * count)[:count], work.network.for_steps(tasks.endless_params(work))
+    inputs = (inputs * count)[:count]
+    params = work.network.for_steps(tasks.endless_params(work), work.settings.search.int8)
 
     def run() -> None:
         search_ids(work.network, params, inputs, work.settings.search, (), lambda *_: 24)
 
-    run()
+    # Search compiles only when it is measured, because each search sizes its batches as if alone.
     return lambda: {"sentences_per_second": count / tasks.time_calls(run, 1)[1][0]}
 
 
@@ -175,7 +175,7 @@ def main() -> None:
         return make_workload(model, size, options.corpus, [*flags, *own_flags])
 
     compiling, table = [], defaultdict[tuple[str, int], Figures](dict)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(_EXPERIMENTS_AT_ONCE) as pool:
         for model in options.models:
             small, first = workload(model, "small", "model.dtype=float32"), (model, 0)
             large = workload(model, "small" if model == "t5_open" else "paper")

@@ -98,7 +98,7 @@ def beam_search(
     if stragglers is None:
         return _run(advance, state, length).result
     is_divided = stragglers.rows < len(limits)
-    state = _run(advance, state, stragglers.position, left=stragglers.rows * is_divided)
+    state = _run(advance, state, stragglers.position, left=stragglers.rows if is_divided else 0)
 
     def grown(state: _State) -> _State:
         return state._replace(cache=jax.tree.map(_pad_like, state.cache, stragglers.larger))
@@ -115,7 +115,8 @@ def beam_search(
         found = _run(advance, grown(own_state), length).result
         return jax.tree.map(lambda old, new: old.at[rows].set(new), result, found)
 
-    return jax.lax.fori_loop(0, state.is_unfinished[parts[:, 0]].sum(), finish, state.result)
+    unfinished_parts = state.is_unfinished[parts].any(1).sum()  # They are the first ones.
+    return jax.lax.fori_loop(0, unfinished_parts, finish, state.result)
 
 
 def _run(advance: Callable[[_State], _State], state: _State, end: int, left: int = 0) -> _State:

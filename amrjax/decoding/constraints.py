@@ -42,7 +42,7 @@ class Constraint(struct.PyTreeNode):
         return self
 
     def for_rows(self, rows: Int[Array, " rows"]) -> Self:
-        """Returns a batch's constraint for some of that batch's rows."""
+        """Returns a batch's constraint for some of its rows. Override it with `for_batch`."""
         return self
 
     def initial_state(self, shape: tuple[int, int, int]) -> Any:

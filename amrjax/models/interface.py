@@ -115,8 +115,8 @@ class Cache(NamedTuple):
     """A decoder's state during search.
 
     Attributes:
-        shared: Arrays that all hypotheses of an example read in place. A Transformer's start
-            with the batch axis.
+        shared: Arrays that all hypotheses of an example read in place. In a Transformer's cache,
+            each must start with the batch axis, because search selects the unfinished rows.
         beams: Arrays that start with the axes (batch, beam). Search reorders them at each step.
     """
 

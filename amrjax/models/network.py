@@ -170,7 +170,8 @@ class Network(nn.Module):
     def for_steps(self, params: Params, int8: bool = False) -> Params:
         """Returns the weights, with a Transformer decoder's matrices also as `StepKernel`s.
 
-        Search is faster if this is done once, and not in each call of `start_decoding`.
+        Search is faster if this is done once, and not in each call of `start_decoding`. Weights
+        that have such kernels already are returned as they are, whatever `int8` says.
         """
         s = self.settings
         if s.decoder == "lstm" or STEP_KERNELS in params:

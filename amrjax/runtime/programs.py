@@ -93,11 +93,14 @@ def _compile(signature: _Signature) -> jax.stages.Compiled:
         return jax.jit(flat).lower(*arrays).compile()
     shapes = [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in arrays]
     described = repr((function.__name__, static, structure, shapes, options))
-    device = jax.local_devices()[0].device_kind
-    path = cache_dir("traced") / content_key(code_version(*_CODE), device, described)
+    placed = (device for x in arrays if x.sharding for device in x.sharding.device_set)
+    device = next(placed, jax.local_devices()[0])
+    path = cache_dir("traced") / content_key(code_version(*_CODE), device.device_kind, described)
     if (traced := _read_checked(path)) is None:
         log.info("Compiling for inputs of a new size, which later runs will not need to do")
-        traced = bytes(jax.export.export(jax.jit(flat))(*shapes).serialize())
+        # JAX exports for the accelerator, if there is one, even where the arrays are on the CPU.
+        platforms = ["cpu"] if device.platform == "cpu" else None
+        traced = bytes(jax.export.export(jax.jit(flat), platforms=platforms)(*shapes).serialize())
         with contextlib.suppress(OSError):  # A read-only cache only costs time.
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, hashlib.sha256(traced).digest() + traced)

@@ -7,6 +7,7 @@ import pytest
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
 from amrjax.decoding.constraints import RequiredLabels
+from amrjax.decoding.drafts import FollowDrafts, WeightedPieces
 from amrjax.decoding.search import search
 from amrjax.features.batch import collate
 from amrjax.features.labels import encode_labels
@@ -77,7 +78,8 @@ def test_stragglers_with_a_grown_cache_get_the_sentences_of_one_plain_search(par
     labels = [encode_labels([(word, 2)], model.vocabulary.pieces) for word in "abcdef"]
     tables = collate([{"labels": x} for x in labels]).labels
     required = [RequiredLabels(tables, model.vocabulary.pieces.continues_word)]
-    arguments = (limits, 32, settings, required)
+    drafts = FollowDrafts(WeightedPieces(np.arange(10, 22).reshape(6, 2), np.ones((6, 2), "f")))
+    arguments = (limits, 32, settings, [*required, drafts])
     grown = search_batch(model.network, model.params, model.batch, *arguments, parts)
     whole = jax.jit(
         lambda params: beam_search(

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import weakref
 
+import jax
 import numpy as np
 import pytest
 
@@ -35,6 +36,16 @@ def test_a_program_is_traced_once_across_processes_unless_its_file_is_damaged(
         file.write_bytes(file.read_bytes()[:-9] + b"x" * 9)
     assert in_a_new_process(2) == in_a_new_process(2, store=False) == [2, 2]
     assert traces == [2, 3, 2, 2]
+
+
+def test_arrays_on_the_cpu_get_a_program_for_it_on_a_machine_with_a_gpu(monkeypatch):
+    monkeypatch.setattr("jax._src.export._export.default_export_platform", lambda: "cuda")
+
+    def negate(x):
+        return (-x,)
+
+    x = jax.device_put(np.ones(2), jax.devices("cpu")[0])
+    assert programs.run_compiled(negate, {}, store=True, x=x)[0].tolist() == [-1, -1]
 
 
 def test_only_the_latest_programs_stay_in_memory(monkeypatch, caplog):

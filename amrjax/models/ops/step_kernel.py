@@ -1,7 +1,7 @@
 """Weight matrices in the form in which a step of search multiplies them fastest.
 
 A step has few rows. With a row for each output, a matrix need not be repacked for every product,
-which on a CPU makes such a step up to half as fast again. It can also be rounded to 8 bits.
+which on a CPU makes such a step up to 1.5 times as fast. It can also be rounded to 8 bits.
 """
 
 import functools
