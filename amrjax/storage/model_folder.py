@@ -69,6 +69,7 @@ class TrainedModel(ModelInfo):
 
     def params_for_search(self, settings: SearchSettings) -> Params:
         """Returns the weights in the form that search runs fastest, which is made only once."""
+        require_unforked()
         if settings.int8 not in self._for_search:
             self._for_search[settings.int8] = self.network.for_steps(self.params, settings.int8)
         return self._for_search[settings.int8]

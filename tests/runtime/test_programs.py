@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import amrjax
+from amrjax.models.network import Network
 from amrjax.runtime import programs
 from amrjax.runtime.cache import cache_dir
 from tests import corpus
@@ -72,6 +73,7 @@ def test_a_forked_process_is_told_to_spawn(generator):
     receiver, sender = context.Pipe(duplex=False)
 
     def work():
+        Network.for_steps = None  # JAX must not be reached, as it would hang only now and then.
         for call in (lambda: model.generate(corpus.GRAPHS), lambda: amrjax.load(generator)):
             with pytest.raises(amrjax.AmrjaxError) as error:
                 call()
