@@ -26,11 +26,13 @@ from etils import epath
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.search import search_ids
 from amrjax.features.batch import Batch, Lengths
+from amrjax.models.network import Params
 from amrjax.runtime.mesh import global_batch, make_mesh
 from amrjax.runtime.precision import best_dtype
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.training.step import Trainer, TrainState
 from benchmarks.speed import tasks
+from benchmarks.speed.tasks import Figures
 from benchmarks.speed.work import training_flops
 from benchmarks.speed.workload import Workload, make_workload
 
@@ -51,14 +53,11 @@ _COLUMNS = {
 }
 
 
-Figures = dict[str, Any]
 Measurement = Callable[[], Figures]
 
 
-def results_on(device: Any, work: Workload) -> np.ndarray:
+def results_on(device: Any, work: Workload, params: Params) -> np.ndarray:
     """Returns a batch's loss, and the scores of some best hypotheses, as one device finds them."""
-    with jax.default_device(jax.devices("cpu")[0]):
-        params = jax.device_get(work.network.initial_params(jax.random.key(0)))
     inputs = sorted(work.features, key=lambda x: len(x["nodes"]))[:_SEARCHED]
     short = SearchSettings(length_ratio=0, length_margin=8)
     beams = search_ids(work.network, jax.device_put(params, device), inputs, short)
@@ -68,9 +67,11 @@ def results_on(device: Any, work: Workload) -> np.ndarray:
 
 def agreement_with_cpu(work: Workload) -> Measurement:
     """Measures how far the device's loss and search scores are from the CPU's."""
+    with jax.default_device(jax.devices("cpu")[0]):
+        params = jax.device_get(work.network.initial_params(jax.random.key(0)))
     devices = dict.fromkeys([jax.devices("cpu")[0], jax.devices()[0]])
     with ThreadPoolExecutor() as pool:
-        results = list(pool.map(functools.partial(results_on, work=work), devices))
+        results = list(pool.map(functools.partial(results_on, work=work, params=params), devices))
     errors = np.abs(results[-1] / results[0] - 1)
     return lambda: {"loss_error": float(errors[0]), "search_error": float(errors[1:].max())}
 

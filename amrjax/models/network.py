@@ -35,7 +35,7 @@ from amrjax.models.lstm_decoder import LstmDecoder
 from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.pair_relations import PairRelations, normalise
 from amrjax.models.transformer_decoder import TransformerDecoder, decoder_step_kernels
-from amrjax.runtime.precision import best_dtype
+from amrjax.runtime.precision import compute_dtype
 
 Params = dict[str, Any]
 
@@ -66,8 +66,7 @@ class Network(nn.Module):
 
     def setup(self) -> None:
         s, sizes = self.settings, self.sizes
-        if s.dtype == "auto":
-            s = dataclasses.replace(s, dtype=best_dtype())
+        s = dataclasses.replace(s, dtype=compute_dtype(s.dtype))
         self.pieces = Embedding(sizes.pieces, s.width, s.dtype, s.embedding_scale)
         self.symbols = Embedding(sizes.symbols, s.width, s.dtype, s.symbol_scale)
         self.nodes = Embedding(sizes.nodes, s.width)
@@ -176,7 +175,7 @@ class Network(nn.Module):
         s = self.settings
         if s.decoder == "lstm" or STEP_KERNELS in params:
             return params
-        dtype = "int8" if int8 else best_dtype() if s.dtype == "auto" else s.dtype
+        dtype = "int8" if int8 else compute_dtype(s.dtype)
         kernels = decoder_step_kernels(s, params["decoder"], params["pieces"]["table"], dtype)
         return params | {STEP_KERNELS: {"decoder": kernels}}
 

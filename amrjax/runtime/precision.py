@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, cast
 
 import jax
 
@@ -15,12 +15,17 @@ def best_dtype() -> Literal["float32", "bfloat16"]:
     return "bfloat16" if native else "float32"
 
 
+def compute_dtype(dtype: str) -> Literal["float32", "bfloat16"]:
+    """Returns the dtype that a value of `model.dtype` stands for on this machine."""
+    return best_dtype() if dtype == "auto" else cast(Literal["float32", "bfloat16"], dtype)
+
+
 @contextlib.contextmanager
 def matmul_precision(dtype: str) -> Iterator[None]:
     """Traces a float32 model's matrix products in full precision, within a `with` block.
 
     By default a TPU rounds their operands to bfloat16, and a recent GPU rounds them to TF32.
     """
-    is_exact = (best_dtype() if dtype == "auto" else dtype) == "float32"
+    is_exact = compute_dtype(dtype) == "float32"
     with jax.default_matmul_precision("highest") if is_exact else contextlib.nullcontext():
         yield
