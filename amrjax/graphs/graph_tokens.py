@@ -5,7 +5,8 @@
     want -01 :ARG0 boy ) :ARG1 go -02 <not> :ARG0 <again> boy
 
 A role is followed by a concept, which stays open until its `)`, or by a constant or a re-entrancy.
-The brackets at the very end are left out.
+The brackets at the very end are left out. A negation directly follows its concept, wherever the
+corpus has it: a parser that must write it after a long clause tends to lose or misplace it.
 """
 
 import re
@@ -102,16 +103,21 @@ class _Writer:
         label = self._graph.nodes[node]
         self._namesakes_before[node] = self._written[label]
         self._written[label] += 1
-        pending += [None, *reversed(self._branches[node])]
+        negation_first = sorted(self._branches[node], key=lambda x: not self._is_negation(*x))
+        pending += [None, *reversed(negation_first)]
         return concept_tokens(label)
+
+    def _is_negation(self, role: str, node: int) -> bool:
+        is_bare = node in self._graph.literals and node not in self._graph.quoted
+        return is_bare and (role, self._graph.nodes[node]) == (":polarity", "-")
 
     def _leaf(self, role: str, node: int) -> list[Token]:
         """Returns the tokens of a branch that opens no concept, or else nothing."""
         graph, label = self._graph, self._graph.nodes[node]
+        if self._is_negation(role, node):
+            return [Token(NEGATION)]
         if node in graph.literals:
             kind = QUOTED if node in graph.quoted else BARE
-            if (role, kind, label) == (":polarity", BARE, "-"):
-                return [Token(NEGATION)]
             return [Token(role), Token(kind), Token(label, False)]
         if (skipped := self._namesakes_before.get(node)) is not None:
             return [Token(role), Token(AGAIN), *concept_tokens(label), *[Token(NEXT)] * skipped]

@@ -61,9 +61,11 @@ def round_trip(graph):
     return to_penman(from_tokens(to_tokens(graph)))
 
 
-def renumbered(text):
+def normalised(text):
     tree = next(penman.iterparse([text]))  # In a list, a form feed does not end the line.
     tree.reset_variables("v{i}")
+    for _, branches in tree.nodes():
+        branches[1:] = sorted(branches[1:], key=lambda x: x != (":polarity", "-"))
     return penman.format(tree, indent=None)
 
 
@@ -73,6 +75,10 @@ def renumbered(text):
         (
             "(w / want-01 :ARG0 (b / boy) :ARG1 (g / go-02 :polarity - :ARG0 b))",
             "want -01 :ARG0 boy ) :ARG1 go -02 <not> :ARG0 <again> boy",
+        ),
+        (
+            "(w / want-01 :ARG1 (g / go-02 :ARG0 (b / boy)) :polarity -)",
+            "want -01 <not> :ARG1 go -02 :ARG0 boy",
         ),
         (
             '(c / city :wiki "Q1" :name (n / name :op1 "New" :op2 "York") :mod "7" :quant 7)',
@@ -94,8 +100,8 @@ def test_the_tokens_of_a_graph(graph, expected):
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(trees())
-def test_only_the_names_of_variables_change(text):
-    assert renumbered(round_trip(graph_of(text))) == renumbered(text)
+def test_only_the_names_of_variables_and_the_places_of_negations_change(text):
+    assert normalised(round_trip(graph_of(text))) == normalised(text)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +112,6 @@ def test_a_corpus_survives(shared, path):
     assert len(entries) > 400 and all(isinstance(entry, Entry) for entry in entries)
     for graph in (entry.example.graph for entry in entries):
         text = round_trip(graph)
-        assert text == to_penman(graph)
+        assert normalised(text) == normalised(to_penman(graph))
         again = graph_of(text)
         assert sorted(again.nodes) == sorted(graph.nodes) and len(again.edges) == len(graph.edges)
