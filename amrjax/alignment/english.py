@@ -56,9 +56,15 @@ IRREGULAR_PASTS = frozenset(
     dreamt fled flung forbade knelt leapt learnt lit rose shone shrank sprang spun stung swore swung
     withdrew""".split()
 )
+PASTS_THAT_ARE_NO_PARTICIPLES = frozenset(
+    """ate became began bit blew broke came chose drank drew drove fell flew forgave forgot froze
+    gave grew hid knew ran rang rode sang sank saw shook spoke stole swam threw took tore went woke
+    wore wrote""".split()
+)
 UNCHANGING_PASTS = frozenset("beat burst cut hit hurt put quit read set shut split spread".split())
 
 MODALS = frozenset("will wo 'll would 'd shall should can ca cannot could may might must".split())
+SUBJECT_PRONOUNS = frozenset("i you he she it we they".split())
 SUBORDINATORS = frozenset(
     "after although because before if since though unless until when whenever while".split()
 )

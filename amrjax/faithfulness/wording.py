@@ -19,6 +19,7 @@ _PRONOUNS_AND_MODALS = frozenset("i you he she we they can may must should".spli
 # A paraphrase may add or drop `that` and `to`, as in `must` for `have to`.
 _GRAMMAR = (english.CLOSED_CLASS | english.PREPOSITIONS) - {"that", "to", "have", "must", "how"}
 _MANNER_ADVERB = re.compile(r"(?!early|only)\w+ly")
+_DOUBLED_MARK = re.compile(r"[.,?!]{2}")
 _FUTURE = frozenset("will wo shall 'll".split())
 _PAST = frozenset("was were did had could would".split())
 _PRESENT = frozenset("am is are 'm 're do does has have 've can ca may must should".split())
@@ -27,6 +28,13 @@ _PRESENT = frozenset("am is are 'm 're do does has have 've can ca may must shou
 def is_reworded(source: Sequence[str], rewritten: Sequence[str]) -> bool:
     """Returns whether two sentences differ in more than case, punctuation, articles and tense."""
     return _lemmas(source) != _lemmas(rewritten)
+
+
+def is_miswritten(source: Sequence[str], rewritten: Sequence[str]) -> bool:
+    """Returns whether a sentence has lost its opening capital, or gained a mark such as `..`."""
+    before, after = "".join(source), "".join(rewritten)
+    doubled = len(_DOUBLED_MARK.findall(after)) > len(_DOUBLED_MARK.findall(before))
+    return doubled or (before[:1].isupper() and after[:1].islower())
 
 
 def tense(tokens: Sequence[str]) -> str:
@@ -51,6 +59,12 @@ def lemma(word: str) -> str:
     return stem(_LEMMAS.get(word, word))
 
 
+def auxiliaries(tokens: Sequence[str]) -> Counter[str]:
+    """Counts a sentence's forms of `be`, `do` and `have`, by their lemmas."""
+    lemmas = (_LEMMAS.get(x, x) for x in map(fold, tokens))
+    return Counter(x for x in lemmas if x in ("be", "do", "have"))
+
+
 def only_replaces_words(source: Sequence[str], rewritten: Sequence[str]) -> bool:
     """Returns whether a sentence keeps its source's word forms, word order and words of grammar.
 
@@ -72,8 +86,10 @@ def only_replaces_words(source: Sequence[str], rewritten: Sequence[str]) -> bool
 
 def has_participle_before_by(tokens: Sequence[str]) -> bool:
     """Returns whether a sentence has what looks like a passive with its agent."""
-    pairs = itertools.pairwise(map(fold, tokens))
-    return any(after == "by" and (may_be_past(x) or x in _LEMMAS) for x, after in pairs)
+    verbs = {x for x, after in itertools.pairwise(map(fold, tokens)) if after == "by"}
+    return any(
+        may_be_past(x) or x in _LEMMAS for x in verbs - english.PASTS_THAT_ARE_NO_PARTICIPLES
+    )
 
 
 def changed_numbers(source: Sequence[str], rewritten: Sequence[str], nouns: Sequence[str]) -> int:

@@ -38,6 +38,8 @@ _NEGATIVE_POLARITY_ITEMS = {
     "anywhere": "somewhere",
     **dict.fromkeys(["ever", "at-all", "yet", "anymore", "any-more", "any"], ""),
 }
+# These concepts negate their clause without a `:polarity`.
+_NEGATIVE_PRONOUNS = {"nobody": "somebody", "no-one": "someone", "nothing": "something"}
 _MODIFIER = re.compile(
     r":(mod|time|location|manner|degree|frequency|duration|purpose|instrument|accompanier|age"
     r"|beneficiary|direction|medium|path|source|destination|extent|topic|poss|condition|concession)"
@@ -64,7 +66,10 @@ def negate(graph: penman.Graph, target: str | None = None) -> penman.Graph:
     variable = _main_predicate(copy) if target is None else _find(copy, target)
     branches = copy.branches[variable]
     kept = [x for x in branches if (x.role, x.value) != (":polarity", "-")]
-    if kept == branches:
+    pronoun = next((x.value for x in kept if copy.concepts.get(x.value) in _NEGATIVE_PRONOUNS), "")
+    if pronoun and kept == branches:
+        copy.concepts[pronoun] = _NEGATIVE_PRONOUNS[copy.concepts[pronoun]]
+    elif kept == branches:
         branches.insert(0, Branch(variable, ":polarity", "-"))
         return copy.to_graph()
     copy.branches[variable] = kept

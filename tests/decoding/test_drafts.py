@@ -16,19 +16,25 @@ WORDS, LIMIT = [NULL + 1, NULL + 2, NULL + 3], 4
 
 
 def credit(sentence, draft):
-    """The weight of the heaviest subsequence that the two share, less that of the draft's rest."""
-    kept = (x for n in range(5) for x in itertools.combinations(range(len(draft.ids)), n))
-    shared = (
-        sum(draft.weights[n] for n in places)
-        for places in kept
-        if tuple(draft.ids[n] for n in places) in itertools.combinations(sentence, len(places))
-    )
-    return 2 * max(shared) - sum(draft.weights)
+    """The best total over all ways to match, pass over and insert subwords."""
+    ids, weights, costs = draft
+    options = []
+    if len(ids):
+        rest = WeightedPieces(ids[1:], weights[1:], costs[1:])
+        options.append(credit(sentence, rest) - weights[0])
+        if sentence[:1] == (ids[0],):
+            options.append(credit(sentence[1:], rest) + weights[0])
+    if sentence:
+        options.append(credit(sentence[1:], draft) - costs[0])
+    return max(options, default=0)
 
 
 def test_search_ranks_sentences_by_probability_and_by_how_much_of_the_draft_they_have():
     rng = np.random.default_rng(0)
-    drafts = [WeightedPieces(rng.choice(WORDS, n), rng.uniform(0, 2, n)) for n in (4, 3, 2, 0)]
+    drafts = [
+        WeightedPieces(rng.choice(WORDS, n), rng.uniform(0, 2, n), rng.uniform(0, 2, n + 1))
+        for n in (4, 3, 2, 0)
+    ]
     logits = jnp.asarray(rng.normal(size=(len(drafts), LIMIT, WORDS[-1] + 1)), jnp.float32)
     sentences = [x for n in range(LIMIT) for x in itertools.product(WORDS, repeat=n)]
     settings = SearchSettings(beam=len(sentences), alpha=0.0, stopping="bound")

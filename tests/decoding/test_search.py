@@ -78,7 +78,8 @@ def test_stragglers_with_a_grown_cache_get_the_sentences_of_one_plain_search(par
     labels = [encode_labels([(word, 2)], model.vocabulary.pieces) for word in "abcdef"]
     tables = collate([{"labels": x} for x in labels]).labels
     required = [RequiredLabels(tables, model.vocabulary.pieces.continues_word)]
-    drafts = FollowDrafts(WeightedPieces(np.arange(10, 22).reshape(6, 2), np.ones((6, 2), "f")))
+    weights, costs = np.ones((6, 2), "f"), np.ones((6, 3), "f")
+    drafts = FollowDrafts(WeightedPieces(np.arange(10, 22).reshape(6, 2), weights, costs))
     arguments = (limits, 32, settings, [*required, drafts])
     grown = search_batch(model.network, model.params, model.batch, *arguments, parts)
     whole = jax.jit(

@@ -40,6 +40,11 @@ def test_words_that_need_a_negation_go_with_it():
     assert edited(edits.negate, none) == "(h / have-03 :ARG1 (m / money))"
 
 
+def test_a_negative_pronoun_is_a_negation():
+    nobody = "(s / see-01 :ARG0 (n / nobody) :ARG1 (a / anything))"
+    assert edited(edits.negate, nobody) == "(s / see-01 :ARG0 (n / somebody) :ARG1 (a / something))"
+
+
 def test_arguments_that_differ_only_in_a_number_can_be_swapped():
     graph = "(s / see-01 :ARG0 (b / boy :quant 2) :ARG1 (c / boy :quant 3))"
     assert edits.swap(penman.decode(graph)).edges(role=":ARG0")[0].target == "c"

@@ -16,6 +16,7 @@ from amrjax.inference.rewriting.phrases import Phrases
 
 SEES = "(s / see-01 :ARG0 (c / cat) :ARG1 (d / dog))"
 HE_SEES = "(s / see-01 :ARG0 (h / he) :ARG1 (d / dog :mod (o / old)))"
+RAINS = "(r / rain-01)"
 DOES_NOT_SEE = "(s / see-01 :polarity - :ARG0 (c / cat) :ARG1 (d / dog))"
 
 
@@ -36,7 +37,11 @@ def shown(draft):
         ("negate", "The cats saw a dog.", SEES, "the cats did not _ a dog ."),
         ("negate", "The cat sees dogs", SEES, "the cat does not _ dogs"),
         ("negate", "Cats have been seeing dogs", SEES, "cats have not been seeing dogs"),
-        ("negate", "Did the cat see it?", SEES, "did the cat not see it ?"),
+        ("negate", "Did the cat see it?", SEES, "did n't the cat see it ?"),
+        ("negate", "Will cats see it?", SEES, "wo n't cats see it ?"),
+        ("negate", "Can he see it?", f"(p / possible-01 :ARG1 {HE_SEES})", "can he not see it ?"),
+        ("negate", "Let's see dogs", SEES, "let 's not see dogs"),
+        ("negate", "Nobody saw it", "(s / see-01 :ARG0 (n / nobody))", "somebody saw it"),
         ("negate", "The cat's friend saw it", SEES, "the cat 's friend did not _ it"),
         ("negate", "The cat didn't see dogs", DOES_NOT_SEE, "the cat _ dogs"),
         ("negate", "The cat won't see dogs", DOES_NOT_SEE, "the cat will see dogs"),
@@ -59,7 +64,23 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         ("Cats do not see the dog", DOES_NOT_SEE, ["the dog is not _ by cats"]),
         ("Cats have never seen the dog", DOES_NOT_SEE, ["the dog has never been _ by cats"]),
         ("Cats will see dogs", SEES, ["dogs will be _ by cats"]),
+        ("He must have seen dogs", HE_SEES, ["dogs must have been _ by him"]),
         ("Do cats see dogs?", SEES, []),
+        ("Neither of the cats saw dogs", SEES, []),
+        ("Cats see dogs and run", SEES, []),
+        ("We left, although it rained.", RAINS, ["although it rained , we left ."]),
+        ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
+        ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
+        (
+            "He said it will rain today",
+            "(s / say-01 :ARG0 (h / he) :ARG1 (r / rain-01 :time (t / today)))",
+            [],
+        ),
+        (
+            "He wants to run today",
+            "(w / want-01 :ARG0 (h / he) :ARG1 (r / run-02 :ARG0 h :time (t / today)))",
+            ["today ,? he wants to run"],
+        ),
         ("I have dogs", "(h / have-03 :ARG0 (i / i) :ARG1 (d / dog))", []),
         (
             "Ann left after dinner.",
@@ -70,7 +91,7 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         (
             "If you run, you win.",
             "(w / win-01 :ARG0 (y / you) :condition (r / run-02 :ARG0 y))",
-            ["you win if you run ."],
+            ["you win ,? if you run ."],
         ),
         (
             "Give me salt and pepper",
@@ -85,11 +106,21 @@ def test_a_paraphrase_has_a_draft_for_each_other_order(sentence, graph, expected
 
 @pytest.mark.parametrize(
     ("text", "edits"),
-    [("He doesn't see a cat.", 0), ("He does not go, cat", 0), ("He did not see a big cat", 2)],
+    [
+        ("He doesn't see a cat.", 0),
+        ("He does not go, cat", 0),
+        ("He did not see a big cat", 2),
+        ("He does not cat", 1),
+    ],
 )
 def test_only_firm_words_count_towards_the_distance_from_a_draft(text, edits):
     draft = [*map(Word, ["he", "does", "not"]), GAP, Word("an").loosened(), Word("cat")]
     assert distance(draft, words_of(text)) == edits
+
+
+@pytest.mark.parametrize(("verb", "expected"), [("seen", True), ("sold", True), ("saw", False)])
+def test_a_passive_needs_a_participle(verb, expected):
+    assert wording.has_participle_before_by(words_of(f"It was {verb} by me")) == expected
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from amrjax.decoding.drafts import WeightedPieces
 
 _FIRM, _LOOSE = 8.0, 0.75  # In nats. A word is loose if the edit may call for another form of it.
+_INSERTION_COST = 4.0
 _OBJECT_FORMS = {"I": "me", "he": "him", "she": "her", "we": "us", "they": "them"}
 _SUBJECT_FORMS = {form: pronoun for pronoun, form in _OBJECT_FORMS.items()}
 
@@ -69,8 +70,11 @@ def exchanged(words: Draft, *places: range) -> Draft:
     ]
 
 
-def encode_draft(draft: Draft, pieces: Pieces) -> "WeightedPieces":
-    """Returns a draft as subwords, each of which has the least weight of its tokens."""
+def encode_draft(draft: Draft, pieces: Pieces, is_complete: bool) -> "WeightedPieces":
+    """Returns a draft as subwords, each of which has the least weight of its tokens.
+
+    If the draft `is_complete`, a new word is free only at a gap or beside a loose word.
+    """
     from amrjax.decoding.drafts import WeightedPieces
 
     text, spans, words = "", [], [x for x in draft if x.text]
@@ -79,27 +83,36 @@ def encode_draft(draft: Draft, pieces: Pieces) -> "WeightedPieces":
         text += word.text if start else word.text[0].upper() + word.text[1:]
         spans.append((start, len(text)))
     ids = pieces.encode(text)
-    weights = [_FIRM] * len(ids)
-    for word, positions in zip(words, pieces.token_positions(text, spans), strict=True):
-        for position in positions:
-            weights[position] = min(weights[position], word.weight)
-    return WeightedPieces(ids, weights)
+    weights, costs = [_FIRM] * len(ids), [_INSERTION_COST * is_complete] * (len(ids) + 1)
+    all_positions, place = iter(pieces.token_positions(text, spans)), 0
+    for word in draft:
+        for position in next(all_positions) if word.text else ():
+            weights[position], place = min(weights[position], word.weight), position + 1
+            costs[position] *= word.weight == _FIRM
+        costs[place] *= word.weight == _FIRM
+    return WeightedPieces(ids, weights, costs)
+
+
+def is_firm(draft: Draft) -> bool:
+    """Returns whether a draft fixes any word, and is not only a loose guide."""
+    return any(x.weight == _FIRM for x in draft)
 
 
 def distance(draft: Draft, tokens: Sequence[str]) -> int:
     """Returns how many edits of firm words turn a draft into a sentence, ignoring punctuation.
 
-    A loose word may be left out or replaced for nothing, and a gap may be filled.
+    A loose word may be left out or replaced for nothing, and a gap must be filled.
     """
     words = [x for x in draft if x == GAP or any(map(str.isalnum, x.text))]
     ours = [_spelled_out(x.text) for x in words]
     theirs = [_spelled_out(x) for x in tokens if any(map(str.isalnum, x))]
     steps = difflib.SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
-    return sum(
-        max(sum(x.weight == _FIRM for x in words[start:end]), (last - first) - (end - start))
-        for kind, start, end, first, last in steps
-        if kind != "equal"
-    )
+
+    def edits(old: Draft, new: int) -> int:
+        firm = sum(x.weight == _FIRM for x in old)
+        return max(firm, new - len(old), firm + old.count(GAP) - new)
+
+    return sum(edits(words[a:b], d - c) for kind, a, b, c, d in steps if kind != "equal")
 
 
 def _spelled_out(token: str) -> str:

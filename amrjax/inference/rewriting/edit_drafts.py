@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from amrjax.alignment import english
 from amrjax.alignment.matching import fold
 from amrjax.faithfulness import wording
 from amrjax.faithfulness.differences import changed_edges, swapped_in_parse
@@ -10,6 +11,8 @@ from amrjax.inference.rewriting.draft import GAP, NOTHING, Draft, Word, exchange
 from amrjax.inference.rewriting.phrases import Phrases
 
 _AGREEING = frozenset("a an am is are was were do does has have 'm 's 're 've".split())
+_PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | {"a", "an", "the"}
+_CONTRACTED = {"can": "ca", "will": "wo"}
 _WITHOUT_NEGATION = {"ca": "can", "wo": "will", "cannot": "can", "do": "", "does": "", "did": ""}
 
 
@@ -25,6 +28,11 @@ def draft_for_edit(source: Draft, phrases: Phrases, edited: Graph) -> Draft:
         if label in fewer and (label not in edited.nodes or any(x.child == node for x in lost)):
             for n in phrases.node_words.get(node, ()):
                 words[n] = NOTHING
+    # A pronoun that the edit has replaced, as `anything` by `something`, is written as its concept.
+    gone = (n for n, x in enumerate(source) if words[n] == NOTHING and x.text in fewer)
+    new = (x for x in Counter(edited.nodes) - Counter(parse.nodes) if x.startswith("some"))
+    for n, pronoun in zip(gone, (x for x in new if x in english.CLOSED_CLASS), strict=False):
+        words[n] = Word(pronoun)
     for edge in lost:
         if parse.nodes[edge.child] == "-":
             return _affirmed(words, source, phrases, edge.parent)
@@ -38,11 +46,15 @@ def draft_for_edit(source: Draft, phrases: Phrases, edited: Graph) -> Draft:
 
 def _negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     """Puts `not` after the predicate's auxiliary, or else a form of `do not` before its verb."""
-    if (verb := phrases.first_word(predicate)) is None:
+    verb, auxiliary = phrases.first_word(predicate), phrases.auxiliary(predicate)
+    if [x.text for x in words[:2]] == ["let", "'s"]:
+        auxiliary = 1
+    if auxiliary is not None and phrases.is_question:
+        return _negated_question(words, auxiliary)
+    if auxiliary is not None:
+        return [*words[: auxiliary + 1], Word("not"), *words[auxiliary + 1 :]]
+    if verb is None or (verb and words[verb - 1].text in _PRECEDES_A_NOUN):
         return [x.loosened() for x in words]
-    if (auxiliary := phrases.auxiliary(predicate)) is not None:
-        place = verb if phrases.is_question else auxiliary + 1
-        return [*words[:place], Word("not"), *words[place:]]
     if verb and words[verb - 1].text == "to":
         return [*words[: verb - 1], Word("not"), *words[verb - 1 :]]
     form = fold(words[verb].text)
@@ -51,15 +63,27 @@ def _negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     return [*words[:verb], Word(do), Word("not"), GAP, *words[verb + 1 :]]
 
 
+def _negated_question(words: Draft, auxiliary: int) -> Draft:
+    """Puts `not` after a personal pronoun, as in `Did you not go`, or else contracts it."""
+    before, (verb, subject, *rest) = words[:auxiliary], words[auxiliary:]
+    if subject.text.lower() in english.SUBJECT_PRONOUNS:
+        return [*before, verb, subject, Word("not"), *rest]
+    host = verb._replace(text=_CONTRACTED.get(verb.text, verb.text))
+    return [*before, host, Word("n't", joined=True), subject, *rest]
+
+
 def _affirmed(words: Draft, source: Draft, phrases: Phrases, predicate: int) -> Draft:
     """Mends the auxiliary and the verb, once the negation's own word has gone."""
     auxiliary, verb = phrases.auxiliary(predicate), phrases.first_word(predicate)
+    words = [GAP if x.text == "neither" else y for x, y in zip(source, words, strict=True)]
+    if verb is not None and words[verb] == NOTHING:  # It held the negation, as `unhappy` does.
+        words[verb] = GAP
     if auxiliary is not None and verb is not None and not phrases.is_question:
         old = source[auxiliary]
         words[auxiliary] = old._replace(text=_WITHOUT_NEGATION.get(old.text, old.text))
         if old.text in ("does", "did"):
             words[verb] = GAP
-    return [x.loosened() if x.text == "any" else x for x in words]
+    return [x.loosened() if x.text in ("any", "still", "whether") else x for x in words]
 
 
 def _with_loose_agreement(words: Draft, phrases: Phrases, predicate: int) -> Draft:

@@ -8,20 +8,49 @@ from amrjax.inference.rewriting.draft import GAP, Draft, Word, as_object, as_sub
 from amrjax.inference.rewriting.phrases import Phrases
 
 _PLURALS = frozenset("we they you these those and people children men women police".split())
+_OPENS_AN_INTRODUCTION = english.PREPOSITIONS | english.SUBORDINATORS | {"once", "even"}
+_SENTENCE_ADVERBS = frozenset(
+    "actually apparently fortunately hopefully luckily obviously sadly unfortunately".split()
+)
+_SUBORDINATOR_FOR = {"so": "because", "but": "although"}
 _HAVE_NO_PASSIVE = frozenset("have want wish hope lack resemble mean cost get".split())
 
 
 def drafts_for_paraphrase(source: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields drafts of paraphrases, with the kinds that most often read well first."""
+    yield from _with_introduction_moved(source)
+    yield from _with_first_clause_subordinated(source, phrases)
     yield from _with_adverbial_moved(source, phrases)
     yield from _with_recipient_moved(source, phrases)
     yield from (exchanged(source, *places) for places in phrases.of_conjuncts())
     yield from _in_the_passive(source, phrases)
 
 
+def _with_introduction_moved(words: Draft) -> Iterator[Draft]:
+    """Exchanges the main clause and a phrase that a comma divides from it."""
+    first, end = words[0].text, _end_of_words(words)
+    commas = [n for n, x in enumerate(words[:end]) if x.text == ","]
+    if first in _SENTENCE_ADVERBS:
+        yield [*words[1 + (1 in commas) : end], Word(",", joined=True), words[0], *words[end:]]
+    elif first in _OPENS_AN_INTRODUCTION and len(commas) == 1:
+        main, introduction = words[commas[0] + 1 : end], words[: commas[0]]
+        yield [*main, words[commas[0]].loosened(), *introduction, *words[end:]]
+    elif len(commas) == 1 and words[commas[0] + 1].text in ("although", "because", "if", "unless"):
+        yield [*words[commas[0] + 1 : end], words[commas[0]], *words[: commas[0]], *words[end:]]
+
+
+def _with_first_clause_subordinated(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `Because it rained, Tom left` for `It rained, so Tom left`, and likewise for `but`."""
+    commas = [n for n, x in enumerate(words[:-2]) if x.text == ","]
+    if len(commas) == 1 and not phrases.is_question:
+        first, (conjunction, *second) = words[: commas[0] + 1], words[commas[0] + 1 :]
+        if conjunction.text in _SUBORDINATOR_FOR and second[0].text != "that":
+            yield [Word(_SUBORDINATOR_FOR[conjunction.text]), *first, *second]
+
+
 def _with_adverbial_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields `After dinner, Tom left` for `Tom left after dinner`, and the reverse."""
-    end = max((n + 1 for n, x in enumerate(words) if x.text[0].isalnum()), default=0)
+    end = _end_of_words(words)
 
     def clause(start: int, stop: int) -> Draft:
         return [
@@ -30,12 +59,10 @@ def _with_adverbial_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
 
     for place in phrases.of_adverbials():
         adverbial = words[place.start : place.stop]
-        if adverbial[0].text.startswith("any"):  # As in `anywhere`, which must follow a negation.
-            continue
         if place.start > 0 and place.stop == end:
             comma = Word(",", joined=True).loosened()
             yield [*adverbial, comma, *clause(0, place.start), *words[end:]]
-        elif place.start == 0 and place.stop < end:
+        elif place.start == 0 and place.stop < end and all(x.text != "," for x in words):
             yield [*clause(place.stop, end), *adverbial, *words[end:]]
 
 
@@ -51,10 +78,8 @@ def _in_the_passive(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields `The cat was chased by the dog` for `The dog chased the cat`."""
     for verb, agent, patient in phrases.of_roles(":ARG0", ":ARG1"):
         form = words[verb].text
-        if phrases.is_question or agent.stop > verb or verb + 1 != patient.start:
-            continue
-        spans_clauses = any(x.text == "," for x in words[agent.stop : verb])
-        if spans_clauses or wording.lemma(form) in map(wording.lemma, _HAVE_NO_PASSIVE):
+        has_passive = wording.lemma(form) not in map(wording.lemma, _HAVE_NO_PASSIVE)
+        if not (has_passive and phrases.is_plain_clause(agent, verb, patient)):
             continue
         subject = as_subject(words[patient.start : patient.stop])
         auxiliaries = _passive_auxiliaries(words[agent.stop : verb], form, subject)
@@ -83,7 +108,7 @@ def _passive_auxiliaries(active: Draft, verb: str, subject: Draft) -> Draft:
     if lemma == wording.lemma("have"):
         have = "had" if is_past else "has" if be == "is" else "have"
         return [Word(have), *rest, Word("been")]
-    return [*active, Word("be")]
+    return [*active, Word("been" if active[-1].text in ("have", "'ve") else "be")]
 
 
 def _is_plural(phrase: Draft) -> bool:
@@ -92,4 +117,9 @@ def _is_plural(phrase: Draft) -> bool:
     stop = next((n for n, x in enumerate(texts) if n and x in english.PREPOSITIONS), len(texts))
     head = texts[stop - 1]
     ends_in_s = head.islower() and head.endswith("s") and not head.endswith(("ss", "us", "is"))
-    return ends_in_s or head in _PLURALS or "and" in texts[:stop]
+    return ends_in_s or not _PLURALS.isdisjoint([texts[0], head]) or "and" in texts[:stop]
+
+
+def _end_of_words(words: Draft) -> int:
+    """Returns where a sentence's closing punctuation starts."""
+    return max((n + 1 for n, x in enumerate(words) if x.text[0].isalnum()), default=0)

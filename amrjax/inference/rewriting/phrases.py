@@ -12,16 +12,21 @@ _ADVERBIALS = frozenset(
     :accompanier :instrument""".split()
 )
 _REIFIED_ADVERBIALS = {("cause-01", ":ARG0"), ("be-located-at-91", ":ARG2")}
-_MODAL_FRAMES = ("possible-01", "recommend-01", "obligate-01")
 _DETERMINERS = frozenset(
     "a an the some this that these those my your his her its our their".split()
 )
 _OPENS_AN_ADVERBIAL = english.PREPOSITIONS | english.SUBORDINATORS | {"order", "so"}
-_PRONOUNS = frozenset("i you he she it we they there".split())
+_STANDS_ALONE = frozenset(
+    "today tonight tomorrow yesterday now soon then this last next every each all".split()
+)
+_PRONOUNS = english.SUBJECT_PRONOUNS | {"there"}
 _ALSO_MAIN_VERBS = frozenset("do does did have has had".split())
 _AUXILIARIES = (
-    _ALSO_MAIN_VERBS | english.MODALS | frozenset("am is are was were 'm 's 're 've".split())
+    _ALSO_MAIN_VERBS | english.MODALS | frozenset("am is are was were 'm 's 're 've ought".split())
 )
+_OPENS_A_CLAUSE = (
+    english.SUBORDINATORS | english.CUES["amr-unknown"] | frozenset(", but so that whether".split())
+) | frozenset("i he she we they am is are was were has had will would can could".split())
 _ENDS_A_CLAUSE = frozenset(", ; : and but or if because when that to".split())
 
 
@@ -51,8 +56,9 @@ class Phrases:
 
     def auxiliary(self, predicate: int) -> int | None:
         """Returns the index of the auxiliary or copula that carries a predicate's tense, if any."""
-        if (verb := self.first_word(predicate)) is None:
-            return None
+        if (verb := self.first_word(predicate)) is None:  # `be` itself has no concept.
+            copulas = (n for n, x in enumerate(self._words) if x in english.IRREGULAR["be"])
+            return next(copulas, None) if predicate == 0 else None
         if self._words[verb] in _AUXILIARIES - _ALSO_MAIN_VERBS:
             return verb
         start = max((n + 1 for n in range(verb) if self._words[n] in _ENDS_A_CLAUSE), default=0)
@@ -73,14 +79,20 @@ class Phrases:
         return (a, b) if a and b and len(words) == len({*words}) else None
 
     def of_adverbials(self) -> Iterator[range]:
-        """Yields the main clause's adverbials, each with its preposition or conjunction."""
-        labels, clauses = self.graph.nodes, [0]
-        if labels[0] in _MODAL_FRAMES:
-            clauses += [node for role, node in self._branches[0] if ARGUMENT.fullmatch(role)]
-        for role, node in (x for clause in clauses for x in self._branches[clause]):
+        """Yields the main clause's adverbials, each with its preposition or conjunction.
+
+        Those of an infinitive under the main verb count too, as in `I want to go tomorrow`.
+        """
+        labels, verbs = self.graph.nodes, [0]
+        for verb in verbs:
+            below = (x for role, x in self._branches[verb] if ARGUMENT.fullmatch(role) and x > verb)
+            verbs += [x for x in below if not self._are_things(x)]
+        for role, node in (x for verb in verbs for x in self._branches[verb]):
             is_reified = labels[node] == "cause-01" or (labels[0], role) in _REIFIED_ADVERBIALS
             if (role in _ADVERBIALS or is_reified) and (phrase := self._phrase(node)):
-                yield range(self._start_of_adverbial(phrase.start), phrase.stop)
+                start = self._start_of_adverbial(phrase.start)
+                if self._is_adverbial_of_main_clause(start):
+                    yield range(start, phrase.stop)
 
     def of_conjuncts(self) -> Iterator[tuple[range, range]]:
         """Yields the last two phrases of each coordination of things."""
@@ -100,6 +112,19 @@ class Phrases:
             if a and b and verb is not None and self._are_things(a, b):
                 yield from ((verb, *places) for places in [self.of_arguments(node, a, b)] if places)
 
+    def is_plain_clause(self, subject: range, verb: int, patient: range) -> bool:
+        """Returns whether a subject, its verb and its object follow one another in a statement."""
+        if self.is_question or subject.stop > verb or verb + 1 != patient.start:
+            return False
+        before, after = self._words[: subject.start][-1:], self._words[patient.stop :][:1]
+        between = (x for x in self._words[subject.stop : verb] if not x.endswith("ly"))
+        return (
+            {*before} <= english.SUBORDINATORS | {","}
+            and {*between} <= _AUXILIARIES | english.NEGATIONS | {"been"}
+            and {*after} <= _OPENS_AN_ADVERBIAL | _STANDS_ALONE | {*",.!", "again"}
+            and english.CUES["amr-unknown"].isdisjoint(self._words[patient.start : patient.stop])
+        )
+
     def _start_of_adverbial(self, start: int) -> int:
         """Moves back over a clause's pronoun and auxiliaries, and over the words that open it."""
         clause = start
@@ -109,6 +134,14 @@ class Phrases:
         while start and self._words[start - 1] in _OPENS_AN_ADVERBIAL:
             start -= 1
         return start
+
+    def _is_adverbial_of_main_clause(self, start: int) -> bool:
+        """Returns whether a phrase starts as an adverbial does, in the clause of the main verb."""
+        first, verb = self._words[start], self.first_word(0) or 0
+        is_manner = first.endswith("ly") and first not in ("early", "only", "really")
+        can_move = first in (_OPENS_AN_ADVERBIAL | _STANDS_ALONE) - {"so", "to", "of"} or is_manner
+        stop = start - (self._words[start - 1] == ",")
+        return can_move and _OPENS_A_CLAUSE.isdisjoint(self._words[verb + 1 : max(stop, 0)])
 
     def _are_things(self, *nodes: int) -> bool:
         return all(self.graph.word(x) == self.graph.nodes[x] for x in nodes)

@@ -94,7 +94,7 @@ class Rewriter:
         round_trip = RoundTrip(self.parser, self.generator.vocabulary, beam=None)
         judged = round_trip.judge_beams([x.edited for x in attempts.values()], shortlists)
         for (sentence, attempt), beam in zip(attempts.items(), judged, strict=True):
-            passed = [x for x, verdict in beam if attempt.is_confirmed(verdict)][: self.nbest]
+            passed = [x for x, verdict in beam if attempt.is_confirmed(x, verdict)][: self.nbest]
             results[sentence] = Rewritten(
                 sentence, attempt.penman, passed, "" if passed else attempt.reason
             )
@@ -127,7 +127,11 @@ class Rewriter:
         model, drafts = self.generator, [x.drafts for x in attempts.values()]
         beam = min(max(_BEAM, 2 * self.nbest), MAX_BEAM)
         graphs = [x.edited for x, own in zip(attempts.values(), drafts, strict=True) for _ in own]
-        encoded = [encode_draft(x, model.vocabulary.pieces) for own in drafts for x in own]
+        encoded = [
+            encode_draft(draft, model.vocabulary.pieces, is_complete=x.keeps_concepts)
+            for x in attempts.values()
+            for draft in x.drafts
+        ]
         settings = dataclasses.replace(model.settings.search, beam=beam)
         examples = [task_of(model.settings).preprocessor(Example("", x)) for x in graphs]
         beams = iter(search_near_drafts(model, settings, examples, encoded))
