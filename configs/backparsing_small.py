@@ -17,7 +17,7 @@ def get_config(variant: str = "both_integrated") -> ConfigDict:
     config.model.copy = True
     config.model.update(feedback="word_aware", coverage=True, decoder_relations=True)
     config.loss.node_weight = 0.3
-    config.batch.update(tokens=768, buckets=6)
+    config.batch.update(tokens=768, buckets=12)
     config.optimiser.update(schedule="linear", learning_rate=0.003, warmup_steps=300)
     config.optimiser.update(weight_decay=0.1, clip_norm=1.0)
     config.train.update(steps=8_000, log_every=50, eval_every=2_000, checkpoint_every=500)

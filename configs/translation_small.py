@@ -19,7 +19,7 @@ def get_config(variant: str = "dual2seq") -> ConfigDict:
     config.model.update(width=160, transitions=3, tied_output=True, dropout=0.15)
     config.model.update(layers=2, heads=4, feed_forward=384, relation_width=32)
     config.loss.label_smoothing = 0.1
-    config.batch.update(tokens=1_024, max_rows=0, buckets=6)
+    config.batch.update(tokens=1_024, max_rows=0, buckets=12)
     config.optimiser.update(schedule="linear", learning_rate=0.005, warmup_steps=200)
     config.optimiser.update(beta2=0.98, weight_decay=0.05, clip_norm=1.0)
     config.train.update(steps=6_000, eval_every=2_000, checkpoint_every=1_000, select_by="bleu")
