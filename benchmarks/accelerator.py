@@ -3,8 +3,8 @@
 It needs neither TensorFlow nor a network. Every model has random weights, and random graphs.
 
 Compiling takes far longer than measuring. So each experiment has two parts: a function that
-compiles its programs, and the function that this returns, which measures. Several experiments
-compile at once, and then they measure one at a time.
+prepares it, and the function that this returns, which measures. Several experiments prepare at
+once, which compiles their training steps, and then they measure one at a time.
 """
 
 import argparse

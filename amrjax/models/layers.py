@@ -121,7 +121,10 @@ class Attention(nn.Module):
 
 
 class FeedForward(nn.Module):
-    """The pre-norm feed-forward block, with its residual connection."""
+    """The pre-norm feed-forward block, with its residual connection.
+
+    It ends a layer, so it returns the compute dtype. Within a layer, residuals add up in float32.
+    """
 
     settings: Architecture
 
@@ -135,4 +138,4 @@ class FeedForward(nn.Module):
         else:
             hidden = nn.relu(hidden)
         output = s.dense(s.width, name="output")(dropout(self, hidden, s.dropout))
-        return states + dropout(self, output, s.dropout)
+        return (states + dropout(self, output, s.dropout)).astype(s.dtype)

@@ -108,7 +108,8 @@ class TransformerDecoder(nn.Module):
             inputs = words + self._feedback(parse, graph, words)
             inputs = jnp.concatenate([self.pieces(start_ids), inputs[:, :-1]], 1)
         inputs, bias = self.positions(inputs, jnp.arange(length), jnp.arange(length))
-        states, attention = self.layers(dropout(self, inputs, s.dropout), memories, bias, relations)
+        inputs = dropout(self, inputs, s.dropout).astype(s.dtype)
+        states, attention = self.layers(inputs, memories, bias, relations)
         logits, states = self._read_out(states)
         predictions = Predictions(logits, attention[-1], states=states, input_alignment=aligned)
         if s.edge_prediction and arcs is not None:
@@ -166,6 +167,7 @@ class TransformerDecoder(nn.Module):
         beams = cache.beams._replace(visible=visible)
         feedback, relations, beams = self._step_feedback(shared, beams, previous, inputs, position)
         states, bias = self.positions(inputs + feedback, position[None], slots // beam)
+        states = states.astype(s.dtype)
         layer, past, kernels = DecoderLayer(s, parent=None), [], self.variables[STEP_KERNELS]
         for index, params in enumerate(self._params_by_layer()):
             variables = {"params": params, STEP_KERNELS: kernels["by_layer"][index]}

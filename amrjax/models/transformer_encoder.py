@@ -52,6 +52,6 @@ class TransformerEncoder(nn.Module):
         if isinstance(relations, jax.Array):  # One norm serves all layers.
             relations = normalise(relations).astype(s.dtype)
         layers = stack(EncoderLayer, s, "layers", s.layers)
-        states, _ = layers(dropout(self, states, s.dropout), mask, relations, bias)
+        states, _ = layers(dropout(self, states, s.dropout).astype(s.dtype), mask, relations, bias)
         states = s.norm(name="norm")(states)
         return Memory.with_mean(dropout(self, states, s.final_dropout), mask)

@@ -1,6 +1,7 @@
 """Every system against its NumPy twin, and against itself step by step."""
 
 import dataclasses
+import functools
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +15,7 @@ from amrjax.features.pieces import PAD, START
 from amrjax.models.backparsing import gold_parse
 from amrjax.models.interface import Sizes
 from amrjax.models.network import Network
+from amrjax.models.transformer_encoder import EncoderLayer
 from tests.corpus import settings_of
 from tests.models import twins
 from tests.models.systems import BACK_PARSING, FULL, RECURRENT, TRANSFORMERS, assert_close, system
@@ -107,6 +109,14 @@ def test_bfloat16_stays_near_float32(name):
     a, b = (model.predict(model.batch).logits for model in (exact, rough))
     assert b.dtype == np.float32
     assert 0 < np.abs(a - b).mean() < 0.05 * np.abs(a).mean()
+
+
+def test_a_transformer_layer_hands_on_its_states_in_the_compute_dtype():
+    settings = system(FULL, "--config.model.dtype=bfloat16").network.settings
+    states, mask = np.zeros((1, 3, settings.width), "bfloat16"), np.ones((1, 3), bool)
+    run = functools.partial(EncoderLayer(settings).init_with_output, jax.random.key(0))
+    (output, _), _ = jax.eval_shape(run, states, mask, None, None)
+    assert output.dtype == "bfloat16"
 
 
 def _parameters(settings, sizes):
