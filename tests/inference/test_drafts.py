@@ -40,6 +40,19 @@ def shown(draft):
         ("negate", "Did the cat see it?", SEES, "did n't the cat see it ?"),
         ("negate", "Will cats see it?", SEES, "wo n't cats see it ?"),
         ("negate", "Can he see it?", f"(p / possible-01 :ARG1 {HE_SEES})", "can he not see it ?"),
+        ("negate", "Shall Tom see it?", SEES, "shall? Tom? see? it? ??"),
+        (
+            "negate",
+            "He cannot see it",
+            f"(p / possible-01 :polarity - :ARG1 {HE_SEES})",
+            "he can see it",
+        ),
+        (
+            "swap",
+            "Can you see me?",
+            "(s / see-01 :ARG0 (y / you) :ARG1 (i / i))",
+            "can I see you ?",
+        ),
         ("negate", "Let's see dogs", SEES, "let 's not see dogs"),
         ("negate", "Nobody saw it", "(s / see-01 :ARG0 (n / nobody))", "somebody saw it"),
         ("negate", "The cat's friend saw it", SEES, "the cat 's friend did not _ it"),
@@ -69,6 +82,13 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         ("Neither of the cats saw dogs", SEES, []),
         ("Cats see dogs and run", SEES, []),
         ("We left, although it rained.", RAINS, ["although it rained , we left ."]),
+        ("It is wet, but warm.", RAINS, []),
+        ("Cats saw dogs, but did not run", SEES, []),
+        (
+            "He saw 37 sheep",
+            "(s / see-01 :ARG0 (h / he) :ARG1 (p / sheep :quant 37))",
+            ["37 sheep were _ by him"],
+        ),
         ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
         ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
         (

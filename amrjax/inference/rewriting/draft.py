@@ -57,10 +57,9 @@ def as_object(phrase: Draft) -> Draft:
     return _inflected(phrase, _OBJECT_FORMS)
 
 
-def exchanged(words: Draft, *places: range) -> Draft:
-    """Returns a draft in which two phrases have changed places."""
+def exchanged(words: Draft, places: tuple[range, range], is_subject: bool) -> Draft:
+    """Returns a draft with two phrases exchanged. `is_subject` describes the earlier place."""
     first, second = sorted(places, key=lambda x: x.start)
-    is_subject = first.start == 0 or words[first.start].text in _OBJECT_FORMS
     return [
         *words[: first.start],
         *(as_subject if is_subject else as_object)(words[second.start : second.stop]),

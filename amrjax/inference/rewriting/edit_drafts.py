@@ -12,8 +12,11 @@ from amrjax.inference.rewriting.phrases import Phrases
 
 _AGREEING = frozenset("a an am is are was were do does has have 'm 's 're 've".split())
 _PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | {"a", "an", "the"}
-_CONTRACTED = {"can": "ca", "will": "wo"}
-_WITHOUT_NEGATION = {"ca": "can", "wo": "will", "cannot": "can", "do": "", "does": "", "did": ""}
+_BEFORE_CONTRACTION = {"can": "ca", "will": "wo"} | {
+    x: x for x in "is are was were do does did have has had could would should must".split()
+}
+_WITHOUT_NOT = {"cannot": Word("can"), "neither": GAP}
+_WITHOUT_NEGATION = {"ca": "can", "wo": "will", "do": "", "does": "", "did": ""}
 
 
 def draft_for_edit(source: Draft, phrases: Phrases, edited: Graph) -> Draft:
@@ -22,7 +25,9 @@ def draft_for_edit(source: Draft, phrases: Phrases, edited: Graph) -> Draft:
     for swapped in swapped_in_parse(parse, edited):
         if not (places := phrases.of_arguments(*swapped.nodes)):
             return [x.loosened() for x in words]
-        return exchanged(_with_loose_agreement(words, phrases, swapped.nodes[0]), *places)
+        predicate = swapped.nodes[0]
+        has_subject = min(x.start for x in places) < (phrases.first_word(predicate) or 1)
+        return exchanged(_with_loose_agreement(words, phrases, predicate), places, has_subject)
     lost, fewer = changed_edges(parse, edited), Counter(parse.nodes) - Counter(edited.nodes)
     for node, label in enumerate(parse.nodes):
         if label in fewer and (label not in edited.nodes or any(x.child == node for x in lost)):
@@ -68,14 +73,17 @@ def _negated_question(words: Draft, auxiliary: int) -> Draft:
     before, (verb, subject, *rest) = words[:auxiliary], words[auxiliary:]
     if subject.text.lower() in english.SUBJECT_PRONOUNS:
         return [*before, verb, subject, Word("not"), *rest]
-    host = verb._replace(text=_CONTRACTED.get(verb.text, verb.text))
+    if verb.text not in _BEFORE_CONTRACTION:  # There is no `amn't` or `shalln't`.
+        return [x.loosened() for x in words]
+    host = verb._replace(text=_BEFORE_CONTRACTION[verb.text])
     return [*before, host, Word("n't", joined=True), subject, *rest]
 
 
 def _affirmed(words: Draft, source: Draft, phrases: Phrases, predicate: int) -> Draft:
     """Mends the auxiliary and the verb, once the negation's own word has gone."""
     auxiliary, verb = phrases.auxiliary(predicate), phrases.first_word(predicate)
-    words = [GAP if x.text == "neither" else y for x, y in zip(source, words, strict=True)]
+    pairs = zip(source, words, strict=True)
+    words = [_WITHOUT_NOT.get(old.text, new) if new == NOTHING else new for old, new in pairs]
     if verb is not None and words[verb] == NOTHING:  # It held the negation, as `unhappy` does.
         words[verb] = GAP
     if auxiliary is not None and verb is not None and not phrases.is_question:

@@ -12,6 +12,7 @@ _OPENS_AN_INTRODUCTION = english.PREPOSITIONS | english.SUBORDINATORS | {"once",
 _SENTENCE_ADVERBS = frozenset(
     "actually apparently fortunately hopefully luckily obviously sadly unfortunately".split()
 )
+_OPENS_A_SUBJECT = english.SUBJECT_PRONOUNS | frozenset("there the my your his our their".split())
 _SUBORDINATOR_FOR = {"so": "because", "but": "although"}
 _HAVE_NO_PASSIVE = frozenset("have want wish hope lack resemble mean cost get".split())
 
@@ -22,7 +23,9 @@ def drafts_for_paraphrase(source: Draft, phrases: Phrases) -> Iterator[Draft]:
     yield from _with_first_clause_subordinated(source, phrases)
     yield from _with_adverbial_moved(source, phrases)
     yield from _with_recipient_moved(source, phrases)
-    yield from (exchanged(source, *places) for places in phrases.of_conjuncts())
+    for places in phrases.of_conjuncts():
+        start = min(x.start for x in places)
+        yield exchanged(source, places, start < (phrases.first_word(0) or 1))
     yield from _in_the_passive(source, phrases)
 
 
@@ -44,7 +47,8 @@ def _with_first_clause_subordinated(words: Draft, phrases: Phrases) -> Iterator[
     commas = [n for n, x in enumerate(words[:-2]) if x.text == ","]
     if len(commas) == 1 and not phrases.is_question:
         first, (conjunction, *second) = words[: commas[0] + 1], words[commas[0] + 1 :]
-        if conjunction.text in _SUBORDINATOR_FOR and second[0].text != "that":
+        has_subject = second[0].text in _OPENS_A_SUBJECT or second[0].text[0].isupper()
+        if conjunction.text in _SUBORDINATOR_FOR and has_subject:
             yield [Word(_SUBORDINATOR_FOR[conjunction.text]), *first, *second]
 
 
@@ -117,7 +121,10 @@ def _is_plural(phrase: Draft) -> bool:
     stop = next((n for n, x in enumerate(texts) if n and x in english.PREPOSITIONS), len(texts))
     head = texts[stop - 1]
     ends_in_s = head.islower() and head.endswith("s") and not head.endswith(("ss", "us", "is"))
-    return ends_in_s or not _PLURALS.isdisjoint([texts[0], head]) or "and" in texts[:stop]
+    count = int(texts[0]) if texts[0].isdecimal() else english.NUMBERS.get(texts[0], 1)
+    return (
+        count > 1 or ends_in_s or not _PLURALS.isdisjoint([texts[0], head]) or "and" in texts[:stop]
+    )
 
 
 def _end_of_words(words: Draft) -> int:

@@ -121,7 +121,7 @@ class Phrases:
         return (
             {*before} <= english.SUBORDINATORS | {","}
             and {*between} <= _AUXILIARIES | english.NEGATIONS | {"been"}
-            and {*after} <= _OPENS_AN_ADVERBIAL | _STANDS_ALONE | {*",.!", "again"}
+            and {*after} <= _OPENS_AN_ADVERBIAL | _STANDS_ALONE | {*".!", "again"}
             and english.CUES["amr-unknown"].isdisjoint(self._words[patient.start : patient.stop])
         )
 
