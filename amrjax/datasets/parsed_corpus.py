@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 _CHUNK = 1_024  # The parses of this many sentences are cached together.
+_BEAM = 1  # Greedy search is over twice as fast as a beam of 5, and loses 0.1 of dev Smatch.
 
 
 class ParsedFiles(Builder):
@@ -29,7 +30,7 @@ class ParsedFiles(Builder):
     def __init__(
         self, files: dict[str, list[str]], parser: "SentenceParser", *, skip: bool = False
     ) -> None:
-        self._parser, self._parser_key, self._skip = parser, parser.key, skip
+        self._parser, self._parser_key, self._skip = parser, content_key(parser.key, _BEAM), skip
         super().__init__(files, skip, variant=self._parser_key)
 
     def read(self, split: str) -> Iterator[Entry | InputError]:
@@ -53,7 +54,6 @@ class ParsedFiles(Builder):
         path = cache_dir("parses") / content_key(self._parser_key, sentences)
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(
-                path, "".join(f"{x}\n" for x in self._parser.parse(sentences)).encode()
-            )
+            parses = self._parser.parse(sentences, _BEAM)
+            write_atomically(path, "".join(f"{x}\n" for x in parses).encode())
         return [line.decode() for line in path.read_bytes().splitlines()]

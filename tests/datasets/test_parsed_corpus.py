@@ -21,7 +21,7 @@ def plain_text(tmp_path, monkeypatch):
 def test_each_sentence_is_parsed_once_though_parsing_is_interrupted(plain_text, monkeypatch):
     parsed, interruptions = [], [KeyboardInterrupt]
 
-    def parse(self, sentences):
+    def parse(self, sentences, beam):
         if parsed and interruptions:
             raise interruptions.pop()
         parsed.extend(sentences)
