@@ -11,16 +11,15 @@ from amrjax.alignment.attachment import NodeTokens
 from amrjax.alignment.dialects import read_aligned_penman
 from amrjax.faithfulness import flags
 from amrjax.faithfulness.additions import find_additions
-from amrjax.faithfulness.differences import swapped_in_parse
 from amrjax.faithfulness.explanation import example_with_text
 from amrjax.faithfulness.parse import WordParse, back_parse
 from amrjax.faithfulness.strings import Matches, match_strings
-from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import raise_first_error
 from amrjax.graphs.content import contents
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import words_of
+from amrjax.inference.round_trip import RoundTrip
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.storage.built_in import PARSER
 from amrjax.storage.model_folder import TrainedModel, load_model
@@ -209,13 +208,11 @@ def addition_rates(
     return pairs, hits / max(hits + false_alarms, 1), hits / max(pairs, 1)
 
 
-def round_trip_rates(trials: Sequence[Trial], parser: SentenceParser) -> tuple[float, ...]:
-    """Returns the precision and recall with which the parses show swapped arguments."""
-    texts = [evidence.text for trial in trials for evidence in trial[:2]]
-    parses = dict(zip(texts, map(read_graph, parser.parse(texts, beam=1)), strict=True))
-    return rates(
-        trials, lambda x: [{*y.nodes[1:]} for y in swapped_in_parse(x.graph, parses[x.text])]
-    )
+def round_trip_rates(trials: Sequence[Trial], round_trip: RoundTrip) -> tuple[float, ...]:
+    """Returns the precision and recall with which the round trip finds swapped arguments."""
+    cases = [(evidence.graph, evidence.text) for trial in trials for evidence in trial[:2]]
+    verdicts = dict(zip(cases, round_trip.judge(*zip(*cases, strict=True)), strict=True))
+    return rates(trials, lambda x: [{*y.nodes[1:]} for y in verdicts[x.graph, x.text].turned])
 
 
 def main() -> None:
@@ -236,7 +233,9 @@ def main() -> None:
         ]
         print(f"{kind:<10}{len(trials):5}", *(f"{p:7.0%}{r:6.0%}" for p, r in results))
     if trials := all_trials["swap"]:
-        swap_rates = round_trip_rates(trials, SentenceParser(options.parser))
+        swap_rates = round_trip_rates(
+            trials, RoundTrip(SentenceParser(options.parser), model.vocabulary)
+        )
         print("Swaps, by the round trip: P/R {:.0%} {:.0%}".format(*swap_rates))
     for kind in ADDITIONS:
         pairs, precision, recall = addition_rates(model, examples, kind)

@@ -4,8 +4,10 @@ A triple's ends are words, and not variables. So two people who have changed pla
 difference, though Smatch could map each to the other.
 """
 
+import dataclasses
 import itertools
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from amrjax.faithfulness.flags import SwappedArguments
@@ -77,15 +79,42 @@ def swapped_in_parse(graph: Graph, parse: Graph) -> list[SwappedArguments]:
     """
     ours, theirs, labels = word_triples(graph), word_triples(parse), _labels(graph)
     lost, added, swapped = ours - theirs, theirs - ours, []
+    for a, b in _argument_pairs(graph):
+        first, second = _triple(a, labels), _triple(b, labels)
+        has_moved = added[first._replace(role=b.role)] or added[second._replace(role=a.role)]
+        if lost[first] and lost[second] and has_moved:
+            swapped.append(_as_flag(graph, a, b))
+    return swapped
+
+
+def suspected_swaps(graph: Graph, parse: Graph) -> dict[SwappedArguments, Graph]:
+    """Returns the pairs of things that a parse neither confirms as arguments nor shows as swapped.
+
+    Each pair comes with the graph in which its two things have changed roles.
+    """
+    lost, shown, suspects = changed_edges(graph, parse), swapped_in_parse(graph, parse), {}
+    for a, b in _argument_pairs(graph):
+        are_things = all(graph.word(x.child) == graph.nodes[x.child] for x in (a, b))
+        if not are_things or not (a in lost or b in lost) or _as_flag(graph, a, b) in shown:
+            continue
+        if a.inverted or b.inverted:
+            new = {a: a._replace(role=b.role), b: b._replace(role=a.role)}
+        else:  # The roles keep their order, as a parser would write them.
+            new = {a: a._replace(child=b.child), b: b._replace(child=a.child)}
+        edges = tuple(new.get(edge, edge) for edge in graph.edges)
+        suspects[_as_flag(graph, a, b)] = dataclasses.replace(graph, edges=edges)
+    return suspects
+
+
+def _argument_pairs(graph: Graph) -> Iterator[tuple[Edge, Edge]]:
     arguments = [edge for edge in graph.edges if ARGUMENT.fullmatch(edge.role)]
     for a, b in itertools.combinations(arguments, 2):
-        first, second = _triple(a, labels), _triple(b, labels)
-        if a.parent != b.parent or a.role == b.role or not (lost[first] and lost[second]):
-            continue
-        if added[first._replace(role=b.role)] or added[second._replace(role=a.role)]:
-            nodes = (a.parent, a.child, b.child)
-            swapped.append(SwappedArguments(graph.word(a.parent), (a.role, b.role), nodes))
-    return swapped
+        if a.parent == b.parent and a.role != b.role and a.child != b.child:
+            yield a, b
+
+
+def _as_flag(graph: Graph, a: Edge, b: Edge) -> SwappedArguments:
+    return SwappedArguments(graph.word(a.parent), (a.role, b.role), (a.parent, a.child, b.child))
 
 
 def _labels(graph: Graph) -> list[str]:

@@ -39,7 +39,7 @@ class Explanation:
             (`concept`, `name`, `number` or `negation`), its `text` and its `nodes`.
         turned: The pairs of arguments that the sentence seems to swap, or None if the model has no
             edge head. Each has the predicate's `text`, the two `roles`, and the `nodes` of the
-            predicate and both arguments. After a round trip, they come from the parse.
+            predicate and both arguments. After a round trip, they come from the parser.
         added: The negations, names and numbers that the sentence has and the graph lacks. Each has
             a `kind`, its `text` and its `words`.
         parse: The sentence's parse, as one line of PENMAN. This and the remaining attributes are

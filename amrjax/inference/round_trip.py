@@ -1,14 +1,21 @@
 """The round trip: parses a generated sentence, and compares the parse with the input graph."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from amrjax.evaluation.smatch.matching import best_match
 from amrjax.evaluation.smatch.triples import all_triples
 from amrjax.faithfulness.additions import find_additions
-from amrjax.faithfulness.differences import compare_with_parse, swapped_in_parse
+from amrjax.faithfulness.differences import (
+    compare_with_parse,
+    suspected_swaps,
+    swapped_in_parse,
+    word_triples,
+)
 from amrjax.faithfulness.explanation import Explanation
+from amrjax.faithfulness.flags import SwappedArguments
 from amrjax.faithfulness.strings import match_strings
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.formats.amr import read_graph
@@ -22,7 +29,11 @@ if TYPE_CHECKING:
 # These were set on the dev split of `open_amr`. Ranking by the Smatch of each candidate's parse
 # did worse than the parser's probability of the graph, which needs no search either.
 _PARSER_WEIGHT, _FLAG_COST = 0.05, 1.0
-_LOWEST_SURE_SMATCH = 77.0
+# A count of lost triples tells wrong sentences from right ones better than a ratio does, because
+# one error is enough. The ratio catches the smallest graphs.
+_MOST_LOST_TRIPLES, _LOWEST_SURE_SMATCH = 5, 50.0
+_SWAP_MARGIN = 2.0  # By how many nats the graph with two arguments exchanged must be likelier.
+_MOST_SUSPECTS = 4  # Each pair of arguments that is weighed costs a pass of the parser.
 _SECONDS_PER_MATCH = 1.0
 
 
@@ -33,11 +44,13 @@ class Verdict(NamedTuple):
         parse: The sentence's parse, as one line of PENMAN.
         smatch: The Smatch of the parse and the graph, from 0 to 100.
         doubtful: Whether the sentence probably does not mean what the graph does.
+        turned: The pairs of arguments that the sentence seems to swap.
     """
 
     parse: str
     smatch: float
     doubtful: bool
+    turned: list[SwappedArguments]
 
 
 Beams = Sequence[Sequence["Hypothesis"]]
@@ -52,16 +65,19 @@ class RoundTrip:
         parser: The parser.
         vocabulary: The generator's vocabulary, for string matching.
         beam: The parser's beam size, or None for the size in its config.
+        weighs_swaps: Whether to look for swapped arguments that the parse itself does not show.
     """
 
     parser: SentenceParser
     vocabulary: Vocabulary
     beam: int | None = 1
+    weighs_swaps: bool = True
 
     def judge(self, graphs: Sequence[Graph], sentences: Sequence[str]) -> list[Verdict]:
         """Returns the verdict on each sentence, given the graph that it should express."""
-        parses = self.parser.parse(sentences, self.beam)
-        return [self._verdict(*x) for x in zip(graphs, sentences, parses, strict=True)]
+        cases = [*zip(graphs, sentences, self.parser.parse(sentences, self.beam), strict=True)]
+        hidden = self._hidden_swaps(cases) if self.weighs_swaps else {}
+        return [self._verdict(*case, hidden.get(n, [])) for n, case in enumerate(cases)]
 
     def judge_beams(self, graphs: Sequence[Graph], beams: Beams) -> Judged:
         """Returns the hypotheses, with `round_trip` and `doubtful` set, and their verdicts."""
@@ -83,35 +99,58 @@ class RoundTrip:
             ranked.append(sorted(lowered, key=lambda x: -x.score))
         return ranked
 
-    def _flags(self, graph: Graph, sentence: str, concepts: bool = True) -> int:
+    def _flags(self, graph: Graph, sentence: str) -> int:
         """Returns how many items string matching finds to be dropped or added."""
         matches = match_strings(graph, words := words_of(sentence), self.vocabulary.aligner)
-        dropped = [x for x in matches.missing if concepts or x.kind != "concept"]
-        return len(dropped) + len(find_additions(graph, words, matches, self.vocabulary))
+        return len(matches.missing) + len(find_additions(graph, words, matches, self.vocabulary))
 
-    def _verdict(self, graph: Graph, sentence: str, text: str) -> Verdict:
+    def _hidden_swaps(
+        self, cases: Sequence[tuple[Graph, str, str]]
+    ) -> dict[int, list[SwappedArguments]]:
+        """Finds swaps that the parses do not show, for each (graph, sentence, parse) by its index.
+
+        The parse of an unlikely sentence is often garbled. So the parser is asked which of two
+        graphs the sentence expresses: the given one, or the one with two arguments exchanged.
+        """
+        suspects = {
+            n: [*found.items()][:_MOST_SUSPECTS]
+            for n, (graph, _, parse) in enumerate(cases)
+            if (found := suspected_swaps(graph, read_graph(parse)))
+        }
+        rivals = {n: [cases[n][0], *(graph for _, graph in own)] for n, own in suspects.items()}
+        sentences = [cases[n][1] for n, own in rivals.items() for _ in own]
+        graphs = [graph for own in rivals.values() for graph in own]
+        log_probs, hidden = iter(self.parser.log_probs(sentences, graphs)), defaultdict(list)
+        for n, own in suspects.items():
+            given = next(log_probs)
+            for (pair, _), exchanged in zip(own, log_probs, strict=False):
+                if given is not None and exchanged is not None and exchanged > given + _SWAP_MARGIN:
+                    hidden[n].append(pair)
+        return hidden
+
+    def _verdict(
+        self, graph: Graph, sentence: str, text: str, hidden_swaps: list[SwappedArguments]
+    ) -> Verdict:
         parse = read_graph(text)
         ours, theirs = all_triples(graph), all_triples(parse)
         shared = best_match(theirs, ours, _SECONDS_PER_MATCH).shared
         smatch = 200 * shared / (ours.size + theirs.size)
-        doubtful = (
-            smatch < _LOWEST_SURE_SMATCH
-            or swapped_in_parse(graph, parse)
-            or self._flags(graph, sentence, concepts=False)
-        )
-        return Verdict(text, smatch, bool(doubtful))
+        turned = swapped_in_parse(graph, parse) + hidden_swaps
+        lost = (word_triples(graph) - word_triples(parse)).total()
+        is_far = lost > _MOST_LOST_TRIPLES or smatch < _LOWEST_SURE_SMATCH
+        doubtful = is_far or turned or self._flags(graph, sentence)
+        return Verdict(text, smatch, bool(doubtful), turned)
 
 
 def with_verdict(explanation: Explanation, graph: Graph, verdict: Verdict) -> Explanation:
-    """Adds the round trip's findings to an explanation. The parse then decides what is `turned`."""
-    parse = read_graph(verdict.parse)
+    """Adds the round trip's findings to an explanation. The parser decides what is `turned`."""
     return dataclasses.replace(
         explanation,
-        turned=swapped_in_parse(graph, parse),
+        turned=verdict.turned,
         parse=verdict.parse,
         round_trip=verdict.smatch,
         doubtful=verdict.doubtful,
-        triples=compare_with_parse(graph, parse),
+        triples=compare_with_parse(graph, read_graph(verdict.parse)),
     )
 
 
