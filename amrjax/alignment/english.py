@@ -134,6 +134,13 @@ DEMONYMS = _table("""
 
 MONTHS = """january february march april may june july august september october november
     december""".split()
+WEEKDAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
+TIMES = WEEKDAYS | frozenset(
+    """minute hour day week weekend month year morning afternoon evening night spring summer autumn
+    fall winter term semester season quarter""".split()
+)
+OPENS_A_TIME = frozenset("this last next every each all".split())
+FORMS_OF_ADDRESS = frozenset("mr mrs ms dr mr. mrs. ms. dr. mum mom dad grandma grandpa".split())
 
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen""".split()

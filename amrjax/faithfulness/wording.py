@@ -3,7 +3,6 @@
 AMR has no tense and no number, so a generator may change both without leaving the graph.
 """
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -16,9 +15,11 @@ _LEMMAS |= {"n't": "not", "ca": "can", "cannot": "can", "could": "can", "might":
 # A paraphrase must change more than these words.
 _ARTICLES_AND_AUXILIARIES = frozenset("a an the that be do have will wo would shall 'll 'd".split())
 _PRONOUNS_AND_MODALS = frozenset("i you he she we they can may must should".split())
-# A paraphrase may add or drop `that` and `to`, as in `must` for `have to`.
-_GRAMMAR = (english.CLOSED_CLASS | english.PREPOSITIONS) - {"that", "to", "have", "must", "how"}
-_MANNER_ADVERB = re.compile(r"(?!early|only)\w+ly")
+_NO_ADVERBS = frozenset(
+    """only family assembly supply reply ally fly jelly belly july italy emily kelly lily sally
+    molly lovely friendly lonely silly ugly elderly curly chilly daily weekly monthly apply
+    rely""".split()
+)
 _DOUBLED_MARK = re.compile(r"[.,?!]{2}")
 _FUTURE = frozenset("will wo shall 'll".split())
 _PAST = frozenset("was were did had could would".split())
@@ -65,31 +66,15 @@ def auxiliaries(tokens: Sequence[str]) -> Counter[str]:
     return Counter(x for x in lemmas if x in ("be", "do", "have"))
 
 
-def only_replaces_words(source: Sequence[str], rewritten: Sequence[str]) -> bool:
-    """Returns whether a sentence keeps its source's word forms, word order and words of grammar.
-
-    It may have replaced content words, and may have moved an adverb such as `carefully`.
-    """
-    before, after = (
-        ["not" if x == "n't" else x for x in map(fold, tokens) if x[-1].isalnum()]
-        for tokens in (source, rewritten)
-    )
-    lost, gained = Counter(before) - Counter(after), Counter(after) - Counter(before)
-    if (gained and not lost) or {*map(lemma, before)} & {*map(lemma, gained)}:
-        return False
-    old_order, new_order = (
-        [x for x in words if x not in lost | gained and not _MANNER_ADVERB.fullmatch(x)]
-        for words in (before, after)
-    )
-    return old_order == new_order and _GRAMMAR.isdisjoint(lost | gained)
+def is_manner_adverb(word: str) -> bool:
+    """Returns whether a word in lower case looks like an adverb such as `carefully`."""
+    return word.endswith("ly") and word not in _NO_ADVERBS
 
 
-def has_participle_before_by(tokens: Sequence[str]) -> bool:
-    """Returns whether a sentence has what looks like a passive with its agent."""
-    verbs = {x for x, after in itertools.pairwise(map(fold, tokens)) if after == "by"}
-    return any(
-        may_be_past(x) or x in _LEMMAS for x in verbs - english.PASTS_THAT_ARE_NO_PARTICIPLES
-    )
+def may_be_participle(verb: str) -> bool:
+    """Returns whether a verb's form may be its past participle, as `seen` is and `saw` is not."""
+    is_irregular = verb in _LEMMAS and not verb.endswith(("s", "ing"))
+    return (may_be_past(verb) or is_irregular) and verb not in english.PASTS_THAT_ARE_NO_PARTICIPLES
 
 
 def changed_numbers(source: Sequence[str], rewritten: Sequence[str], nouns: Sequence[str]) -> int:

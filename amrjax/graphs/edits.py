@@ -30,13 +30,15 @@ _CONNECTIVES = {
     "have-concession-91": (":ARG1",),
     "have-condition-91": (":ARG1",),
 }
-# English allows these words only under a negation. Without it, each is replaced or dropped.
+# These words need a negation, or mean something else under one.
+# Without it, each is replaced or dropped.
 _NEGATIVE_POLARITY_ITEMS = {
     "anything": "something",
     "anyone": "someone",
     "anybody": "somebody",
     "anywhere": "somewhere",
-    **dict.fromkeys(["ever", "at-all", "yet", "anymore", "any-more", "any"], ""),
+    "until": "before",
+    **dict.fromkeys(["ever", "at-all", "yet", "anymore", "any-more", "any", "either"], ""),
 }
 # These concepts negate their clause without a `:polarity`.
 _NEGATIVE_PRONOUNS = {"nobody": "somebody", "no-one": "someone", "nothing": "something"}
@@ -67,11 +69,11 @@ def negate(graph: penman.Graph, target: str | None = None) -> penman.Graph:
     branches = copy.branches[variable]
     kept = [x for x in branches if (x.role, x.value) != (":polarity", "-")]
     pronoun = next((x.value for x in kept if copy.concepts.get(x.value) in _NEGATIVE_PRONOUNS), "")
-    if pronoun and kept == branches:
-        copy.concepts[pronoun] = _NEGATIVE_PRONOUNS[copy.concepts[pronoun]]
-    elif kept == branches:
+    if kept == branches and not pronoun:
         branches.insert(0, Branch(variable, ":polarity", "-"))
         return copy.to_graph()
+    if pronoun:  # A parser often gives `nobody` a `:polarity` too, and the two are one negation.
+        copy.concepts[pronoun] = _NEGATIVE_PRONOUNS[copy.concepts[pronoun]]
     copy.branches[variable] = kept
     things = dict.fromkeys(
         x.value for x in kept if _is_thing(copy, x.value) and x.value != variable

@@ -54,6 +54,10 @@ class SentenceParser:
 
         By default the beam size is the parser's own.
         """
+        return [graphs[0] for graphs in self.beams(sentences, beam)]
+
+    def beams(self, sentences: Sequence[str], beam: int | None = None) -> list[list[str]]:
+        """Returns all the graphs that search finds for each sentence, best first. See `parse`."""
         model, examples, features = self.model, {}, []
         for sentence in dict.fromkeys(sentences):
             try:
@@ -65,8 +69,8 @@ class SentenceParser:
         outputs = Parsing(model.settings.with_search(search)).decode(
             model, [*examples.values()], features
         )
-        best = {text: x.hypotheses[0].text for text, x in zip(examples, outputs, strict=True)}
-        return [best.get(sentence, EMPTY_GRAPH) for sentence in sentences]
+        found = dict(zip(examples, ([y.text for y in x.hypotheses] for x in outputs), strict=True))
+        return [found.get(sentence, [EMPTY_GRAPH]) for sentence in sentences]
 
     def log_probs(self, sentences: Sequence[str], graphs: Sequence[Graph]) -> list[float | None]:
         """Returns each graph's log-probability given its sentence, or None for a long pair."""

@@ -10,6 +10,7 @@ from amrjax.decoding.search import Hypothesis
 from amrjax.faithfulness.differences import word_triples
 from amrjax.formats.amr import read_graph
 from amrjax.inference.rewriting.attempt import Attempt
+from amrjax.inference.rewriting.source import Source
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.parsing import EMPTY_GRAPH
 from tests import corpus
@@ -32,8 +33,8 @@ CANDIDATES = [*PARSES][:7]
 
 @pytest.fixture(autouse=True)
 def _tables(monkeypatch):
-    def parse(self, sentences, beam=None):
-        return [PARSES.get(x, EMPTY_GRAPH) for x in sentences]
+    def beams(self, sentences, beam=None):
+        return [[PARSES.get(x, EMPTY_GRAPH)] for x in sentences]
 
     def log_probs(self, sentences, graphs):
         return [-9.0 * (read_graph(PARSES[x]) != y) for x, y in zip(sentences, graphs, strict=True)]
@@ -41,7 +42,7 @@ def _tables(monkeypatch):
     def search(network, params, pieces, inputs, *_, **__):
         return [[Hypothesis(x, -0.1 * n) for n, x in enumerate(CANDIDATES)] for _ in inputs]
 
-    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.parse", parse)
+    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.beams", beams)
     monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.log_probs", log_probs)
     monkeypatch.setattr("amrjax.tasks.postprocess.search", search)
 
@@ -75,6 +76,43 @@ def test_an_explanation_names_what_the_parse_has_turned_or_added(generator):
     assert fields["added"] == [{"kind": "negation", "text": "not", "words": [3]}]
 
 
+@pytest.mark.parametrize(("exchanged", "is_turned"), [(-4.0, True), (-6.0, False), (None, False)])
+def test_a_garbled_parse_is_settled_by_the_parsers_probabilities(
+    generator, monkeypatch, exchanged, is_turned
+):
+    def log_probs(self, sentences, graphs):
+        is_seen = word_triples(read_graph(IS_SEEN))
+        return [exchanged if word_triples(x) == is_seen else -7.0 for x in graphs]
+
+    monkeypatch.setitem(PARSES, "Dogs see cats.", "(s / see-01 :ARG1 (d / dog :mod (c / cat)))")
+    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.log_probs", log_probs)
+    (found,) = amrjax.load(generator).explain([SEES], ["Dogs see cats."], round_trip=True)
+    assert [(x.text, x.nodes) for x in found.turned] == [("see", (0, 1, 2))] * is_turned
+    assert found.doubtful == is_turned
+
+
+@pytest.mark.parametrize(("lost", "is_doubtful"), [(5, False), (6, True)])
+def test_a_large_graph_is_doubtful_once_its_parse_has_lost_six_triples(
+    generator, monkeypatch, lost, is_doubtful
+):
+    def graph(changed):
+        roles = [":mod" if n < changed else ":ARG1" for n in range(12)]
+        return f"(s / see-01 {' '.join(f'{x} (c{n} / cat)' for n, x in enumerate(roles))})"
+
+    sentence = f"{'cat ' * 12}see"
+    monkeypatch.setitem(PARSES, sentence, graph(lost))
+    (found,) = amrjax.load(generator).explain([graph(0)], [sentence], round_trip=True)
+    assert found.round_trip > 70 and found.doubtful == is_doubtful
+
+
+def test_the_first_parse_that_keeps_the_negation_is_rewritten(generator):
+    vocabulary, parses = read_model_info(generator).vocabulary, [SEES, corpus.GRAPHS[1], IS_SEEN]
+    chosen = Source.choose("The cat does not see the dog.", parses, vocabulary)
+    assert (chosen.penman, chosen.fault) == (corpus.GRAPHS[1], "")
+    chosen = Source.choose("The cat does not see the dog.", parses[::2], vocabulary)
+    assert (chosen.penman, chosen.fault) == (SEES, "the parser lost the negation 'not'")
+
+
 @pytest.mark.parametrize(
     ("edit", "source", "expected"),
     [
@@ -100,7 +138,8 @@ def test_a_result_shows_its_edit_in_the_tense_and_number_of_its_source(
 )
 def test_the_words_that_an_edit_must_change_may_change(generator, source, graph, edit, text):
     edited = penman.encode(getattr(amrjax.edits, edit)(penman.decode(graph)), indent=None)
-    attempt = Attempt(source, read_graph(graph), edited, read_model_info(generator).vocabulary)
+    vocabulary = read_model_info(generator).vocabulary
+    attempt = Attempt(Source(source, graph, vocabulary), edited, vocabulary)
     candidates = [Hypothesis(x, 0) for x in (text.replace("He", "She").replace("boy", "I"), text)]
     assert [x.text for x in attempt.shortlist(candidates)] == [text]
 

@@ -1,5 +1,8 @@
 """The drafts that guide rewriting. `_` is a gap, and `?` follows a loose word."""
 
+import contextlib
+import random
+
 import penman
 import pytest
 
@@ -9,15 +12,19 @@ from amrjax.faithfulness import wording
 from amrjax.faithfulness.strings import match_strings
 from amrjax.formats.amr import read_graph
 from amrjax.graphs.tokens import words_of
-from amrjax.inference.rewriting.draft import GAP, Word, distance, draft_of
+from amrjax.inference.rewriting.draft import GAP, Word, distance, draft_of, is_firm
 from amrjax.inference.rewriting.edit_drafts import draft_for_edit
 from amrjax.inference.rewriting.paraphrase_drafts import drafts_for_paraphrase
 from amrjax.inference.rewriting.phrases import Phrases
+from amrjax.inference.rewriting.synonyms import with_synonyms
 
 SEES = "(s / see-01 :ARG0 (c / cat) :ARG1 (d / dog))"
 HE_SEES = "(s / see-01 :ARG0 (h / he) :ARG1 (d / dog :mod (o / old)))"
 RAINS = "(r / rain-01)"
 DOES_NOT_SEE = "(s / see-01 :polarity - :ARG0 (c / cat) :ARG1 (d / dog))"
+GIVES = "(g / give-01 :ARG0 (h / he) :ARG1 (d / dog) :ARG2 (c / cat))"
+PICKS_UP = "(p / pick-up-04 :ARG0 (h / he) :ARG1 (d / dog))"
+SAYS = f"(y / say-01 :ARG0 (h / he) :ARG1 {SEES})"
 
 
 def source_and_phrases(sentence, text):
@@ -59,7 +66,29 @@ def shown(draft):
         ("negate", "The cat didn't see dogs", DOES_NOT_SEE, "the cat _ dogs"),
         ("negate", "The cat won't see dogs", DOES_NOT_SEE, "the cat will see dogs"),
         ("swap", "The cats saw a dog.", SEES, "a dog saw the cats ."),
-        ("swap", "He is seeing my old dogs", HE_SEES, "my old dogs is? seeing him"),
+        ("swap", "He is seeing my old dogs", HE_SEES, "my old dogs are? seeing him"),
+        ("swap", "He picked up the dog", PICKS_UP, "the dog picked him up"),
+        ("swap", "The cat sees two dogs", SEES, "two dogs see? the cat"),
+        ("swap", "Cats have seen a dog", SEES, "a dog has? seen cats"),
+        ("negate", "Cats always see dogs", SEES, "cats do not always _ dogs"),
+        (
+            "negate",
+            "Cats have not seen dogs in years",
+            DOES_NOT_SEE,
+            "cats have seen dogs in recent years",
+        ),
+        (
+            "negate",
+            "Cats will not see dogs until noon",
+            f"{DOES_NOT_SEE[:-1]} :time (u / until :op1 (n / noon)))",
+            "cats will see dogs before noon",
+        ),
+        (
+            "negate",
+            "He need not run",
+            "(n / need-01 :polarity - :ARG0 (h / he) :ARG1 (r / run-02))",
+            "he _ to run",
+        ),
         ("drop_modifier", "He saw an old dog", HE_SEES, "he saw an? dog"),
         ("refocus", "Cats see dogs", SEES, "cats? see? dogs?"),
     ],
@@ -81,7 +110,11 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         ("Do cats see dogs?", SEES, []),
         ("Neither of the cats saw dogs", SEES, []),
         ("Cats see dogs and run", SEES, []),
-        ("We left, although it rained.", RAINS, ["although it rained , we left ."]),
+        (
+            "We left, although it rained.",
+            RAINS,
+            ["although it rained , we left .", "we left , even though it rained ."],
+        ),
         ("It is wet, but warm.", RAINS, []),
         ("Cats saw dogs, but did not run", SEES, []),
         (
@@ -89,24 +122,35 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
             "(s / see-01 :ARG0 (h / he) :ARG1 (p / sheep :quant 37))",
             ["37 sheep were _ by him"],
         ),
+        (
+            "He picked up the dog",
+            PICKS_UP,
+            ["he picked the dog up", "the dog was picked up by him"],
+        ),
+        ("He gave the cat a dog", GIVES, ["he gave a dog to the cat"]),
+        ("He gave a dog to the cat", GIVES, ["he gave the cat a dog"]),
+        ("He said that the cat sees dogs", SAYS, ["the cat sees dogs , he said"]),
+        ("He said the cat ran because it rained", RAINS, []),
+        ("When the cat came, it rained.", RAINS, []),
+        ("Cats saw their dog", SEES, []),
         ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
         ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
         (
             "He said it will rain today",
             "(s / say-01 :ARG0 (h / he) :ARG1 (r / rain-01 :time (t / today)))",
-            [],
+            ["it will rain today , he said"],
         ),
         (
             "He wants to run today",
             "(w / want-01 :ARG0 (h / he) :ARG1 (r / run-02 :ARG0 h :time (t / today)))",
-            ["today ,? he wants to run"],
+            ["today , he wants to run"],
         ),
         ("I have dogs", "(h / have-03 :ARG0 (i / i) :ARG1 (d / dog))", []),
         (
             "Ann left after dinner.",
             '(l / leave-11 :ARG0 (p / person :name (n / name :op1 "Ann"))'
             " :time (a / after :op1 (d / dinner)))",
-            ["after dinner ,? Ann left ."],
+            ["after dinner , Ann left ."],
         ),
         (
             "If you run, you win.",
@@ -116,7 +160,7 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         (
             "Give me salt and pepper",
             "(g / give-01 :ARG1 (a / and :op1 (s / salt) :op2 (p / pepper)) :ARG2 (i / i))",
-            ["give salt and pepper to? me", "give me pepper and salt"],
+            ["give me pepper and salt"],
         ),
     ],
 )
@@ -138,22 +182,47 @@ def test_only_firm_words_count_towards_the_distance_from_a_draft(text, edits):
     assert distance(draft, words_of(text)) == edits
 
 
-@pytest.mark.parametrize(("verb", "expected"), [("seen", True), ("sold", True), ("saw", False)])
+@pytest.mark.parametrize(
+    ("verb", "expected"), [("seen", True), ("sold", True), ("saw", False), ("goes", False)]
+)
 def test_a_passive_needs_a_participle(verb, expected):
-    assert wording.has_participle_before_by(words_of(f"It was {verb} by me")) == expected
+    assert wording.may_be_participle(verb) == expected
 
 
 @pytest.mark.parametrize(
-    ("text", "is_safe"),
+    ("sentence", "expected"),
     [
-        ("We must lock the doors quickly.", True),
-        ("We have to quickly lock the doors.", True),
-        ("We must lock the door quickly.", False),
-        ("We must lock our doors quickly.", False),
-        ("We must the doors lock quickly.", False),
-        ("We have to lock the big doors quickly.", False),
+        ("Almost everyone should go.", ["nearly everybody ought to go ."]),
+        ("It is a huge sofa", ["it is an enormous couch"]),
+        ("We read every day", ["we read each day"]),
+        ("We read every other day", []),
+        ("Should we go?", []),
+        ("We like Maybe Baby", []),
+        ("It is twice as long", []),
+        ("The children's room", []),
     ],
 )
-def test_a_paraphrase_without_a_draft_may_only_replace_words(text, is_safe):
-    source = words_of("We have to lock the doors quickly.")
-    assert wording.only_replaces_words(source, words_of(text)) == is_safe
+def test_a_synonym_replaces_only_a_word_that_it_fits(sentence, expected):
+    assert [*map(shown, with_synonyms(draft_of(sentence, False)))] == expected
+
+
+def test_any_words_with_any_graph_give_drafts_without_an_error():
+    rng = random.Random(0)
+    words = """cat cats dog sees saw seeing he him I it not n't 's has is do to that said up gave
+    picked and but so , ? if because in on this every week years today always need there""".split()
+    graphs = [
+        *(SEES, HE_SEES, DOES_NOT_SEE, GIVES, PICKS_UP, SAYS),
+        f"(a / and :op1 {SEES} :op2 (w / week))",
+        f"(x / cause-01 :ARG1 {DOES_NOT_SEE} :time (t / today) :purpose (g / give-01))",
+    ]
+    kinds = set()
+    for _ in range(1_500):
+        sentence, graph = " ".join(rng.choices(words, k=rng.randint(1, 7))), rng.choice(graphs)
+        source, phrases = source_and_phrases(sentence, graph)
+        drafts = {"paraphrase": [*drafts_for_paraphrase(source, phrases)]}
+        for edit in (amrjax.edits.negate, amrjax.edits.swap):
+            with contextlib.suppress(amrjax.edits.NotApplicable):
+                edited = read_graph(penman.encode(edit(penman.decode(graph))))
+                drafts[edit.__name__] = [draft_for_edit(source, phrases, edited)]
+        kinds |= {kind for kind, own in drafts.items() if any(map(is_firm, own))}
+    assert kinds == {"paraphrase", "negate", "swap"}

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING
 from amrjax.alignment.matching import fold
 from amrjax.faithfulness import wording
 from amrjax.faithfulness.additions import find_additions
-from amrjax.faithfulness.differences import Triple, swapped_in_parse, word_triples
+from amrjax.faithfulness.differences import Triple, word_triples
 from amrjax.faithfulness.strings import Matches, match_strings
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.formats.amr import read_graph
 from amrjax.graphs.content import contents
-from amrjax.graphs.edits import NotApplicable
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tokens import words_of
-from amrjax.inference.rewriting.draft import distance, draft_of, is_firm
+from amrjax.inference.rewriting.draft import GAP, Draft, distance, is_firm
 from amrjax.inference.rewriting.edit_drafts import draft_for_edit
 from amrjax.inference.rewriting.paraphrase_drafts import drafts_for_paraphrase
-from amrjax.inference.rewriting.phrases import Phrases
+from amrjax.inference.rewriting.source import Source
 from amrjax.inference.round_trip import Verdict
 
 if TYPE_CHECKING:
@@ -27,9 +26,11 @@ if TYPE_CHECKING:
 
 # A candidate's score falls by these amounts for each change that the edit did not ask for.
 _TENSE_COST, _NUMBER_COST, _WORD_COST, _DRAFT_COST = 3.0, 1.5, 1.0, 2.0
-_MOST_REORDERINGS, _WORDS_FOR_A_NODE = 2, 3
+_MOST_PARAPHRASES, _WORDS_FOR_A_NODE = 3, 3
 _MODALS = {("recommend", ":ARG1"), ("possible", ":ARG1"), ("obligate", ":ARG2")}
-_LOWEST_SMATCH = 60.0
+# A sentence that follows its draft has the source's words, so most differences of its parse are
+# the parser's own errors.
+_LOWEST_SMATCH, _LOWEST_SMATCH_IF_DRAFTED = 77.0, 60.0
 _MARGIN = 2.0  # A candidate that scores this much under a similar one is likely to be flawed.
 
 
@@ -44,10 +45,10 @@ class Attempt:
         drafts: The drafts for search to follow.
     """
 
-    def __init__(self, sentence: str, parse: Graph, penman: str, vocabulary: Vocabulary) -> None:
-        self.penman, self.edited = penman, read_graph(penman)
-        self._words, self._parse, self._vocabulary = words_of(sentence), parse, vocabulary
-        self._matches = match_strings(parse, self._words, vocabulary.aligner)
+    def __init__(self, source: Source, penman: str, vocabulary: Vocabulary) -> None:
+        self.penman, self.edited, parse = penman, read_graph(penman), source.parse
+        self._words, self._parse, self._matches = source.words, parse, source.matches
+        self._vocabulary = vocabulary
         self._before, self._after = word_triples(parse), word_triples(self.edited)
         self._has_same_nodes = Counter(parse.nodes) == Counter(self.edited.nodes)
         self.is_paraphrase = self._before == self._after and self._has_same_nodes
@@ -56,28 +57,22 @@ class Attempt:
         self._most_changes = (not self.keeps_concepts) + _WORDS_FOR_A_NODE * (new - old).total()
         self._key_words = wording.key_words(self._words)
         self._faults: list[str] = []
-        phrases = Phrases(parse, self._words, self._matches.node_words)
-        source = draft_of(sentence, phrases.starts_with_name)
         if self.is_paraphrase:
-            reordered = [*drafts_for_paraphrase(source, phrases)][:_MOST_REORDERINGS]
-            self.drafts = [*reordered, [x.loosened() for x in source]]
+            self.drafts = [*drafts_for_paraphrase(source.draft, source.phrases)][:_MOST_PARAPHRASES]
         else:
-            self.drafts = [draft_for_edit(source, phrases, self.edited)]
+            self.drafts = [draft_for_edit(source.draft, source.phrases, self.edited)]
 
     @property
     def reason(self) -> str:
         """Why no candidate passed: the fault of the one that was rejected last."""
         return f"no candidate passed the check; one {self._faults[-1]}"
 
-    def require_faithful_parse(self) -> None:
-        """Raises `NotApplicable` if the parser lost or invented a name, a number or a negation."""
-        for lost in find_additions(self._parse, self._words, self._matches, self._vocabulary):
-            raise NotApplicable(f"the parser lost the {lost.kind} {lost.text!r}")
-        for invented in (x for x in self._matches.missing if x.kind != "concept"):
-            raise NotApplicable(f"the parser invented the {invented.kind} {invented.text!r}")
-
     def shortlist(self, candidates: Sequence["Hypothesis"]) -> list["Hypothesis"]:
-        """Returns the candidates whose words pass, with those most like the source first."""
+        """Returns the candidates whose words pass, best first.
+
+        Those of an edit are best if they are most like the source. Paraphrases are in the order of
+        their drafts, and each draft has one.
+        """
         ranked = sorted(map(self._rescored, candidates), key=lambda x: -x.score)
         distinct: dict[tuple[str, ...], Hypothesis] = {}
         for candidate in ranked:
@@ -85,20 +80,22 @@ class Attempt:
         faults = {x: next(self._faults_of(x), "") for x in distinct.values()}
         self._faults += reversed([fault for fault in faults.values() if fault])
         passed = [candidate for candidate, fault in faults.items() if not fault]
-        return [x for x in passed if self.is_paraphrase or x.score > passed[0].score - _MARGIN]
+        if not self.is_paraphrase:
+            return [x for x in passed if x.score > passed[0].score - _MARGIN]
+        followed = [(self._followed_draft(words_of(x.text)), x) for x in passed]
+        best = (next((x for own, x in followed if own is draft), None) for draft in self.drafts)
+        return [x for x in best if x]
 
     def is_confirmed(self, candidate: "Hypothesis", verdict: Verdict) -> bool:
         """Returns whether a candidate's parse shows the edit, and is otherwise like the graph."""
-        parse, doubtful = read_graph(verdict.parse), verdict.doubtful
-        if self.keeps_concepts and self._follows_draft(words_of(candidate.text)):
-            # Its words are the source's, so most differences of its parse are the parser's errors.
-            doubtful = verdict.smatch < _LOWEST_SMATCH or bool(swapped_in_parse(self.edited, parse))
-        parsed = _with_modal_negated(word_triples(parse), self._after)
+        is_drafted = self.keeps_concepts and self._followed_draft(words_of(candidate.text))
+        lowest = _LOWEST_SMATCH_IF_DRAFTED if is_drafted else _LOWEST_SMATCH
+        parsed = _with_modal_negated(word_triples(read_graph(verdict.parse)), self._after)
         lacks_new = (self._after - self._before) - parsed
         keeps_old = (self._before - self._after) & (parsed - self._after)
         if lacks_new or keeps_old:
             self._faults.append("does not show the edit when it is parsed again")
-        elif doubtful:
+        elif verdict.smatch < lowest or verdict.turned:
             self._faults.append("has another meaning when it is parsed again")
         else:
             return True
@@ -119,19 +116,24 @@ class Attempt:
         words = words_of(candidate.text)
         if candidate.truncated:
             yield "was cut at the length limit"
-        has_same_words = {*self._key_words.values()} == {*wording.key_words(words).values()}
-        if not (self.is_paraphrase and has_same_words and self._follows_draft(words)):
-            yield from self._faults_of_content(words)
+        yield from (self._faults_of_paraphrase if self.is_paraphrase else self._faults_of_edit)(
+            words
+        )
         if not wording.is_reworded(self._words, words):
             yield "differs from the source only in case, punctuation, articles or tense"
         if wording.is_miswritten(self._words, words):
             yield "lacks its capital or repeats a punctuation mark"
-        if self.is_paraphrase and not self._is_safe_paraphrase(words):
-            yield "changes the source's grammar in a way that may change its meaning"
-        if not self.is_paraphrase and distance(self.drafts[0], words) > self._most_changes:
-            yield "changes words that the edit should have left alone"
 
-    def _faults_of_content(self, words: Sequence[str]) -> Iterator[str]:
+    def _faults_of_paraphrase(self, words: Sequence[str]) -> Iterator[str]:
+        if not (draft := self._followed_draft(words)):
+            yield "departs from its draft, in a way that may change its meaning"
+        elif GAP in draft:  # The gap is a passive's participle.
+            new = Counter(map(fold, words)) - Counter(fold(x.text) for x in draft)
+            has_verb = {*self._key_words.values()} == {*wording.key_words(words).values()}
+            if not (has_verb and any(map(wording.may_be_participle, new))):
+                yield "lacks the participle of its verb"
+
+    def _faults_of_edit(self, words: Sequence[str]) -> Iterator[str]:
         matches = match_strings(self.edited, words, self._vocabulary.aligner)
         # The source itself may express a concept without a word that matches it.
         implicit = {x.text for x in self._matches.missing}
@@ -143,34 +145,26 @@ class Attempt:
         for added in find_additions(self.edited, words, matches, self._vocabulary):
             yield f"adds the {added.kind} {added.text!r}"
         yield from self._changed_words(words, matches)
+        if distance(self.drafts[0], words) > self._most_changes:
+            yield "changes words that the edit should have left alone"
 
-    def _is_safe_paraphrase(self, words: Sequence[str]) -> bool:
-        if words.count("by") > self._words.count("by") and not wording.has_participle_before_by(
-            words
-        ):
-            return False
-        return self._follows_draft(words) or wording.only_replaces_words(self._words, words)
-
-    def _follows_draft(self, words: Sequence[str]) -> bool:
-        return any(is_firm(draft) and distance(draft, words) == 0 for draft in self.drafts)
+    def _followed_draft(self, words: Sequence[str]) -> Draft | None:
+        return next((x for x in self.drafts if is_firm(x) and distance(x, words) == 0), None)
 
     def _changed_words(self, words: Sequence[str], matches: Matches) -> Iterator[str]:
         """Yields the words that a candidate has lost or gained, though the edit did not ask that.
 
-        This catches the parser's errors, which the graph cannot. A paraphrase may still replace a
-        word with another that its node accounts for.
+        This catches the parser's errors, which the graph cannot.
         """
         before, after = self._key_words, wording.key_words(words)
         # A word that held a negation, as `unhappy` does, goes with it, and another may come.
         may_go = _words_not_in(self.edited.nodes, self._parse.nodes, self._matches)
         may_come = _words_not_in(_with_polarity(self._parse), _with_polarity(self.edited), matches)
-        if self.is_paraphrase:
-            for node in self._matches.node_words.keys() & matches.node_words.keys():
-                may_go.update(self._matches.node_words[node])
-                may_come.update(matches.node_words[node])
         for n in (n for n, x in before.items() if x not in after.values() and n not in may_go):
             yield f"lacks {self._words[n]!r}"
-        for n in (n for n, x in after.items() if x not in before.values() and n not in may_come):
+        drafted = wording.key_words([x.text for x in self.drafts[0] if x.text]).values()
+        known = {*before.values(), *drafted}
+        for n in (n for n, x in after.items() if x not in known and n not in may_come):
             yield f"adds {words[n]!r}"
         if any(after.get(n + 1) == x for n, x in after.items()):
             yield "repeats a word"

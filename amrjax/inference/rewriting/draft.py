@@ -119,5 +119,8 @@ def _spelled_out(token: str) -> str:
 
 
 def _inflected(phrase: Draft, pronouns: dict[str, str]) -> Draft:
+    """Changes the case of a pronoun that is the whole phrase, or its last conjunct."""
     head, *rest = phrase
-    return [Word(head.text if rest else pronouns.get(head.text, head.text), head.weight), *rest]
+    *others, last = Word(head.text, head.weight), *rest
+    is_whole = not others or others[-1].text in ("and", "or")
+    return [*others, last._replace(text=pronouns.get(last.text, last.text)) if is_whole else last]

@@ -1,45 +1,65 @@
-"""Makes drafts that say what a sentence says, in another order."""
+"""Makes drafts that say what a sentence says, in another order or in other words."""
 
 from collections.abc import Iterator
 
 from amrjax.alignment import english
-from amrjax.faithfulness import wording
-from amrjax.inference.rewriting.draft import GAP, Draft, Word, as_object, as_subject, exchanged
-from amrjax.inference.rewriting.phrases import Phrases
+from amrjax.inference.rewriting import adverbials
+from amrjax.inference.rewriting.clauses import noun_phrase
+from amrjax.inference.rewriting.draft import Draft, Word, exchanged
+from amrjax.inference.rewriting.passive import in_the_passive
+from amrjax.inference.rewriting.phrases import DETERMINERS, Phrases
+from amrjax.inference.rewriting.synonyms import with_synonyms
 
-_PLURALS = frozenset("we they you these those and people children men women police".split())
-_OPENS_AN_INTRODUCTION = english.PREPOSITIONS | english.SUBORDINATORS | {"once", "even"}
+_COMMA = Word(",", joined=True)
 _SENTENCE_ADVERBS = frozenset(
-    "actually apparently fortunately hopefully luckily obviously sadly unfortunately".split()
+    """actually apparently fortunately hopefully luckily obviously sadly unfortunately
+    please""".split()
 )
+_MOVABLE_ADVERBS = frozenset("usually sometimes recently suddenly eventually finally".split())
 _OPENS_A_SUBJECT = english.SUBJECT_PRONOUNS | frozenset("there the my your his our their".split())
 _SUBORDINATOR_FOR = {"so": "because", "but": "although"}
-_HAVE_NO_PASSIVE = frozenset("have want wish hope lack resemble mean cost get".split())
+_REPORTS = frozenset(
+    "said says told announced explained reported complained warned think thinks believe".split()
+)
+_TRANSFERS = frozenset("give send lend show offer sell hand teach bring pass owe".split())
+_PARTICLES = frozenset("up down out off back away".split())
+_PRONOUNS = frozenset("me you him her it us them".split())
 
 
 def drafts_for_paraphrase(source: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields drafts of paraphrases, with the kinds that most often read well first."""
-    yield from _with_introduction_moved(source)
+    yield from _with_introduction_last(source, phrases)
     yield from _with_first_clause_subordinated(source, phrases)
-    yield from _with_adverbial_moved(source, phrases)
+    yield from _with_adverbial_first(source, phrases, adverbials.CIRCUMSTANCES)
+    yield from _with_speaker_last(source, phrases)
     yield from _with_recipient_moved(source, phrases)
-    for places in phrases.of_conjuncts():
-        start = min(x.start for x in places)
-        yield exchanged(source, places, start < (phrases.first_word(0) or 1))
-    yield from _in_the_passive(source, phrases)
+    yield from _with_particle_moved(source, phrases)
+    yield from _with_adverb_first(source, phrases)
+    passives = [*in_the_passive(source, phrases)]
+    has_noun_first = source[0].text.lower() not in english.SUBJECT_PRONOUNS
+    yield from passives * has_noun_first
+    yield from with_synonyms(source)
+    yield from _with_conjuncts_exchanged(source, phrases)
+    yield from _with_adverbial_first(source, phrases, adverbials.PLACES)
+    yield from passives * (not has_noun_first)
 
 
-def _with_introduction_moved(words: Draft) -> Iterator[Draft]:
-    """Exchanges the main clause and a phrase that a comma divides from it."""
-    first, end = words[0].text, _end_of_words(words)
-    commas = [n for n, x in enumerate(words[:end]) if x.text == ","]
-    if first in _SENTENCE_ADVERBS:
-        yield [*words[1 + (1 in commas) : end], Word(",", joined=True), words[0], *words[end:]]
-    elif first in _OPENS_AN_INTRODUCTION and len(commas) == 1:
-        main, introduction = words[commas[0] + 1 : end], words[: commas[0]]
-        yield [*main, words[commas[0]].loosened(), *introduction, *words[end:]]
-    elif len(commas) == 1 and words[commas[0] + 1].text in ("although", "because", "if", "unless"):
-        yield [*words[commas[0] + 1 : end], words[commas[0]], *words[: commas[0]], *words[end:]]
+def _with_introduction_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `Tom left after dinner` for `After dinner, Tom left`."""
+    first, end = words[0].text, phrases.end
+    if first in _SENTENCE_ADVERBS and end > 2:
+        yield [*words[1 + (words[1].text == ",") : end], _COMMA, words[0], *words[end:]]
+    elif start := adverbials.introduction(phrases):
+        opening = [x for x in words[:start] if x.text != ","]
+        # In `When Tom came, he left`, the pronoun must not come before its noun.
+        pronouns = {"he", "she", "they", "it"} - {x.text for x in opening}
+        refers_back = first in english.SUBORDINATORS and words[start].text in pronouns
+        has_any_scope = first in ("although", "though", "even", "if", "unless")
+        if not refers_back and (
+            has_any_scope or adverbials.is_one_clause(phrases, range(start, end))
+        ):
+            comma = [_COMMA.loosened()] * (first in english.SUBORDINATORS | {"even"})
+            yield [*words[start:end], *comma, *opening, *words[end:]]
 
 
 def _with_first_clause_subordinated(words: Draft, phrases: Phrases) -> Iterator[Draft]:
@@ -48,85 +68,95 @@ def _with_first_clause_subordinated(words: Draft, phrases: Phrases) -> Iterator[
     if len(commas) == 1 and not phrases.is_question:
         first, (conjunction, *second) = words[: commas[0] + 1], words[commas[0] + 1 :]
         has_subject = second[0].text in _OPENS_A_SUBJECT or second[0].text[0].isupper()
-        if conjunction.text in _SUBORDINATOR_FOR and has_subject:
+        commands = [phrases.starts_command(n) for n in (0, commas[0] + 2)]
+        has_subject |= commands[1] and conjunction.text == "so"
+        if conjunction.text in _SUBORDINATOR_FOR and has_subject and not commands[0]:
             yield [Word(_SUBORDINATOR_FOR[conjunction.text]), *first, *second]
 
 
-def _with_adverbial_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
-    """Yields `After dinner, Tom left` for `Tom left after dinner`, and the reverse."""
-    end = _end_of_words(words)
+def _with_adverbial_first(words: Draft, phrases: Phrases, roles: frozenset[str]) -> Iterator[Draft]:
+    """Yields `After dinner, Tom left` for `Tom left after dinner`."""
+    for start in adverbials.final_adverbials(phrases, roles):
+        main = words[: start - (words[start - 1].text == ",")]
+        yield [*words[start : phrases.end], _COMMA, *main, *words[phrases.end :]]
 
-    def clause(start: int, stop: int) -> Draft:
-        return [
-            words[n] for n in range(start, stop) if words[n].text != "," or start < n < stop - 1
-        ]
 
-    for place in phrases.of_adverbials():
-        adverbial = words[place.start : place.stop]
-        if place.start > 0 and place.stop == end:
-            comma = Word(",", joined=True).loosened()
-            yield [*adverbial, comma, *clause(0, place.start), *words[end:]]
-        elif place.start == 0 and place.stop < end and all(x.text != "," for x in words):
-            yield [*clause(place.stop, end), *adverbial, *words[end:]]
+def _with_adverb_first(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `Usually, Tom walks` for `Tom usually walks`."""
+    for n, word in enumerate(phrases.words[: phrases.end]):
+        is_plain = english.NEGATIONS.isdisjoint(phrases.words[:n]) and not phrases.is_question
+        follows_subject = n and phrases.words[n - 1] not in DETERMINERS | {",", "and"}
+        is_main = adverbials.is_one_clause(phrases, range(n + 1)) and n < (
+            phrases.first_word(0) or 0
+        )
+        if word in _MOVABLE_ADVERBS and is_plain and follows_subject and is_main:
+            yield [words[n], _COMMA, *words[:n], *words[n + 1 :]]
+
+
+def _with_speaker_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `It rained, Tom said` for `Tom said that it rained`."""
+    verb, end = phrases.first_word(0), phrases.end
+    if not verb or phrases.words[verb] not in _REPORTS or noun_phrase(phrases, 0).stop < verb:
+        return
+    # A hearer or a time may stand before `that`, as in `told us that`.
+    that = next((n for n in range(verb + 1, min(verb + 4, end)) if words[n].text == "that"), 0)
+    speaker, report = words[: that or verb + 1], words[(that or verb) + 1 : end]
+    is_clause = len(report) > 2 and (report[0].text in _OPENS_A_SUBJECT or report[0].text.istitle())
+    lacks_hearer = phrases.words[verb] == "told" and len(speaker) == verb + 1
+    if is_clause and not lacks_hearer and "," not in phrases.words and not phrases.is_question:
+        yield [*report, _COMMA, *speaker, *words[end:]]
 
 
 def _with_recipient_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
-    """Yields `gave a book to Tom` for `gave Tom a book`."""
-    for verb, recipient, gift in phrases.of_roles(":ARG2", ":ARG1"):
-        if verb + 1 == recipient.start and recipient.stop == gift.start:
-            moved = [Word("to").loosened(), *words[recipient.start : recipient.stop]]
-            yield [*words[: verb + 1], *words[gift.start : gift.stop], *moved, *words[gift.stop :]]
-
-
-def _in_the_passive(words: Draft, phrases: Phrases) -> Iterator[Draft]:
-    """Yields `The cat was chased by the dog` for `The dog chased the cat`."""
-    for verb, agent, patient in phrases.of_roles(":ARG0", ":ARG1"):
-        form = words[verb].text
-        has_passive = wording.lemma(form) not in map(wording.lemma, _HAVE_NO_PASSIVE)
-        if not (has_passive and phrases.is_plain_clause(agent, verb, patient)):
+    """Yields `gave a book to Tom` for `gave Tom a book`, and the reverse."""
+    for node, branches in enumerate(map(dict, phrases.branches)):
+        verb = phrases.first_word(node)
+        if phrases.graph.word(node) not in _TRANSFERS or not {":ARG1", ":ARG2"} <= branches.keys():
             continue
-        subject = as_subject(words[patient.start : patient.stop])
-        auxiliaries = _passive_auxiliaries(words[agent.stop : verb], form, subject)
-        participle = words[verb] if form.endswith("ed") else GAP
-        by_agent = [Word("by"), *as_object(words[agent.start : agent.stop])]
-        yield [
-            *words[: agent.start],
-            *(*subject, *auxiliaries, participle, *by_agent),
-            *words[patient.stop :],
-        ]
+        if verb is None or not (first := noun_phrase(phrases, verb + 1)):
+            continue
+        has_to = phrases.words[first.stop : first.stop + 1] == ["to"]
+        second = noun_phrase(phrases, first.stop + has_to)
+        one, other = (words[x.start : x.stop] for x in (first, second))
+        is_whole = {*phrases.words[second.stop :][:1]} <= english.OPENS_A_TIME | {
+            *".!?,",
+            "yesterday",
+        }
+        recipient = phrases.first_word(branches[":ARG2"])
+        if not (second and is_whole):
+            continue
+        if not has_to and other[0].text in DETERMINERS:
+            yield [*words[: first.start], *other, Word("to"), *one, *words[second.stop :]]
+        elif has_to and recipient in second and one[0].text not in _PRONOUNS - {"her"}:
+            yield [*words[: first.start], *other, *one, *words[second.stop :]]
 
 
-def _passive_auxiliaries(active: Draft, verb: str, subject: Draft) -> Draft:
-    """Returns what stands between a passive's subject and its participle, such as `has been`."""
-    first, *rest = active or [Word("")]
-    is_plural, lemma = _is_plural(subject), wording.lemma(first.text)
-    is_past = wording.tense([first.text]) == "past"
-    if lemma not in map(wording.lemma, ("be", "have", "do")) and first.text not in english.MODALS:
-        rest, lemma, is_past = active, "do", wording.may_be_past(verb)
-    be = [["is", "are"], ["was", "were"]][is_past][is_plural]
-    be = "am" if be == "is" and subject[0].text == "I" else be
-    if lemma == "do":
-        return [Word(be), *rest]
-    if lemma == "be":
-        return [Word(be), *rest, Word("being")]
-    if lemma == wording.lemma("have"):
-        have = "had" if is_past else "has" if be == "is" else "have"
-        return [Word(have), *rest, Word("been")]
-    return [*active, Word("been" if active[-1].text in ("have", "'ve") else "be")]
+def _with_particle_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `picked the milk up` for `picked up the milk`, and the reverse."""
+    for node, branches in enumerate(map(dict, phrases.branches)):
+        particle, verb = phrases.graph.word(node).partition("-")[2], phrases.first_word(node)
+        if particle not in _PARTICLES or verb is None or ":ARG1" not in branches:
+            continue
+        is_first = phrases.words[verb + 1 : verb + 2] == [particle]
+        phrase = noun_phrase(phrases, verb + 1 + is_first)
+        thing, rest = words[phrase.start : phrase.stop], words[phrase.stop :]
+        if not 1 < len(thing) <= 3 or thing[0].text not in DETERMINERS:
+            continue
+        if is_first and {x.text for x in rest[:1]}.isdisjoint(
+            ["and", "that", "of", "who", "which"]
+        ):
+            yield [*words[: verb + 1], *thing, Word(particle), *rest]
+        elif not is_first and [x.text for x in rest[:1]] == [particle]:
+            yield [*words[: verb + 1], Word(particle), *thing, *rest[1:]]
 
 
-def _is_plural(phrase: Draft) -> bool:
-    """Guesses a noun phrase's number from its last word before any preposition."""
-    texts = [x.text for x in phrase]
-    stop = next((n for n, x in enumerate(texts) if n and x in english.PREPOSITIONS), len(texts))
-    head = texts[stop - 1]
-    ends_in_s = head.islower() and head.endswith("s") and not head.endswith(("ss", "us", "is"))
-    count = int(texts[0]) if texts[0].isdecimal() else english.NUMBERS.get(texts[0], 1)
-    return (
-        count > 1 or ends_in_s or not _PLURALS.isdisjoint([texts[0], head]) or "and" in texts[:stop]
-    )
-
-
-def _end_of_words(words: Draft) -> int:
-    """Returns where a sentence's closing punctuation starts."""
-    return max((n + 1 for n, x in enumerate(words) if x.text[0].isalnum()), default=0)
+def _with_conjuncts_exchanged(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `pepper and salt` for `salt and pepper`. A shared determiner stays where it is."""
+    for first, second in phrases.of_conjuncts():
+        if second.start != first.stop + 1:
+            continue
+        if words[first.start].text in DETERMINERS and words[second.start].text not in DETERMINERS:
+            first = first[1:]
+        has_modifier = {*phrases.words[second.stop :][:1]} & {"of", "that", "who", "which"}
+        if first and not has_modifier:
+            yield exchanged(words, (first, second), phrases.starts_before([first], 0))

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import penman
 
 from amrjax.config.search import MAX_BEAM
-from amrjax.formats.amr import read_graph
 from amrjax.formats.entries import Entry
 from amrjax.graphs import edits
 from amrjax.graphs.example import Example
 from amrjax.inference.rewriting.attempt import Attempt
 from amrjax.inference.rewriting.draft import encode_draft
+from amrjax.inference.rewriting.source import Source
 from amrjax.inference.round_trip import RoundTrip
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 from amrjax.tasks.parsing import EMPTY_GRAPH
@@ -82,16 +82,18 @@ class Rewriter:
 
     def _rewrite(self, sentences: Sequence[str]) -> list[Rewritten]:
         attempts, results = {}, {}
-        for sentence, parse in zip(sentences, self.parser.parse(sentences), strict=True):
+        for sentence, parses in zip(sentences, self.parser.beams(sentences), strict=True):
             try:
-                attempts[sentence] = self._begin(sentence, parse)
+                attempts[sentence] = self._begin(sentence, parses)
             except edits.NotApplicable as error:
                 results[sentence] = Rewritten(sentence, None, [], str(error) if sentence else "")
         shortlists = [
             attempt.shortlist(beam)[: self.nbest + _SPARE_CANDIDATES]
             for attempt, beam in zip(attempts.values(), self._generate(attempts), strict=True)
         ]
-        round_trip = RoundTrip(self.parser, self.generator.vocabulary, beam=None)
+        round_trip = RoundTrip(
+            self.parser, self.generator.vocabulary, beam=None, weighs_swaps=False
+        )
         judged = round_trip.judge_beams([x.edited for x in attempts.values()], shortlists)
         for (sentence, attempt), beam in zip(attempts.items(), judged, strict=True):
             passed = [x for x, verdict in beam if attempt.is_confirmed(x, verdict)][: self.nbest]
@@ -100,24 +102,28 @@ class Rewriter:
             )
         return [results[sentence] for sentence in sentences]
 
-    def _begin(self, sentence: str, parse: str) -> Attempt:
+    def _begin(self, sentence: str, parses: Sequence[str]) -> Attempt:
         """Edits a sentence's parse. It raises `NotApplicable` if there is nothing to generate."""
-        if parse == EMPTY_GRAPH:
+        if parses[0] == EMPTY_GRAPH:
             raise edits.NotApplicable("the parser found no graph for it")
-        edited = self.edit(penman.decode(parse))
+        source = Source.choose(sentence, parses, self.generator.vocabulary)
+        edited = source.edited(self.edit)
         if not isinstance(edited, penman.Graph):
             raise TypeError(f"the edit returned a {type(edited).__name__}, not a penman.Graph")
         try:
             text = penman.encode(
                 penman.Graph(edited.triples, edited.top, edited.epidata), indent=None
             )
-            attempt = Attempt(sentence, read_graph(parse), text, self.generator.vocabulary)
+            attempt = Attempt(source, text, self.generator.vocabulary)
             self.generator.featuriser.inputs(Example("", attempt.edited))
         except (penman.PenmanError, RecordError) as error:
             raise edits.NotApplicable(f"the edited graph cannot be used: {error}") from None
         if attempt.is_paraphrase and self.edit is not EDITS["paraphrase"]:
             raise edits.NotApplicable("the edit did not change the graph")
-        attempt.require_faithful_parse()
+        if source.fault:
+            raise edits.NotApplicable(source.fault)
+        if not attempt.drafts:
+            raise edits.NotApplicable("no rule has another order or other words for it")
         return attempt
 
     def _generate(self, attempts: dict[str, Attempt]) -> list[list["Hypothesis"]]:

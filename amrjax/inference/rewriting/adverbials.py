@@ -1,0 +1,154 @@
+"""Finds the adverbials that can move between the two ends of a sentence, and keep their meaning.
+
+An adverbial may move only if the rest is one clause. Otherwise it could attach to another verb.
+"""
+
+from collections.abc import Iterator
+
+from amrjax.alignment import english
+from amrjax.faithfulness import wording
+from amrjax.graphs.graph import ARGUMENT
+from amrjax.inference.rewriting.phrases import AUXILIARIES, OPENS_AN_ADVERBIAL, Phrases
+
+CIRCUMSTANCES = frozenset(":time :duration :frequency :purpose :condition :concession".split())
+PLACES = frozenset([":location"])
+_DAYS = frozenset("today tonight tomorrow yesterday".split())
+_OPENS_A_PHRASE = OPENS_AN_ADVERBIAL - {"so", "to", "of", "about"} | english.OPENS_A_TIME | _DAYS
+_RELATIVES = english.CUES["amr-unknown"] | {"that", "whether"}
+_OPENS_A_CLAUSE = (
+    english.SUBORDINATORS | _RELATIVES | frozenset(", ; : but so than i he she we they".split())
+)
+_INTENSIFIERS = frozenset("even only just right shortly soon ever halfway".split())
+_ENDS_A_SUBORDINATE_CLAUSE = frozenset(", but so because although".split())
+_LONG_SUBORDINATORS = (["as", "soon", "as"], ["as", "long", "as"], ["in", "case"], ["so", "that"])
+# What follows these verbs may belong to their complement, as in `asked if it rained`.
+_REPORTING = frozenset(
+    wording.lemma(x)
+    for x in "say tell think believe know ask wonder sure announce warn promise guess doubt".split()
+)
+_AFTER_A_VERB = AUXILIARIES | english.NEGATIONS | english.SUBJECT_PRONOUNS
+_JOINS_CLAUSES = ("and", "or", "contrast-01", "multi-sentence")
+
+
+def final_adverbials(phrases: Phrases, roles: frozenset[str]) -> Iterator[int]:
+    """Yields where each adverbial starts that ends the sentence and has one of the roles."""
+    words = phrases.words
+    if words[0] in english.SUBORDINATORS | english.PREPOSITIONS - english.CUES["amr-unknown"]:
+        return
+    starts = [_start(phrases, x.start) for x in _in_graph(phrases, roles) if x.stop >= phrases.end]
+    if roles == CIRCUMSTANCES:
+        starts = [
+            n - (words[n - 1] in _INTENSIFIERS) for n in starts if words[n] in _OPENS_A_PHRASE
+        ]
+        starts = [*_subordinate_clauses(phrases), *starts, *_times(phrases), *_purposes(phrases)]
+    else:
+        starts = [n for n in starts if words[n] in ("in", "on", "at")]
+    for start in dict.fromkeys(n for n in starts if n > 1):
+        stop = start - (words[start - 1] == ",")
+        is_complement = words[stop - 1] in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
+        # In `moved to Friday at noon`, the time is part of the goal.
+        is_complement |= words[stop - 2] == "to" and words[stop - 1] in english.TIMES | _DAYS
+        if not is_complement and is_one_clause(phrases, range(stop)):
+            yield start
+
+
+def introduction(phrases: Phrases) -> int | None:
+    """Returns where the main clause starts, if an adverbial stands before it."""
+    words = phrases.words
+    commas = [n for n in range(phrases.end - 1) if words[n] == ","]
+    if words[0] not in _OPENS_A_PHRASE | {"once", "even", "to"} - {"this", "each"}:
+        return None
+    if commas:
+        return commas[0] + 1 if len(commas) == 1 else None
+    stops = (x.stop for x in _in_graph(phrases, CIRCUMSTANCES) if _start(phrases, x.start) == 0)
+    return next((n for n in stops if n < _main_verb(phrases, range(phrases.end))), None)
+
+
+def is_one_clause(phrases: Phrases, span: range) -> bool:
+    """Returns whether no other clause follows the main verb among some words."""
+    words, verb = phrases.words, _main_verb(phrases, span)
+    while verb + 1 < span.stop and words[verb + 1] in _AFTER_A_VERB:
+        verb += 1
+    rest = range(verb + 1, span.stop)
+    # A `that` with a node of its own is a demonstrative.
+    nodes = (x for x, label in enumerate(phrases.graph.nodes) if label == "that")
+    plain = {*rest} - {n for x in nodes for n in phrases.node_words.get(x, ())}
+    opens_a_clause = any(words[n] in _OPENS_A_CLAUSE or phrases.is_auxiliary(n) for n in plain)
+    has_gerund = any(words[n].endswith("ing") and words[n - 1] in ("for", "of") for n in rest)
+    reports = any(wording.lemma(words[n]) in _REPORTING for n in span)
+    has_two_verbs = phrases.graph.nodes[0] in _JOINS_CLAUSES and any(
+        words[n] in ("and", "or", "but") for n in span
+    )
+    return not (opens_a_clause or has_gerund or reports or has_two_verbs)
+
+
+def _main_verb(phrases: Phrases, span: range) -> int:
+    """Returns the first auxiliary or predicate among some words that is the main clause's own."""
+    predicate = 0
+    if phrases.graph.nodes[0] == "cause-01":
+        predicate = dict(phrases.branches[0]).get(":ARG1", 0)
+    relative = next((n for n in span[1:] if phrases.words[n] in _RELATIVES), span.stop)
+    verbs = [n for n in range(span.start, relative) if phrases.is_auxiliary(n)]
+    verbs += [n for n in phrases.node_words.get(predicate, ()) if n in span]
+    return min(verbs, default=span.start)
+
+
+def _in_graph(phrases: Phrases, roles: frozenset[str]) -> Iterator[range]:
+    """Yields the phrases that have one of the roles, under the main verb or its infinitives."""
+    verbs = [0]
+    for verb in verbs:
+        for role, node in phrases.branches[verb]:
+            if role in roles and (phrase := phrases.of_node(node)):
+                yield phrase
+            word, above = phrases.first_word(node), phrases.first_word(verb)
+            is_modal = above is None or phrases.words[above] in english.MODALS
+            is_infinitive = (
+                word is not None and phrases.words[word - 1] == "to" and word - 2 == above
+            )
+            is_new = node not in verbs and not phrases.is_thing(node)
+            if ARGUMENT.fullmatch(role) and is_new and (is_modal or is_infinitive):
+                verbs.append(node)
+
+
+def _start(phrases: Phrases, start: int) -> int:
+    """Moves back over the prepositions and conjunctions that open a phrase."""
+    while start and phrases.words[start - 1] in OPENS_AN_ADVERBIAL - {"order"}:
+        start -= 1
+    return start
+
+
+def _subordinate_clauses(phrases: Phrases) -> Iterator[int]:
+    """Yields where the first subordinate clause starts, if it runs to the end of the sentence."""
+    words = phrases.words
+    for start in range(2, phrases.end - 1):
+        is_long = any(words[start : start + len(x)] == x for x in _LONG_SUBORDINATORS)
+        if words[start] in english.SUBORDINATORS or is_long:
+            start -= words[start - 1] in _INTENSIFIERS
+            is_measured = words[start - 1].removesuffix("s") in english.TIMES | {"as", "a"}
+            if not is_measured and _ENDS_A_SUBORDINATE_CLAUSE.isdisjoint(words[start + 2 :]):
+                yield start
+            return
+
+
+def _purposes(phrases: Phrases) -> Iterator[int]:
+    """Yields where a last infinitive of purpose starts, as in `went out to buy milk`."""
+    for role, node in phrases.branches[0]:
+        verb = phrases.first_word(node)
+        is_last = role == ":purpose" and phrases.of_node(node).stop >= phrases.end
+        if is_last and verb and phrases.words[verb - 1] == "to":
+            yield verb - 1 - 2 * (phrases.words[verb - 2] == "order")
+
+
+def _times(phrases: Phrases) -> Iterator[int]:
+    """Yields where a last phrase such as `this year` or `on Fridays` starts."""
+    words, end = phrases.words, phrases.end
+    if end < 4:
+        return
+    before, last = words[end - 2 : end]
+    is_weekday = before == "on" and last.removesuffix("s") in english.WEEKDAYS
+    if is_weekday or (last in english.TIMES and before in english.OPENS_A_TIME | _DAYS):
+        yield end - 2
+    elif last in english.TIMES and words[end - 3 : end - 1] == ["every", "other"]:
+        yield end - 3
+    elif last in _DAYS:
+        yield end - 1

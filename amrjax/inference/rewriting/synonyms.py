@@ -1,0 +1,124 @@
+"""Makes the draft in which some of a sentence's words have become their synonyms.
+
+Nothing here tells a word's senses apart. So a synonym is listed only if it fits nearly any
+sentence, or with the context in which it does.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from amrjax.alignment import english
+from amrjax.graphs.tokens import words_of
+from amrjax.inference.rewriting.draft import Draft, Word
+
+_INTERCHANGEABLE = """
+    maybe = perhaps; someone = somebody; everyone = everybody; anyone = anybody; nobody = no one;
+    although = even though; a lot of = lots of; each other = one another; by mistake = by accident;
+    larger = bigger; largest = biggest; huge = enormous; sofa = couch; fridge = refrigerator;
+    bicycle = bike; bicycles = bikes; photographs = photos; bought = purchased"""
+_ONE_WAY = """
+    ought to = should; has to = needs to; probably = most likely; almost = nearly;
+    several = a number of; slightly = a little; because of = due to; anymore = any longer;
+    usually = normally; right away = immediately;
+    right now = at the moment; next to = beside; across from = opposite; movie = film;
+    movies = films; begin = start; begins = starts; began = started;
+    entire = whole; tiny = very small; expensive = costly; wonderful = lovely; gift = present;
+    gifts = presents; taxi = cab; allowed to = permitted to; buys = purchases;
+    cheaper = less expensive; cheap = inexpensive; decided to = chose to; tried to = attempted to;
+    trying to = attempting to; let me know = tell me; repaired = fixed; repair the = fix the;
+    finished the = completed the; apologised = said sorry; apologized = said sorry; mum = mother;
+    at the moment = right now; is going up = is rising; are going up = are rising;
+    delayed by = held up by; lovely = delightful; delicious = tasty; terrible = awful;
+    awful = terrible; exhausted = worn out; scared of = afraid of; afraid of = scared of"""
+_NUMBER = rf"(\d|[$£€]|({'|'.join(english.NUMBERS)})\b)"
+_PLURAL_SUBJECT = "(i|we|you|they) "
+_IN_A_STATEMENT = r"(?! (not|n't|as well|i|you|he|she|it|we|they)\b)(?!.*\?)"
+# Each key is (what stands before, the words, what follows), as patterns for lower-case tokens.
+_IN_CONTEXT = {
+    (r"\w+ ", "should", _IN_A_STATEMENT): "ought to",
+    (r"\w+ ", "might", _IN_A_STATEMENT): "may",
+    (_PLURAL_SUBJECT, "need to", ""): "have to",
+    (_PLURAL_SUBJECT, "have to", ""): "need to",
+    (_PLURAL_SUBJECT, "must", r"(?! (not|n't|have|be)\b)"): "have to",
+    (r"\w+ ", "needs to", ""): "has to",
+    ("^(i|we|they) ", "want", ""): "would like",
+    ("^", "could you", ""): "would you be able to",
+    ("^", "what time", " (does|do|did|will|should)"): "at what time",
+    ("^", "thank you", ""): "thanks",
+    ("^", "thanks", " for"): "thank you",
+    ("there (are|were) ", "no", r"(?! (more|longer)\b)"): "not any",
+    ("", "nearly", f" ({_NUMBER}|all|every|always)"): "almost",
+    ("(for|in|at|of) ", "about", f" {_NUMBER}"): "roughly",
+    ("", "more than", rf" {_NUMBER}(?<!one)(?<!once)(?<!twice)"): "over",
+    ("", "every", f" ({'|'.join(sorted(english.TIMES))})"): "each",
+    ("(is|are|was|were|am|'m|'re|been|a) ", "very", r"(?! (much|few|little)\b)"): "really",
+    (r"(?!so |how |very |too )\w+ ", "much", " (better|worse|more|less|too)"): "far",
+    ("", "far", " (too|better|worse|more)"): "much",
+    ("", "a bit", r"(?! of\b)"): "a little",
+    ("(know|sure|ask|asked|wonder) ", "whether", r"(?! to\b)(?!.* or\b)"): "if",
+    ("(asked|wonder|not sure|n't know) ", "if", ""): "whether",
+    (r"(?!once |never |and |try )\w+ ", "again", " [.!]"): "once again",
+    (r"\w+ ", "too", " [.!]"): "as well",
+    ("", "immediately", " [.!?]"): "right away",
+    ("", "overnight", " [.!?]"): "during the night",
+    ("", "twice", r"(?! (as|the)\b)"): "two times",
+    (r"(?!so )\w+ ", "often", ""): "frequently",
+    ("(a|the|very|too) ", "large", ""): "big",
+    ("(the|my|our|your|their) ", "kids", "(?! ')"): "children",
+    ("the ", "children", "(?! ')"): "kids",
+    ("(the|a|that|this) ", "film", ""): "movie",
+    ("(the|my|his|her|our) ", "whole", r" \w"): "entire",
+    ("(is|are|was|were|be) ", "difficult", ""): "hard",
+    ("(is|are|was|were|be) ", "harder", " than"): "more difficult",
+    ("(is|are|was|were|be|feel|feeling|felt) ", "ill", ""): "sick",
+    ("(the|a|this|that|other|local) ", "store", ""): "shop",
+    ("(the|this|that|other|local) ", "shop", ""): "store",
+    (r"(?!how |so |too |as |very |the |not )\w+ ", "many", r"(?! (of|more)\b)"): "a lot of",
+    (r"(?!so |too |how |as |very )\w+ ", "soon", " [.!]"): "shortly",
+    (r"(?!the |is |are |was |very |a )\w+ ", "near", " (the|my|our|your)"): "close to",
+    ("", "only", f" {_NUMBER}"): "just",
+    ("^", "remember to", ""): "do not forget to",
+    ("^", "do n't forget to", ""): "remember to",
+}
+
+
+def with_synonyms(words: Draft) -> Iterator[Draft]:
+    """Yields `Nearly everybody left` for `Almost everyone left`, if any word has a synonym."""
+    # Only `I` loses its capital, so that no word of a name matches.
+    text = " ".join("i" if x.text == "I" else x.text.replace("\u2019", "'") for x in words)
+    found = sorted(
+        (text.count(" ", 0, match.start("old")), match["old"].count(" ") + 1, new)
+        for pattern, new in _patterns().items()
+        for match in pattern.finditer(text)
+    )
+    draft: Draft = []
+    done = 0
+    for start, length, new in found:
+        before = words[start - 1].text if start else ""
+        has_two_articles = new.startswith("a ") and before in ("a", "an", "the")
+        if start < done or has_two_articles:
+            continue
+        draft += words[done:start]
+        if before in ("a", "an"):
+            draft[-1] = Word("an" if new[0] in "aeiou" else "a")
+        draft, done = [*draft, *map(Word, words_of(new))], start + length
+    if done:
+        yield draft + words[done:]
+
+
+def _pairs(table: str) -> dict[str, str]:
+    rows = (row.split("=") for row in table.split(";"))
+    return {old.strip(): new.strip() for old, new in rows}
+
+
+@functools.cache
+def _patterns() -> dict[re.Pattern[str], str]:
+    """Returns each synonym by the pattern of what it replaces, which is the group `old`."""
+    both_ways = _pairs(_INTERCHANGEABLE)
+    anywhere = _pairs(_ONE_WAY) | both_ways | {new: old for old, new in both_ways.items()}
+    wordings = {("", old, ""): new for old, new in anywhere.items()} | _IN_CONTEXT
+    return {
+        re.compile(rf"(?<!\S){before}(?P<old>{old})(?!\S)(?={after})"): new
+        for (before, old, after), new in wordings.items()
+    }
