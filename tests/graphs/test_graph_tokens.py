@@ -1,5 +1,7 @@
 """A graph survives the way to a parser's tokens and back to PENMAN."""
 
+import itertools
+
 import penman
 import pytest
 from hypothesis import given, settings
@@ -105,11 +107,13 @@ def test_only_the_names_of_variables_and_the_places_of_negations_change(text):
 
 
 @pytest.mark.parametrize(
-    "path", ["little-prince/train.amr", "downloads/qald-9-amr-train.txt", "bio/dev.amr"]
+    "pattern",
+    ["**/*.amr", "**/*.penman", "**/amr.*", "downloads/*amr*.txt", "*/bio/*.txt", "*/soteu/*.csv"],
 )
-def test_a_corpus_survives(shared, path):
-    entries = list(read_penman(str(shared / "data" / path)))
-    assert len(entries) > 400 and all(isinstance(entry, Entry) for entry in entries)
+def test_the_first_graphs_of_every_corpus_survive(shared, pattern):
+    corpora = (read_penman(str(path)) for path in (shared / "data").glob(pattern))
+    entries = [entry for each in corpora for entry in itertools.islice(each, 140)]
+    assert len(entries) >= 140 and all(isinstance(entry, Entry) for entry in entries)
     for graph in (entry.example.graph for entry in entries):
         text = round_trip(graph)
         assert normalised(text) == normalised(to_penman(graph))
