@@ -139,6 +139,7 @@ TIMES = WEEKDAYS | frozenset(
     """minute hour day week weekend month year morning afternoon evening night spring summer autumn
     fall winter term semester season quarter""".split()
 )
+DAYS = frozenset("today tonight tomorrow yesterday".split())
 OPENS_A_TIME = frozenset("this last next every each all".split())
 FORMS_OF_ADDRESS = frozenset("mr mrs ms dr mr. mrs. ms. dr. mum mom dad grandma grandpa".split())
 

@@ -94,7 +94,7 @@ def suspected_swaps(graph: Graph, parse: Graph) -> dict[SwappedArguments, Graph]
     """
     lost, shown, suspects = changed_edges(graph, parse), swapped_in_parse(graph, parse), {}
     for a, b in _argument_pairs(graph):
-        are_things = all(graph.word(x.child) == graph.nodes[x.child] for x in (a, b))
+        are_things = graph.is_thing(a.child) and graph.is_thing(b.child)
         if not are_things or not (a in lost or b in lost) or _as_flag(graph, a, b) in shown:
             continue
         if a.inverted or b.inverted:

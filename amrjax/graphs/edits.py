@@ -38,7 +38,7 @@ _NEGATIVE_POLARITY_ITEMS = {
     "anybody": "somebody",
     "anywhere": "somewhere",
     "until": "before",
-    **dict.fromkeys(["ever", "at-all", "yet", "anymore", "any-more", "any", "either"], ""),
+    **dict.fromkeys(["ever", "at-all", "yet", "anymore", "any-more", "any"], ""),
 }
 # These concepts negate their clause without a `:polarity`.
 _NEGATIVE_PRONOUNS = {"nobody": "somebody", "no-one": "someone", "nothing": "something"}
@@ -74,7 +74,10 @@ def negate(graph: penman.Graph, target: str | None = None) -> penman.Graph:
         return copy.to_graph()
     if pronoun:  # A parser often gives `nobody` a `:polarity` too, and the two are one negation.
         copy.concepts[pronoun] = _NEGATIVE_PRONOUNS[copy.concepts[pronoun]]
-    copy.branches[variable] = kept
+    # Under the predicate itself, `either` is the last word of `not ... either`.
+    kept = copy.branches[variable] = [
+        x for x in kept if (x.role, copy.concepts.get(x.value)) != (":mod", "either")
+    ]
     things = dict.fromkeys(
         x.value for x in kept if _is_thing(copy, x.value) and x.value != variable
     )

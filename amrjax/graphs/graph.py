@@ -50,6 +50,10 @@ class Graph:
         label = self.nodes[node]
         return label if node in self.literals else SENSE.sub("", label)
 
+    def is_thing(self, node: int) -> bool:
+        """Returns whether a node's label has no sense suffix, and so is not a frame."""
+        return self.word(node) == self.nodes[node]
+
     def words(self) -> list[str]:
         """Returns every node's label without its sense suffix."""
         return [self.word(node) for node in range(len(self.nodes))]

@@ -38,11 +38,15 @@ def test_words_that_need_a_negation_go_with_it():
     assert edited(edits.negate, never) == "(s / see-01 :ARG1 (a / something))"
     none = "(h / have-03 :polarity - :ARG1 (m / money :quant (a / any)))"
     assert edited(edits.negate, none) == "(h / have-03 :ARG1 (m / money))"
+    either = "(l / like-01 :polarity - :ARG1 (b / book :mod (e / either)) :mod (e2 / either))"
+    assert edited(edits.negate, either) == "(l / like-01 :ARG1 (b / book :mod (e / either)))"
 
 
 def test_a_negative_pronoun_is_a_negation():
     nobody = "(s / see-01 :ARG0 (n / nobody) :ARG1 (a / anything))"
     assert edited(edits.negate, nobody) == "(s / see-01 :ARG0 (n / somebody) :ARG1 (a / something))"
+    doubled = nobody.replace("see-01", "see-01 :polarity -")
+    assert edited(edits.negate, doubled) == edited(edits.negate, nobody)
 
 
 def test_arguments_that_differ_only_in_a_number_can_be_swapped():

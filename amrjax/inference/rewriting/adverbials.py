@@ -10,10 +10,10 @@ from amrjax.faithfulness import wording
 from amrjax.graphs.graph import ARGUMENT
 from amrjax.inference.rewriting.phrases import AUXILIARIES, OPENS_AN_ADVERBIAL, Phrases
 
-CIRCUMSTANCES = frozenset(":time :duration :frequency :purpose :condition :concession".split())
-PLACES = frozenset([":location"])
-_DAYS = frozenset("today tonight tomorrow yesterday".split())
-_OPENS_A_PHRASE = OPENS_AN_ADVERBIAL - {"so", "to", "of", "about"} | english.OPENS_A_TIME | _DAYS
+_CIRCUMSTANCES = frozenset(":time :duration :frequency :purpose :condition :concession".split())
+_OPENS_A_PHRASE = (
+    OPENS_AN_ADVERBIAL - {"so", "to", "of", "about"} | english.OPENS_A_TIME | english.DAYS
+)
 _RELATIVES = english.CUES["amr-unknown"] | {"that", "whether"}
 _OPENS_A_CLAUSE = (
     english.SUBORDINATORS | _RELATIVES | frozenset(", ; : but so than i he she we they".split())
@@ -26,30 +26,32 @@ _REPORTING = frozenset(
     wording.lemma(x)
     for x in "say tell think believe know ask wonder sure announce warn promise guess doubt".split()
 )
+# A time after these words is what is enjoyed or awaited, and not when.
+_TAKE_A_TIME = frozenset(map(wording.lemma, "enjoy love hate like remember wait forward".split()))
 _AFTER_A_VERB = AUXILIARIES | english.NEGATIONS | english.SUBJECT_PRONOUNS
-_JOINS_CLAUSES = ("and", "or", "contrast-01", "multi-sentence")
+_COORDINATIONS = ("and", "or", "contrast-01", "multi-sentence")
 
 
-def final_adverbials(phrases: Phrases, roles: frozenset[str]) -> Iterator[int]:
-    """Yields where each adverbial starts that ends the sentence and has one of the roles."""
+def final_circumstances(phrases: Phrases) -> Iterator[int]:
+    """Yields where each time, cause, condition or purpose starts that ends the sentence."""
     words = phrases.words
-    if words[0] in english.SUBORDINATORS | english.PREPOSITIONS - english.CUES["amr-unknown"]:
-        return
-    starts = [_start(phrases, x.start) for x in _in_graph(phrases, roles) if x.stop >= phrases.end]
-    if roles == CIRCUMSTANCES:
-        starts = [
-            n - (words[n - 1] in _INTENSIFIERS) for n in starts if words[n] in _OPENS_A_PHRASE
-        ]
-        starts = [*_subordinate_clauses(phrases), *starts, *_times(phrases), *_purposes(phrases)]
+    if _TAKE_A_TIME.isdisjoint(map(wording.lemma, words)):
+        starts = (
+            n for n in _final_in_graph(phrases, _CIRCUMSTANCES) if words[n] in _OPENS_A_PHRASE
+        )
+        times = [*(n - (words[n - 1] in _INTENSIFIERS) for n in starts), *_times(phrases)]
     else:
-        starts = [n for n in starts if words[n] in ("in", "on", "at")]
-    for start in dict.fromkeys(n for n in starts if n > 1):
-        stop = start - (words[start - 1] == ",")
-        is_complement = words[stop - 1] in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
-        # In `moved to Friday at noon`, the time is part of the goal.
-        is_complement |= words[stop - 2] == "to" and words[stop - 1] in english.TIMES | _DAYS
-        if not is_complement and is_one_clause(phrases, range(stop)):
-            yield start
+        times = []
+    clauses = (
+        n for n in _subordinate_clauses(phrases) if words[n - 1 : n + 1] != ["wait", "until"]
+    )
+    return _movable(phrases, [*clauses, *times, *_purposes(phrases)])
+
+
+def final_places(phrases: Phrases) -> Iterator[int]:
+    """Yields where each place starts that ends the sentence."""
+    starts = _final_in_graph(phrases, frozenset([":location"]))
+    return _movable(phrases, [n for n in starts if phrases.words[n] in ("in", "on", "at")])
 
 
 def introduction(phrases: Phrases) -> int | None:
@@ -60,7 +62,7 @@ def introduction(phrases: Phrases) -> int | None:
         return None
     if commas:
         return commas[0] + 1 if len(commas) == 1 else None
-    stops = (x.stop for x in _in_graph(phrases, CIRCUMSTANCES) if _start(phrases, x.start) == 0)
+    stops = (x.stop for x in _in_graph(phrases, _CIRCUMSTANCES) if _start(phrases, x.start) == 0)
     return next((n for n in stops if n < _main_verb(phrases, range(phrases.end))), None)
 
 
@@ -76,10 +78,28 @@ def is_one_clause(phrases: Phrases, span: range) -> bool:
     opens_a_clause = any(words[n] in _OPENS_A_CLAUSE or phrases.is_auxiliary(n) for n in plain)
     has_gerund = any(words[n].endswith("ing") and words[n - 1] in ("for", "of") for n in rest)
     reports = any(wording.lemma(words[n]) in _REPORTING for n in span)
-    has_two_verbs = phrases.graph.nodes[0] in _JOINS_CLAUSES and any(
+    has_two_verbs = phrases.graph.nodes[0] in _COORDINATIONS and any(
         words[n] in ("and", "or", "but") for n in span
     )
     return not (opens_a_clause or has_gerund or reports or has_two_verbs)
+
+
+def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
+    """Yields the starts of those last phrases that leave one whole clause behind them."""
+    words = phrases.words
+    if words[0] in english.SUBORDINATORS | english.PREPOSITIONS - english.CUES["amr-unknown"]:
+        return
+    for start in dict.fromkeys(n for n in starts if n > 1):
+        stop = start - (words[start - 1] == ",")
+        is_complement = words[stop - 1] in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
+        # In `moved to Friday at noon`, the time is part of the goal.
+        is_complement |= words[stop - 2] == "to" and words[stop - 1] in english.TIMES | english.DAYS
+        if not is_complement and is_one_clause(phrases, range(stop)):
+            yield start
+
+
+def _final_in_graph(phrases: Phrases, roles: frozenset[str]) -> list[int]:
+    return [_start(phrases, x.start) for x in _in_graph(phrases, roles) if x.stop >= phrases.end]
 
 
 def _main_verb(phrases: Phrases, span: range) -> int:
@@ -105,7 +125,7 @@ def _in_graph(phrases: Phrases, roles: frozenset[str]) -> Iterator[range]:
             is_infinitive = (
                 word is not None and phrases.words[word - 1] == "to" and word - 2 == above
             )
-            is_new = node not in verbs and not phrases.is_thing(node)
+            is_new = node not in verbs and not phrases.graph.is_thing(node)
             if ARGUMENT.fullmatch(role) and is_new and (is_modal or is_infinitive):
                 verbs.append(node)
 
@@ -146,9 +166,9 @@ def _times(phrases: Phrases) -> Iterator[int]:
         return
     before, last = words[end - 2 : end]
     is_weekday = before == "on" and last.removesuffix("s") in english.WEEKDAYS
-    if is_weekday or (last in english.TIMES and before in english.OPENS_A_TIME | _DAYS):
+    if is_weekday or (last in english.TIMES and before in english.OPENS_A_TIME | english.DAYS):
         yield end - 2
     elif last in english.TIMES and words[end - 3 : end - 1] == ["every", "other"]:
         yield end - 3
-    elif last in _DAYS:
+    elif last in english.DAYS:
         yield end - 1

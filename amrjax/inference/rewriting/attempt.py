@@ -103,7 +103,7 @@ class Attempt:
 
     def _rescored(self, candidate: "Hypothesis") -> "Hypothesis":
         source, words, graph = self._words, words_of(candidate.text), self.edited
-        nouns = [label for node, label in enumerate(graph.nodes) if graph.word(node) == label]
+        nouns = [label for node, label in enumerate(graph.nodes) if graph.is_thing(node)]
         cost = _TENSE_COST * (wording.tense(source) != wording.tense(words))
         cost += _NUMBER_COST * wording.changed_numbers(source, words, nouns)
         cost += _WORD_COST * len({*self._key_words.values()} ^ {*wording.key_words(words).values()})

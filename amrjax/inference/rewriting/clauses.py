@@ -10,18 +10,28 @@ from typing import NamedTuple
 from amrjax.alignment import english
 from amrjax.faithfulness import wording
 from amrjax.graphs.graph import ARGUMENT
-from amrjax.inference.rewriting.phrases import AUXILIARIES, DETERMINERS, OPENS_AN_ADVERBIAL, Phrases
+from amrjax.inference.rewriting.phrases import (
+    AUXILIARIES,
+    DETERMINERS,
+    OBJECT_PRONOUNS,
+    OPENS_AN_ADVERBIAL,
+    PARTICLES,
+    Phrases,
+)
 
-_ADVERBS = english.NEGATIONS - {"no", "nothing", "nobody", "none", "neither"} | frozenset(
-    """always often sometimes also just still already ever even again yet soon anymore anywhere
-    twice once now then here there early late well today tonight tomorrow yesterday overnight
+_ADVERBS = (
+    english.DAYS
+    | english.NEGATIONS - {"no", "nothing", "nobody", "none", "neither"}
+    | frozenset(
+        """always often sometimes also just still already ever even again yet soon anymore anywhere
+    twice once now then here there early late well almost overnight
     together outside inside indoors outdoors home downtown abroad upstairs downstairs""".split()
+    )
 )
 _IN_A_VERB_GROUP = AUXILIARIES | {"been", "be"}
-_PARTICLES = frozenset("up down out off back away over in on".split())
 _JOINS_CLAUSES = english.CUES["amr-unknown"] | frozenset("and or but so whether than".split())
 _BOUNDS = OPENS_AN_ADVERBIAL - {"of", "order", "next"} | _JOINS_CLAUSES | {"until", "like"}
-_PRONOUNS = english.SUBJECT_PRONOUNS | {"me", "him", "us", "them"}
+_PRONOUNS = english.SUBJECT_PRONOUNS | OBJECT_PRONOUNS - DETERMINERS
 _ARTICLES = frozenset("a an the my your his our their".split())
 # After these verbs, a frame is a clause of its own, as in `saw the boats leave`.
 _TAKE_A_CLAUSE = frozenset(
@@ -80,7 +90,7 @@ def two_nouns(phrases: Phrases, predicate: int, *nodes: int) -> tuple[range, ran
 def noun_phrase(phrases: Phrases, start: int) -> range:
     """Returns the words from `start` that seem to be one noun phrase, judged by word lists."""
     words, stop = phrases.words, start
-    while stop < phrases.end and not _is_bound(phrases, stop) and words[stop] not in _PARTICLES:
+    while stop < phrases.end and not _is_bound(phrases, stop) and words[stop] not in PARTICLES:
         opens_another = words[stop] in DETERMINERS | _PRONOUNS or _opens_a_time(phrases, stop)
         if stop > start and opens_another and words[stop - 1] not in ("of", "all", "half"):
             break
@@ -93,10 +103,10 @@ def noun_phrase(phrases: Phrases, start: int) -> range:
 
 def _verb(phrases: Phrases, predicate: int) -> range:
     label, verb = phrases.graph.nodes[predicate], phrases.first_word(predicate)
-    if verb is None or phrases.is_thing(predicate) or label.endswith("-91"):
+    if verb is None or phrases.graph.is_thing(predicate) or label.endswith("-91"):
         return range(0)
     particle = phrases.graph.word(predicate).partition("-")[2]
-    has_particle = particle in _PARTICLES and phrases.words[verb + 1 : verb + 2] == [particle]
+    has_particle = particle in PARTICLES and phrases.words[verb + 1 : verb + 2] == [particle]
     return range(verb, verb + 1 + has_particle)
 
 
@@ -128,7 +138,7 @@ def _object(phrases: Phrases, predicate: int, node: int, start: int) -> range:
     head = phrases.first_word(node)
     if not found or own.isdisjoint(found) or (head is not None and head >= found.stop):
         return range(0)
-    if not phrases.is_thing(node):
+    if not phrases.graph.is_thing(node):
         takes_clause = phrases.graph.word(predicate) in _TAKE_A_CLAUSE
         is_gerund = head == start and phrases.words[start].endswith("ing")
         if (
@@ -156,7 +166,7 @@ def _is_adverb(word: str) -> bool:
 
 def _is_verb_or_time(phrases: Phrases, index: int, subject: int) -> bool:
     """Returns whether a word belongs to a frame outside a subject, or ends a phrase of time."""
-    frames = (x for x in phrases.node_words if x < subject and not phrases.is_thing(x))
+    frames = (x for x in phrases.node_words if x < subject and not phrases.graph.is_thing(x))
     is_verb = any(index in phrases.node_words[x] for x in frames)
     return is_verb or (index > 0 and _opens_a_time(phrases, index - 1))
 

@@ -87,8 +87,10 @@ def encode_draft(draft: Draft, pieces: Pieces, is_complete: bool) -> "WeightedPi
     for word in draft:
         for position in next(all_positions) if word.text else ():
             weights[position], place = min(weights[position], word.weight), position + 1
-            costs[position] *= word.weight == _FIRM
-        costs[place] *= word.weight == _FIRM
+            if word.weight != _FIRM:
+                costs[position] = 0.0
+        if word.weight != _FIRM:
+            costs[place] = 0.0
     return WeightedPieces(ids, weights, costs)
 
 

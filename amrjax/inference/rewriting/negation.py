@@ -7,7 +7,7 @@ from amrjax.inference.rewriting.draft import GAP, NOTHING, Draft, Word
 from amrjax.inference.rewriting.phrases import DETERMINERS, Phrases
 
 _PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | {"a", "an", "the"}
-_FOLLOWS_NOT = frozenset("always often usually really just accidentally".split())
+_FOLLOWS_NOT = frozenset("already always often usually really just accidentally".split())
 _SHORTENED = {"can": "ca", "will": "wo"}  # As in `can't` and `won't`.
 _CONTRACTS = frozenset(
     "is are was were do does did have has had can could will would should must".split()
@@ -30,9 +30,7 @@ def negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     if auxiliary is not None and phrases.is_question:
         return _negated_question(words, auxiliary)
     if auxiliary is not None:
-        rest = words[auxiliary + 1 :]
-        if words[0].text == "there" and [x.text for x in rest[:1]] == ["some"]:
-            rest[0] = Word("any")
+        rest = _under_negation(words, phrases, auxiliary + 1, verb)
         return [*words[: auxiliary + 1], Word("not"), *rest]
     if verb is None or (verb and words[verb - 1].text in _PRECEDES_A_NOUN):
         return [x.loosened() for x in words]
@@ -42,7 +40,15 @@ def negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     is_third_person = form.endswith("s") and not form.endswith("ss")
     do = "did" if wording.may_be_past(form) else "does" if is_third_person else "do"
     start = verb - (verb > 1 and words[verb - 1].text in _FOLLOWS_NOT)
-    return [*words[:start], Word(do), Word("not"), *words[start:verb], GAP, *words[verb + 1 :]]
+    rest = _under_negation(words, phrases, verb + 1, verb)
+    return [*words[:start], Word(do), Word("not"), *words[start:verb], GAP, *rest]
+
+
+def _under_negation(words: Draft, phrases: Phrases, start: int, verb: int | None) -> Draft:
+    """Returns the words from `start`, with `any` for an object's `some` and `either` for `too`."""
+    some = start if phrases.words[0] == "there" or verb is None else verb + 1
+    new = {(some, "some"): Word("any"), (phrases.end - 1, "too"): Word("either")}
+    return [new.get((n, x.text), x) for n, x in enumerate(words) if n >= start]
 
 
 def _is_main_verb(phrases: Phrases, index: int) -> bool:

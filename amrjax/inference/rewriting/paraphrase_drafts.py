@@ -7,7 +7,7 @@ from amrjax.inference.rewriting import adverbials
 from amrjax.inference.rewriting.clauses import noun_phrase
 from amrjax.inference.rewriting.draft import Draft, Word, exchanged
 from amrjax.inference.rewriting.passive import in_the_passive
-from amrjax.inference.rewriting.phrases import DETERMINERS, Phrases
+from amrjax.inference.rewriting.phrases import DETERMINERS, OBJECT_PRONOUNS, PARTICLES, Phrases
 from amrjax.inference.rewriting.synonyms import with_synonyms
 
 _COMMA = Word(",", joined=True)
@@ -22,26 +22,24 @@ _REPORTS = frozenset(
     "said says told announced explained reported complained warned think thinks believe".split()
 )
 _TRANSFERS = frozenset("give send lend show offer sell hand teach bring pass owe".split())
-_PARTICLES = frozenset("up down out off back away".split())
-_PRONOUNS = frozenset("me you him her it us them".split())
 
 
 def drafts_for_paraphrase(source: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields drafts of paraphrases, with the kinds that most often read well first."""
     yield from _with_introduction_last(source, phrases)
     yield from _with_first_clause_subordinated(source, phrases)
-    yield from _with_adverbial_first(source, phrases, adverbials.CIRCUMSTANCES)
+    yield from _with_adverbial_first(source, phrases, adverbials.final_circumstances(phrases))
     yield from _with_speaker_last(source, phrases)
     yield from _with_recipient_moved(source, phrases)
     yield from _with_particle_moved(source, phrases)
     yield from _with_adverb_first(source, phrases)
-    passives = [*in_the_passive(source, phrases)]
-    has_noun_first = source[0].text.lower() not in english.SUBJECT_PRONOUNS
-    yield from passives * has_noun_first
+    passives = in_the_passive(source, phrases)
+    if phrases.words[0] not in english.SUBJECT_PRONOUNS:  # A passive with `by me` reads worst.
+        yield from passives
     yield from with_synonyms(source)
     yield from _with_conjuncts_exchanged(source, phrases)
-    yield from _with_adverbial_first(source, phrases, adverbials.PLACES)
-    yield from passives * (not has_noun_first)
+    yield from _with_adverbial_first(source, phrases, adverbials.final_places(phrases))
+    yield from passives
 
 
 def _with_introduction_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
@@ -74,9 +72,9 @@ def _with_first_clause_subordinated(words: Draft, phrases: Phrases) -> Iterator[
             yield [Word(_SUBORDINATOR_FOR[conjunction.text]), *first, *second]
 
 
-def _with_adverbial_first(words: Draft, phrases: Phrases, roles: frozenset[str]) -> Iterator[Draft]:
+def _with_adverbial_first(words: Draft, phrases: Phrases, starts: Iterator[int]) -> Iterator[Draft]:
     """Yields `After dinner, Tom left` for `Tom left after dinner`."""
-    for start in adverbials.final_adverbials(phrases, roles):
+    for start in starts:
         main = words[: start - (words[start - 1].text == ",")]
         yield [*words[start : phrases.end], _COMMA, *main, *words[phrases.end :]]
 
@@ -101,9 +99,11 @@ def _with_speaker_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     # A hearer or a time may stand before `that`, as in `told us that`.
     that = next((n for n in range(verb + 1, min(verb + 4, end)) if words[n].text == "that"), 0)
     speaker, report = words[: that or verb + 1], words[(that or verb) + 1 : end]
-    is_clause = len(report) > 2 and (report[0].text in _OPENS_A_SUBJECT or report[0].text.istitle())
+    is_clause = len(report) > 1 and (report[0].text in _OPENS_A_SUBJECT or report[0].text.istitle())
     lacks_hearer = phrases.words[verb] == "told" and len(speaker) == verb + 1
-    if is_clause and not lacks_hearer and "," not in phrases.words and not phrases.is_question:
+    is_denied = not english.NEGATIONS.isdisjoint(phrases.words[: len(speaker)])
+    is_plain = "," not in phrases.words and not phrases.is_question
+    if is_clause and is_plain and not (lacks_hearer or is_denied):
         yield [*report, _COMMA, *speaker, *words[end:]]
 
 
@@ -127,7 +127,7 @@ def _with_recipient_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
             continue
         if not has_to and other[0].text in DETERMINERS:
             yield [*words[: first.start], *other, Word("to"), *one, *words[second.stop :]]
-        elif has_to and recipient in second and one[0].text not in _PRONOUNS - {"her"}:
+        elif has_to and recipient in second and one[0].text not in OBJECT_PRONOUNS - DETERMINERS:
             yield [*words[: first.start], *other, *one, *words[second.stop :]]
 
 
@@ -135,7 +135,7 @@ def _with_particle_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields `picked the milk up` for `picked up the milk`, and the reverse."""
     for node, branches in enumerate(map(dict, phrases.branches)):
         particle, verb = phrases.graph.word(node).partition("-")[2], phrases.first_word(node)
-        if particle not in _PARTICLES or verb is None or ":ARG1" not in branches:
+        if particle not in PARTICLES or verb is None or ":ARG1" not in branches:
             continue
         is_first = phrases.words[verb + 1 : verb + 2] == [particle]
         phrase = noun_phrase(phrases, verb + 1 + is_first)
@@ -153,7 +153,10 @@ def _with_particle_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
 def _with_conjuncts_exchanged(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields `pepper and salt` for `salt and pepper`. A shared determiner stays where it is."""
     for first, second in phrases.of_conjuncts():
-        if second.start != first.stop + 1:
+        conjuncts = {phrases.words[x.start] for x in (first, second) if len(x) == 1}
+        if second.start != first.stop + 1 or conjuncts & (
+            english.SUBJECT_PRONOUNS | OBJECT_PRONOUNS
+        ):
             continue
         if words[first.start].text in DETERMINERS and words[second.start].text not in DETERMINERS:
             first = first[1:]

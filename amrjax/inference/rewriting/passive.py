@@ -12,18 +12,21 @@ from amrjax.inference.rewriting.phrases import AUXILIARIES, DETERMINERS, OPENS_A
 
 _HAVE_NO_PASSIVE = frozenset(
     """have want wish hope lack resemble mean cost get fit suit weigh last become take-up mind
-    spend""".split()
+    spend marry meet""".split()
 )
 _MAY_FOLLOW_AN_OBJECT = (
     OPENS_AN_ADVERBIAL
     | english.OPENS_A_TIME
-    | frozenset(", . ! again yet twice today tonight tomorrow yesterday".split())
+    | english.DAYS
+    | frozenset(", . ! again yet twice".split())
 )
 # As a passive's subject, these would leave the negation or the subject that they depend on.
 _DEPENDENT = frozenset(
     "any anyone anybody anything much myself yourself himself herself his her its their".split()
 )
-_OPENS_A_CLAUSE = english.SUBORDINATORS | english.CUES["amr-unknown"] | {",", "and", "that", "as"}
+# As an agent after the patient, these would change their scope.
+_QUANTIFIERS = english.NEGATIONS | frozenset("all each every everyone everybody few most".split())
+_ENDS_COMPLEMENTS = english.SUBORDINATORS | english.CUES["amr-unknown"] | {",", "and", "that", "as"}
 
 
 def in_the_passive(words: Draft, phrases: Phrases) -> Iterator[Draft]:
@@ -60,21 +63,21 @@ def _has_passive(clause: Clause, phrases: Phrases) -> bool:
     )
     return (
         clause.roles == (":ARG0", ":ARG1")
-        and not (phrases.is_question or is_passive or "been" in group)
+        and not (phrases.is_question or is_passive or {"been", "'d", "'s"} & {*group})
         and not (has_early_adverb or may_modify_object or shares_subject)
         and {*words[: clause.subject.start][-1:]} <= {",", "but", "so"}
         and {*following[:1]} <= _MAY_FOLLOW_AN_OBJECT
         and phrases.graph.word(predicate) not in _HAVE_NO_PASSIVE
         and not phrases.graph.nodes[patient].endswith(("-quantity", "-entity"))
         and _DEPENDENT.isdisjoint(words[clause.object.start : clause.object.stop])
-        and english.NEGATIONS.isdisjoint(words[clause.subject.start : clause.subject.stop])
+        and _QUANTIFIERS.isdisjoint(words[clause.subject.start : clause.subject.stop])
     )
 
 
 def _end_of_complements(phrases: Phrases, start: int) -> int:
     """Returns where the agent goes: after a phrase that could otherwise seem to modify it."""
     rest = phrases.words[start : phrases.end]
-    is_simple = _OPENS_A_CLAUSE.isdisjoint(rest) and not any(x.endswith("ing") for x in rest[1:2])
+    is_simple = _ENDS_COMPLEMENTS.isdisjoint(rest) and not any(x.endswith("ing") for x in rest[1:2])
     return phrases.end if is_simple and {*rest[:1]} & {"from", "in", "on", "at", "with"} else start
 
 
@@ -92,5 +95,5 @@ def _auxiliaries(active: Draft, verb: str, subject: Draft) -> Draft:
         return [Word(be), *rest, Word("being")]
     if lemma == wording.lemma("have"):
         return [Word("had" if is_past else agreeing("have", subject)), *rest, Word("been")]
-    active = [Word({"'ll": "will", "'d": "would"}.get(first.text, first.text)), *rest]
+    active = [Word(agreeing(first.text, subject)), *rest]
     return [*active, Word("been" if active[-1].text in ("have", "'ve") else "be")]

@@ -9,6 +9,8 @@ from amrjax.graphs.graph import Graph
 
 DETERMINERS = frozenset("a an the some this that these those my your his her its our their".split())
 OPENS_AN_ADVERBIAL = english.PREPOSITIONS | english.SUBORDINATORS | {"order", "so"}
+PARTICLES = frozenset("up down out off back away".split())
+OBJECT_PRONOUNS = frozenset("me you him her it us them".split())
 _ALSO_MAIN_VERBS = frozenset("do does did have has had".split())
 AUXILIARIES = (
     _ALSO_MAIN_VERBS | english.MODALS | frozenset("am is are was were 'm 's 're 've ought".split())
@@ -54,7 +56,7 @@ class Phrases:
 
     def starts_command(self, index: int) -> bool:
         """Returns whether a clause that starts at this token has no subject, as `Drive slowly`."""
-        frames = (x for x in self.node_words if not self.is_thing(x))
+        frames = (x for x in self.node_words if not self.graph.is_thing(x))
         is_bare_verb = any(
             self.first_word(x) == index
             and self.graph.word(x).partition("-")[0] == self.words[index]
@@ -95,12 +97,12 @@ class Phrases:
         """Yields the last two phrases of each coordination of things."""
         for node, label in enumerate(self.graph.nodes):
             operands = [x for role, x in self.branches[node] if role.startswith(":op")][-2:]
-            if label in ("and", "or") and len(operands) == 2 and all(map(self.is_thing, operands)):
+            if (
+                label in ("and", "or")
+                and len(operands) == 2
+                and all(map(self.graph.is_thing, operands))
+            ):
                 yield from filter(None, [self.of_arguments(node, *operands)])
-
-    def is_thing(self, node: int) -> bool:
-        """Returns whether a node's concept has no sense number."""
-        return self.graph.word(node) == self.graph.nodes[node]
 
     def of_node(self, node: int) -> range:
         """Returns the span of a node's words, with the determiner and unaligned words beside it."""

@@ -54,7 +54,11 @@ class Source:
         The graph alone shows neither the arguments that are left unsaid, nor a `there is`.
         """
         graph = penman.decode(self.penman)
-        if edit is edits.negate and self.phrases.words[0] == "there" and self.phrases.is_thing(0):
+        if (
+            edit is edits.negate
+            and self.phrases.words[0] == "there"
+            and self.phrases.graph.is_thing(0)
+        ):
             is_one_clause = self.parse.nodes[0] not in ("and", "or", "multi-sentence")
             return edits.negate(graph, graph.top if is_one_clause else None)
         return self._swapped(graph) if edit is edits.swap else edit(graph)

@@ -18,29 +18,30 @@ _INTERCHANGEABLE = """
     larger = bigger; largest = biggest; huge = enormous; sofa = couch; fridge = refrigerator;
     bicycle = bike; bicycles = bikes; photographs = photos; bought = purchased"""
 _ONE_WAY = """
-    ought to = should; has to = needs to; probably = most likely; almost = nearly;
+    ought to = should; has to = needs to; probably = most likely;
     several = a number of; slightly = a little; because of = due to; anymore = any longer;
     usually = normally; right away = immediately;
-    right now = at the moment; next to = beside; across from = opposite; movie = film;
+    right now = at the moment; across from = opposite; movie = film;
     movies = films; begin = start; begins = starts; began = started;
-    entire = whole; tiny = very small; expensive = costly; wonderful = lovely; gift = present;
-    gifts = presents; taxi = cab; allowed to = permitted to; buys = purchases;
+    entire = whole; expensive = costly; wonderful = lovely;
+    taxi = cab; allowed to = permitted to; buys = purchases;
     cheaper = less expensive; cheap = inexpensive; decided to = chose to; tried to = attempted to;
     trying to = attempting to; let me know = tell me; repaired = fixed; repair the = fix the;
     finished the = completed the; apologised = said sorry; apologized = said sorry; mum = mother;
-    at the moment = right now; is going up = is rising; are going up = are rising;
-    delayed by = held up by; lovely = delightful; delicious = tasty; terrible = awful;
-    awful = terrible; exhausted = worn out; scared of = afraid of; afraid of = scared of"""
+    is going up = is rising; are going up = are rising;
+    delayed by = held up by; delicious = tasty; terrible = awful;
+    scared of = afraid of; afraid of = scared of"""
 _NUMBER = rf"(\d|[$£€]|({'|'.join(english.NUMBERS)})\b)"
-_PLURAL_SUBJECT = "(i|we|you|they) "
+_PLURAL_SUBJECT = "(^|(, |and |but |so |because ))(i|we|you|they) "
+_COPULA = "(is|are|was|were|am|'m|'re|be|been) "
 _IN_A_STATEMENT = r"(?! (not|n't|as well|i|you|he|she|it|we|they)\b)(?!.*\?)"
 # Each key is (what stands before, the words, what follows), as patterns for lower-case tokens.
 _IN_CONTEXT = {
-    (r"\w+ ", "should", _IN_A_STATEMENT): "ought to",
+    (r"^(?!if |unless )(\S+ )+?", "should", _IN_A_STATEMENT): "ought to",
     (r"\w+ ", "might", _IN_A_STATEMENT): "may",
     (_PLURAL_SUBJECT, "need to", ""): "have to",
     (_PLURAL_SUBJECT, "have to", ""): "need to",
-    (_PLURAL_SUBJECT, "must", r"(?! (not|n't|have|be)\b)"): "have to",
+    ("^(i|we) ", "must", r"(?! (not|n't|have|be|say|admit)\b)"): "have to",
     (r"\w+ ", "needs to", ""): "has to",
     ("^(i|we|they) ", "want", ""): "would like",
     ("^", "could you", ""): "would you be able to",
@@ -48,6 +49,12 @@ _IN_CONTEXT = {
     ("^", "thank you", ""): "thanks",
     ("^", "thanks", " for"): "thank you",
     ("there (are|were) ", "no", r"(?! (more|longer)\b)"): "not any",
+    ("", "almost", r"(?! (never|no|nothing|nobody|none)\b)"): "nearly",
+    ("", "next to", " (the|a|an|my|your|his|her|our|their|me|us|him|them)"): "beside",
+    ("", "at the moment", " [.,?!]"): "right now",
+    (_COPULA, "awful", ""): "terrible",
+    (_COPULA, "exhausted", " [.,]"): "worn out",
+    (_COPULA, "tiny", ""): "very small",
     ("", "nearly", f" ({_NUMBER}|all|every|always)"): "almost",
     ("(for|in|at|of) ", "about", f" {_NUMBER}"): "roughly",
     ("", "more than", rf" {_NUMBER}(?<!one)(?<!once)(?<!twice)"): "over",
@@ -67,10 +74,10 @@ _IN_CONTEXT = {
     ("(a|the|very|too) ", "large", ""): "big",
     ("(the|my|our|your|their) ", "kids", "(?! ')"): "children",
     ("the ", "children", "(?! ')"): "kids",
-    ("(the|a|that|this) ", "film", ""): "movie",
+    ("(the|a|that|this) ", "film", "(?! of )"): "movie",
     ("(the|my|his|her|our) ", "whole", r" \w"): "entire",
-    ("(is|are|was|were|be) ", "difficult", ""): "hard",
-    ("(is|are|was|were|be) ", "harder", " than"): "more difficult",
+    (_COPULA, "difficult", ""): "hard",
+    (_COPULA, "harder", " than"): "more difficult",
     ("(is|are|was|were|be|feel|feeling|felt) ", "ill", ""): "sick",
     ("(the|a|this|that|other|local) ", "store", ""): "shop",
     ("(the|this|that|other|local) ", "shop", ""): "store",
