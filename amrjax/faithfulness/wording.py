@@ -32,10 +32,11 @@ def is_reworded(source: Sequence[str], rewritten: Sequence[str]) -> bool:
 
 
 def is_miswritten(source: Sequence[str], rewritten: Sequence[str]) -> bool:
-    """Returns whether a sentence has lost its opening capital, or gained a mark such as `..`."""
+    """Returns whether a sentence has lost its opening capital, or gained a `..` or a `?`."""
     before, after = "".join(source), "".join(rewritten)
     doubled = len(_DOUBLED_MARK.findall(after)) > len(_DOUBLED_MARK.findall(before))
-    return doubled or (before[:1].isupper() and after[:1].islower())
+    is_split = sum(map(rewritten.count, "?!")) > sum(map(source.count, "?!"))
+    return doubled or is_split or (before[:1].isupper() and after[:1].islower())
 
 
 def tense(tokens: Sequence[str]) -> str:

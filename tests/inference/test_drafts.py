@@ -71,6 +71,8 @@ def shown(draft):
         ("swap", "The cat sees two dogs", SEES, "two dogs see? the cat"),
         ("swap", "Cats have seen a dog", SEES, "a dog has? seen cats"),
         ("negate", "Cats saw some dogs too.", SEES, "cats did not _ any dogs either ."),
+        ("negate", "Cats will probably see dogs", SEES, "cats will probably not see dogs"),
+        ("negate", "Put it down", "(p / put-01 :ARG1 (i / it))", "do not _ it down"),
         ("negate", "Cats always see dogs", SEES, "cats do not always _ dogs"),
         (
             "negate",
@@ -100,6 +102,14 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
 
 
 @pytest.mark.parametrize(
+    ("sentence", "cause"), [("Cats rarely see dogs", "'rarely'"), ("Dogs ran, you see.", "a tag")]
+)
+def test_a_not_that_would_not_negate_the_sentence_is_refused(sentence, cause):
+    with pytest.raises(amrjax.edits.NotApplicable, match=cause):
+        draft_for_edit(*source_and_phrases(sentence, SEES), read_graph(DOES_NOT_SEE))
+
+
+@pytest.mark.parametrize(
     ("sentence", "graph", "expected"),
     [
         ("The cat saw two dogs.", SEES, ["two dogs were _ by the cat ."]),
@@ -107,7 +117,7 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         ("Cats do not see the dog", DOES_NOT_SEE, ["the dog is not _ by cats"]),
         ("Cats have never seen the dog", DOES_NOT_SEE, ["the dog has never been _ by cats"]),
         ("Cats will see dogs", SEES, ["dogs will be _ by cats"]),
-        ("He must have seen dogs", HE_SEES, ["dogs must have been _ by him"]),
+        ("He could have seen dogs", HE_SEES, []),
         ("Do cats see dogs?", SEES, []),
         ("Neither of the cats saw dogs", SEES, []),
         ("Cats see dogs and run", SEES, []),
@@ -139,6 +149,12 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
         ("Every cat sees two dogs", SEES, []),
         ("He and I left", "(l / leave-11 :ARG0 (a / and :op1 (h / he) :op2 (i / i)))", []),
         ("I enjoyed last night", "(e / enjoy-01 :ARG0 (i / i) :time (n / night))", []),
+        ("It rained, sadly.", RAINS, ["sadly ,? it rained ."]),
+        (
+            "Cats have not seen dogs in years",
+            f"{DOES_NOT_SEE[:-1]} :time (y / year))",
+            ["dogs have not been _ in years by cats"],
+        ),
         ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
         ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
         (

@@ -50,6 +50,8 @@ def final_circumstances(phrases: Phrases) -> Iterator[int]:
 
 def final_places(phrases: Phrases) -> Iterator[int]:
     """Yields where each place starts that ends the sentence."""
+    if any(map(phrases.is_infinitive, range(phrases.end))):  # The place could be either verb's.
+        return iter(())
     starts = _final_in_graph(phrases, frozenset([":location"]))
     return _movable(phrases, [n for n in starts if phrases.words[n] in ("in", "on", "at")])
 
@@ -58,7 +60,7 @@ def introduction(phrases: Phrases) -> int | None:
     """Returns where the main clause starts, if an adverbial stands before it."""
     words = phrases.words
     commas = [n for n in range(phrases.end - 1) if words[n] == ","]
-    if words[0] not in _OPENS_A_PHRASE | {"once", "even", "to"} - {"this", "each"}:
+    if words[0] not in _OPENS_A_PHRASE | {"once", "even", "to"} or words[:2] == ["as", "much"]:
         return None
     if commas:
         return commas[0] + 1 if len(commas) == 1 else None
@@ -78,10 +80,9 @@ def is_one_clause(phrases: Phrases, span: range) -> bool:
     opens_a_clause = any(words[n] in _OPENS_A_CLAUSE or phrases.is_auxiliary(n) for n in plain)
     has_gerund = any(words[n].endswith("ing") and words[n - 1] in ("for", "of") for n in rest)
     reports = any(wording.lemma(words[n]) in _REPORTING for n in span)
-    has_two_verbs = phrases.graph.nodes[0] in _COORDINATIONS and any(
-        words[n] in ("and", "or", "but") for n in span
-    )
-    return not (opens_a_clause or has_gerund or reports or has_two_verbs)
+    has_infinitive = any(map(phrases.is_infinitive, rest[1:]))  # `wants to go` is one verb.
+    is_coordinated = phrases.graph.nodes[0] in _COORDINATIONS and {"and", "or", "but"} & {*words}
+    return not (opens_a_clause or has_gerund or has_infinitive or reports or is_coordinated)
 
 
 def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
@@ -93,8 +94,11 @@ def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
         stop = start - (words[start - 1] == ",")
         is_complement = words[stop - 1] in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
         # In `moved to Friday at noon`, the time is part of the goal.
-        is_complement |= words[stop - 2] == "to" and words[stop - 1] in english.TIMES | english.DAYS
-        if not is_complement and is_one_clause(phrases, range(stop)):
+        is_time = words[stop - 1] in english.TIMES | english.DAYS or words[stop - 1][0].isdigit()
+        is_complement |= words[stop - 2] == "to" and is_time
+        is_period = words[start] == "in" and words[phrases.end - 1][:-1] in english.TIMES
+        needs_negation = is_period and not english.NEGATIONS.isdisjoint(words)  # `not in years`
+        if not (is_complement or needs_negation) and is_one_clause(phrases, range(stop)):
             yield start
 
 
@@ -155,7 +159,8 @@ def _purposes(phrases: Phrases) -> Iterator[int]:
     for role, node in phrases.branches[0]:
         verb = phrases.first_word(node)
         is_last = role == ":purpose" and phrases.of_node(node).stop >= phrases.end
-        if is_last and verb and phrases.words[verb - 1] == "to":
+        is_short = verb and _OPENS_A_CLAUSE.isdisjoint(phrases.words[verb:])
+        if is_last and is_short and verb and phrases.words[verb - 1] == "to":
             yield verb - 1 - 2 * (phrases.words[verb - 2] == "order")
 
 

@@ -3,11 +3,16 @@
 from amrjax.alignment import english
 from amrjax.alignment.matching import fold
 from amrjax.faithfulness import wording
+from amrjax.graphs.edits import NotApplicable
 from amrjax.inference.rewriting.draft import GAP, NOTHING, Draft, Word
 from amrjax.inference.rewriting.phrases import DETERMINERS, Phrases
 
 _PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | {"a", "an", "the"}
-_FOLLOWS_NOT = frozenset("already always often usually really just accidentally".split())
+_FOLLOWS_NOT = frozenset(
+    "already always often usually really just accidentally finally suddenly".split()
+)
+_PRECEDES_NOT = frozenset("probably definitely certainly still also".split())
+_ALMOST_NEGATIONS = frozenset("rarely seldom hardly barely scarcely none neither few".split())
 _SHORTENED = {"can": "ca", "will": "wo"}  # As in `can't` and `won't`.
 _CONTRACTS = frozenset(
     "is are was were do does did have has had can could will would should must".split()
@@ -21,8 +26,16 @@ _AFFIRMED = {short: Word(full) for full, short in _SHORTENED.items()} | {
 
 
 def negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
-    """Puts `not` after the predicate's auxiliary, or else a form of `do not` before its verb."""
+    """Puts `not` after the predicate's auxiliary, or else a form of `do not` before its verb.
+
+    It raises `NotApplicable` if a `not` there would not negate the sentence.
+    """
     verb, auxiliary = phrases.first_word(predicate), phrases.auxiliary(predicate)
+    before = phrases.words[: verb or 0]
+    for word in _ALMOST_NEGATIONS.intersection(before) - ({"few"} if "a" in before else set()):
+        raise NotApplicable(f"a 'not' would double the negation of {word!r}")
+    if verb == phrases.end - 1 and before[-2:-1] == [","]:
+        raise NotApplicable("the parser took a tag such as 'you know' for the main clause")
     if [x.text for x in words[:2]] == ["let", "'s"]:
         auxiliary = 1
     elif auxiliary is not None and _is_main_verb(phrases, auxiliary):
@@ -30,15 +43,22 @@ def negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     if auxiliary is not None and phrases.is_question:
         return _negated_question(words, auxiliary)
     if auxiliary is not None:
-        rest = _under_negation(words, phrases, auxiliary + 1, verb)
-        return [*words[: auxiliary + 1], Word("not"), *rest]
+        start = auxiliary + 1 + bool(_PRECEDES_NOT.intersection(phrases.words[auxiliary + 1 :][:1]))
+        return [*words[:start], Word("not"), *_under_negation(words, phrases, start, verb)]
     if verb is None or (verb and words[verb - 1].text in _PRECEDES_A_NOUN):
         return [x.loosened() for x in words]
     if verb and words[verb - 1].text == "to":
         return [*words[: verb - 1], Word("not"), *words[verb - 1 :]]
     form = fold(words[verb].text)
     is_third_person = form.endswith("s") and not form.endswith("ss")
-    do = "did" if wording.may_be_past(form) else "does" if is_third_person else "do"
+    is_command = form in english.UNCHANGING_PASTS and {*before[-1:]} <= {",", "please"}
+    do = (
+        "did"
+        if wording.may_be_past(form) and not is_command
+        else "does"
+        if is_third_person
+        else "do"
+    )
     start = verb - (verb > 1 and words[verb - 1].text in _FOLLOWS_NOT)
     rest = _under_negation(words, phrases, verb + 1, verb)
     return [*words[:start], Word(do), Word("not"), *words[start:verb], GAP, *rest]
@@ -75,7 +95,7 @@ def affirmed(words: Draft, source: Draft, phrases: Phrases, predicate: int) -> D
     auxiliary, verb = phrases.auxiliary(predicate), phrases.first_word(predicate)
     pairs = zip(source, words, strict=True)
     words = [_AFFIRMED.get(old.text, new) if new == NOTHING else new for old, new in pairs]
-    if verb is not None and phrases.words[verb : verb + 2] == ["need", "not"]:
+    if verb is not None and phrases.words[verb : verb + 2] in (["need", "not"], ["need", "n't"]):
         words[verb : verb + 2] = GAP, Word("to")
     if verb is not None and words[verb] == NOTHING:  # It held the negation, as `unhappy` does.
         words[verb] = GAP

@@ -13,13 +13,13 @@ from amrjax.inference.rewriting.synonyms import with_synonyms
 _COMMA = Word(",", joined=True)
 _SENTENCE_ADVERBS = frozenset(
     """actually apparently fortunately hopefully luckily obviously sadly unfortunately
-    please""".split()
+    honestly frankly please""".split()
 )
 _MOVABLE_ADVERBS = frozenset("usually sometimes recently suddenly eventually finally".split())
 _OPENS_A_SUBJECT = english.SUBJECT_PRONOUNS | frozenset("there the my your his our their".split())
 _SUBORDINATOR_FOR = {"so": "because", "but": "although"}
 _REPORTS = frozenset(
-    "said says told announced explained reported complained warned think thinks believe".split()
+    "said say says told announced explained reported complained warned think thinks believe".split()
 )
 _TRANSFERS = frozenset("give send lend show offer sell hand teach bring pass owe".split())
 
@@ -47,6 +47,9 @@ def _with_introduction_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     first, end = words[0].text, phrases.end
     if first in _SENTENCE_ADVERBS and end > 2:
         yield [*words[1 + (words[1].text == ",") : end], _COMMA, words[0], *words[end:]]
+    elif end > 3 and words[end - 2].text == "," and words[end - 1].text in _SENTENCE_ADVERBS:
+        if "," not in phrases.words[: end - 2]:
+            yield [words[end - 1], _COMMA.loosened(), *words[: end - 2], *words[end:]]
     elif start := adverbials.introduction(phrases):
         opening = [x for x in words[:start] if x.text != ","]
         # In `When Tom came, he left`, the pronoun must not come before its noun.
@@ -68,7 +71,8 @@ def _with_first_clause_subordinated(words: Draft, phrases: Phrases) -> Iterator[
         has_subject = second[0].text in _OPENS_A_SUBJECT or second[0].text[0].isupper()
         commands = [phrases.starts_command(n) for n in (0, commas[0] + 2)]
         has_subject |= commands[1] and conjunction.text == "so"
-        if conjunction.text in _SUBORDINATOR_FOR and has_subject and not commands[0]:
+        has_subject &= not (commands[0] or phrases.words[0].endswith("ing"))
+        if conjunction.text in _SUBORDINATOR_FOR and has_subject:
             yield [Word(_SUBORDINATOR_FOR[conjunction.text]), *first, *second]
 
 
@@ -127,7 +131,11 @@ def _with_recipient_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
             continue
         if not has_to and other[0].text in DETERMINERS:
             yield [*words[: first.start], *other, Word("to"), *one, *words[second.stop :]]
-        elif has_to and recipient in second and one[0].text not in OBJECT_PRONOUNS - DETERMINERS:
+        elif (
+            has_to
+            and recipient in second
+            and not (len(one) == 1 and one[0].text in OBJECT_PRONOUNS | DETERMINERS)
+        ):
             yield [*words[: first.start], *other, *one, *words[second.stop :]]
 
 
@@ -140,7 +148,8 @@ def _with_particle_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
         is_first = phrases.words[verb + 1 : verb + 2] == [particle]
         phrase = noun_phrase(phrases, verb + 1 + is_first)
         thing, rest = words[phrase.start : phrase.stop], words[phrase.stop :]
-        if not 1 < len(thing) <= 3 or thing[0].text not in DETERMINERS:
+        is_subject = bool(rest) and phrases.is_auxiliary(phrase.stop)
+        if is_subject or not 1 < len(thing) <= 3 or thing[0].text not in DETERMINERS:
             continue
         if is_first and {x.text for x in rest[:1]}.isdisjoint(
             ["and", "that", "of", "who", "which"]

@@ -12,7 +12,7 @@ from amrjax.inference.rewriting.phrases import AUXILIARIES, DETERMINERS, OPENS_A
 
 _HAVE_NO_PASSIVE = frozenset(
     """have want wish hope lack resemble mean cost get fit suit weigh last become take-up mind
-    spend marry meet""".split()
+    spend marry meet need vote""".split()
 )
 _MAY_FOLLOW_AN_OBJECT = (
     OPENS_AN_ADVERBIAL
@@ -35,7 +35,7 @@ def in_the_passive(words: Draft, phrases: Phrases) -> Iterator[Draft]:
         _, _, agent, verb, patient = clause
         subject, form = as_subject(words[patient.start : patient.stop]), words[verb.start].text
         auxiliaries = _auxiliaries(words[agent.stop : verb.start], form, subject)
-        participle = words[verb.start] if form.endswith("ed") else GAP
+        participle = words[verb.start] if form.endswith("ed") and wording.may_be_past(form) else GAP
         stop = _end_of_complements(phrases, patient.stop)
         yield [
             *words[: agent.start],
@@ -48,29 +48,55 @@ def in_the_passive(words: Draft, phrases: Phrases) -> Iterator[Draft]:
 
 def _has_passive(clause: Clause, phrases: Phrases) -> bool:
     """Returns whether a clause is a statement's main one, and has an agent and a patient."""
-    words, (predicate, _, patient) = phrases.words, clause.nodes
-    group = words[clause.subject.stop : clause.verb.start]
-    is_passive = not words[clause.verb.start].endswith("ing") and any(
-        x in english.IRREGULAR["be"] | {"be"} for x in group
-    )
-    # An adverb may follow the auxiliaries, but not stand before them as in `still has not`.
-    has_early_adverb = group and group[0] not in AUXILIARIES and AUXILIARIES & {*group}
-    following = words[clause.object.stop :][:2]
-    may_modify_object = following[:1] == ["to"] and following[-1] in DETERMINERS
-    shares_subject = any(
-        x in ("and", "but", "or") and after not in DETERMINERS | english.SUBJECT_PRONOUNS
-        for x, after in itertools.pairwise(words[clause.object.stop :])
-    )
     return (
         clause.roles == (":ARG0", ":ARG1")
-        and not (phrases.is_question or is_passive or {"been", "'d", "'s"} & {*group})
-        and not (has_early_adverb or may_modify_object or shares_subject)
-        and {*words[: clause.subject.start][-1:]} <= {",", "but", "so"}
-        and {*following[:1]} <= _MAY_FOLLOW_AN_OBJECT
-        and phrases.graph.word(predicate) not in _HAVE_NO_PASSIVE
-        and not phrases.graph.nodes[patient].endswith(("-quantity", "-entity"))
-        and _DEPENDENT.isdisjoint(words[clause.object.start : clause.object.stop])
-        and _QUANTIFIERS.isdisjoint(words[clause.subject.start : clause.subject.stop])
+        and not phrases.is_question
+        and _has_plain_verb(clause, phrases)
+        and _has_movable_arguments(clause, phrases)
+        and _stands_alone(clause, phrases)
+    )
+
+
+def _has_plain_verb(clause: Clause, phrases: Phrases) -> bool:
+    """Returns whether a verb is active, and has auxiliaries that a passive can take over."""
+    group = phrases.words[clause.subject.stop : clause.verb.start]
+    has_be = any(x in english.IRREGULAR["be"] | {"be"} for x in group)
+    is_passive = has_be and not phrases.words[clause.verb.start].endswith("ing")
+    # `still has not` has no passive in that order, and `could have` is often a reproach.
+    is_unusual = {"have", "'ve"} & {*group[1:]} or (
+        AUXILIARIES & {*group} and group[0] not in AUXILIARIES
+    )
+    return (
+        not (is_passive or is_unusual or {"been", "'d", "'s"} & {*group})
+        and phrases.graph.word(clause.nodes[0]) not in _HAVE_NO_PASSIVE
+    )
+
+
+def _has_movable_arguments(clause: Clause, phrases: Phrases) -> bool:
+    """Returns whether the subject and the object are plain things, which can change places."""
+    agent, patient = (phrases.words[x.start : x.stop] for x in (clause.subject, clause.object))
+    is_amount = phrases.graph.nodes[clause.nodes[2]].endswith(("-quantity", "-entity"))
+    is_gerund = len(patient) == 1 and patient[0].endswith("ing")
+    return (
+        not (is_amount or is_gerund or agent in (["it"], ["that"], ["this"]))
+        and english.SUBJECT_PRONOUNS.isdisjoint(patient[1:])
+        and _DEPENDENT.isdisjoint(patient)
+        and _QUANTIFIERS.isdisjoint(agent)
+    )
+
+
+def _stands_alone(clause: Clause, phrases: Phrases) -> bool:
+    """Returns whether nothing around a clause depends on its subject or its object."""
+    before, after = phrases.words[: clause.subject.start], phrases.words[clause.object.stop :]
+    may_modify_object = after[:1] == ["to"] and not phrases.is_infinitive(clause.object.stop)
+    shares_subject = any(
+        first in ("and", "but", "or") and second not in DETERMINERS | english.SUBJECT_PRONOUNS
+        for first, second in itertools.pairwise(after)
+    )
+    return (
+        {*before[-1:]} <= {",", "but", "so"}
+        and {*after[:1]} <= _MAY_FOLLOW_AN_OBJECT
+        and not (may_modify_object or shares_subject)
     )
 
 
@@ -96,4 +122,4 @@ def _auxiliaries(active: Draft, verb: str, subject: Draft) -> Draft:
     if lemma == wording.lemma("have"):
         return [Word("had" if is_past else agreeing("have", subject)), *rest, Word("been")]
     active = [Word(agreeing(first.text, subject)), *rest]
-    return [*active, Word("been" if active[-1].text in ("have", "'ve") else "be")]
+    return [*active, Word("be")]

@@ -64,6 +64,11 @@ class Phrases:
         )
         return is_bare_verb or self.words[index] in ("please", "do", "let")
 
+    def is_infinitive(self, index: int) -> bool:
+        """Returns whether a token is the `to` of an infinitive."""
+        has_verb = index + 1 < len(self.words) and self.starts_command(index + 1)
+        return self.words[index] == "to" and has_verb
+
     def starts_before(self, places: Sequence[range], predicate: int) -> bool:
         """Returns whether the earliest of some phrases stands where a predicate's subject does."""
         return min(x.start for x in places) < (self.first_word(predicate) or 1)

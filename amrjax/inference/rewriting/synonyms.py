@@ -18,19 +18,21 @@ _INTERCHANGEABLE = """
     larger = bigger; largest = biggest; huge = enormous; sofa = couch; fridge = refrigerator;
     bicycle = bike; bicycles = bikes; photographs = photos; bought = purchased"""
 _ONE_WAY = """
-    ought to = should; has to = needs to; probably = most likely;
-    several = a number of; slightly = a little; because of = due to; anymore = any longer;
-    usually = normally; right away = immediately;
-    right now = at the moment; across from = opposite; movie = film;
-    movies = films; begin = start; begins = starts; began = started;
-    entire = whole; expensive = costly; wonderful = lovely;
-    taxi = cab; allowed to = permitted to; buys = purchases;
-    cheaper = less expensive; cheap = inexpensive; decided to = chose to; tried to = attempted to;
-    trying to = attempting to; let me know = tell me; repaired = fixed; repair the = fix the;
-    finished the = completed the; apologised = said sorry; apologized = said sorry; mum = mother;
-    is going up = is rising; are going up = are rising;
-    delayed by = held up by; delicious = tasty; terrible = awful;
-    scared of = afraid of; afraid of = scared of"""
+    ought to = should; has to = needs to; probably = most likely; several = a number of;
+    slightly = a little; because of = due to; anymore = any longer; usually = normally;
+    right away = immediately; right now = at the moment; across from = opposite; movie = film;
+    movies = films; begin = start; begins = starts; began = started; entire = whole;
+    expensive = costly; wonderful = lovely; taxi = cab; allowed to = permitted to;
+    buys = purchases; cheaper = less expensive; cheap = inexpensive; decided to = chose to;
+    tried to = attempted to; trying to = attempting to; let me know = tell me; repaired = fixed;
+    repair the = fix the; finished the = completed the; apologised = said sorry;
+    apologized = said sorry; mum = mother; is going up = is rising; are going up = are rising;
+    delayed by = held up by; delicious = tasty; terrible = awful; scared of = afraid of;
+    afraid of = scared of; make sure = be sure; not sure = not certain; so sorry = very sorry;
+    barely = hardly; despite = in spite of; in spite of = despite; declined to = refused to;
+    definitely = certainly; mostly = mainly; mainly = mostly; rarely = seldom;
+    these days = nowadays; for ages = for a long time; quite a few = a good number of;
+    supposed to = meant to; the rest of = the remainder of; mom = mother"""
 _NUMBER = rf"(\d|[$£€]|({'|'.join(english.NUMBERS)})\b)"
 _PLURAL_SUBJECT = "(^|(, |and |but |so |because ))(i|we|you|they) "
 _COPULA = "(is|are|was|were|am|'m|'re|be|been) "
@@ -47,7 +49,15 @@ _IN_CONTEXT = {
     ("^", "could you", ""): "would you be able to",
     ("^", "what time", " (does|do|did|will|should)"): "at what time",
     ("^", "thank you", ""): "thanks",
-    ("^", "thanks", " for"): "thank you",
+    ("^", "can i", " (borrow|have|ask|use|come|take|see)"): "may I",
+    ("^", "can you", r"(?! (believe|imagine|see|hear|tell)\b)"): "are you able to",
+    ("^", "sorry for", " (the|my)"): "apologies for",
+    ("(do|does|did) (n't |not |i |we |you )", "have to", ""): "need to",
+    ("(do|does|did) (n't |not |i |we |you )", "need to", ""): "have to",
+    (_COPULA, "pretty", r" (?!(much|and|in|as|with)\b)\w"): "fairly",
+    ("(got|feel|feeling|am|is|are|was|were|'m|'re|'s) ", "a little", r" \w+ [.,!]"): "a bit",
+    ("", "around", f" {_NUMBER}"): "about",
+    ("^", "thanks", " (for|so much|very much)"): "thank you",
     ("there (are|were) ", "no", r"(?! (more|longer)\b)"): "not any",
     ("", "almost", r"(?! (never|no|nothing|nobody|none)\b)"): "nearly",
     ("", "next to", " (the|a|an|my|your|his|her|our|their|me|us|him|them)"): "beside",
