@@ -59,7 +59,7 @@ IRREGULAR_PASTS = frozenset(
 PASTS_THAT_ARE_NO_PARTICIPLES = frozenset(
     """ate became began bit blew broke came chose drank drew drove fell flew forgave forgot froze
     gave grew hid knew ran rang rode sang sank saw shook spoke stole swam threw took tore went woke
-    wore wrote""".split()
+    wore wrote arose awoke forbade rose shrank sprang swore withdrew""".split()
 )
 UNCHANGING_PASTS = frozenset("beat burst cut hit hurt put quit read set shut split spread".split())
 

@@ -3,6 +3,7 @@
 AMR has no tense and no number, so a generator may change both without leaving the graph.
 """
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -37,6 +38,24 @@ def is_miswritten(source: Sequence[str], rewritten: Sequence[str]) -> bool:
     doubled = len(_DOUBLED_MARK.findall(after)) > len(_DOUBLED_MARK.findall(before))
     is_split = sum(map(rewritten.count, "?!")) > sum(map(source.count, "?!"))
     return doubled or is_split or (before[:1].isupper() and after[:1].islower())
+
+
+def joins_relative_clause(source: Sequence[str], rewritten: Sequence[str]) -> bool:
+    """Returns whether a `which` or a `who` has lost its comma, and so come to restrict its noun."""
+    before, after = (
+        sum(pair in ((",", "which"), (",", "who")) for pair in itertools.pairwise(x))
+        for x in (source, rewritten)
+    )
+    return after < before and any(x in ("which", "who") for x in rewritten)
+
+
+def has_past_after_do_not(tokens: Sequence[str]) -> bool:
+    """Returns whether a sentence has an error such as `did not shrank`."""
+    words = [*map(fold, tokens)]
+    return any(
+        lemma(do) == "do" and lemma(negation) == "not" and _is_past_form(verb)
+        for do, negation, verb in zip(words, words[1:], words[2:], strict=False)
+    )
 
 
 def tense(tokens: Sequence[str]) -> str:

@@ -41,8 +41,8 @@ def shown(draft):
 @pytest.mark.parametrize(
     ("edit", "sentence", "graph", "expected"),
     [
-        ("negate", "The cats saw a dog.", SEES, "the cats did not _ a dog ."),
-        ("negate", "The cat sees dogs", SEES, "the cat does not _ dogs"),
+        ("negate", "The cats saw a dog.", SEES, "the cats did not see a dog ."),
+        ("negate", "The cat sees dogs", SEES, "the cat does not see dogs"),
         ("negate", "Cats have been seeing dogs", SEES, "cats have not been seeing dogs"),
         ("negate", "Did the cat see it?", SEES, "did n't the cat see it ?"),
         ("negate", "Will cats see it?", SEES, "wo n't cats see it ?"),
@@ -62,7 +62,7 @@ def shown(draft):
         ),
         ("negate", "Let's see dogs", SEES, "let 's not see dogs"),
         ("negate", "Nobody saw it", "(s / see-01 :ARG0 (n / nobody))", "somebody saw it"),
-        ("negate", "The cat's friend saw it", SEES, "the cat 's friend did not _ it"),
+        ("negate", "The cat's friend saw it", SEES, "the cat 's friend did not see it"),
         ("negate", "The cat didn't see dogs", DOES_NOT_SEE, "the cat _ dogs"),
         ("negate", "The cat won't see dogs", DOES_NOT_SEE, "the cat will see dogs"),
         ("swap", "The cats saw a dog.", SEES, "a dog saw the cats ."),
@@ -70,10 +70,10 @@ def shown(draft):
         ("swap", "He picked up the dog", PICKS_UP, "the dog picked him up"),
         ("swap", "The cat sees two dogs", SEES, "two dogs see? the cat"),
         ("swap", "Cats have seen a dog", SEES, "a dog has? seen cats"),
-        ("negate", "Cats saw some dogs too.", SEES, "cats did not _ any dogs either ."),
+        ("negate", "Cats saw some dogs too.", SEES, "cats did not see any dogs either ."),
         ("negate", "Cats will probably see dogs", SEES, "cats will probably not see dogs"),
-        ("negate", "Put it down", "(p / put-01 :ARG1 (i / it))", "do not _ it down"),
-        ("negate", "Cats always see dogs", SEES, "cats do not always _ dogs"),
+        ("negate", "Put it down", "(p / put-01 :ARG1 (i / it))", "do not put it down"),
+        ("negate", "Cats always see dogs", SEES, "cats do not always see dogs"),
         (
             "negate",
             "Cats have not seen dogs in years",
@@ -92,6 +92,15 @@ def shown(draft):
             "(n / need-01 :polarity - :ARG0 (h / he) :ARG1 (r / run-02))",
             "he _ to run",
         ),
+        ("negate", "We ran out of it", "(o / out-06 :ARG1 (w / we))", "we did not run out of it"),
+        ("negate", "It shrank", "(s / shrank-01 :ARG1 (i / it))", "it did not shrink"),
+        ("negate", "If so, let's see dogs", SEES, "if so , let 's not see dogs"),
+        ("negate", "He'd better see dogs", HE_SEES, "he 'd better not see dogs"),
+        ("negate", "Cats keep seeing dogs", SEES, "cats? keep? seeing? dogs?"),
+        ("negate", "Nobody saw dogs", DOES_NOT_SEE, "somebody saw dogs"),
+        ("swap", "He saw the dog first", HE_SEES, "the dog saw him first"),
+        ("swap", "He saw dogs that night", HE_SEES, "dogs saw him that night"),
+        ("swap", "He saw the first dog", HE_SEES, "the first dog saw him"),
         ("drop_modifier", "He saw an old dog", HE_SEES, "he saw an? dog"),
         ("refocus", "Cats see dogs", SEES, "cats? see? dogs?"),
     ],
@@ -102,7 +111,15 @@ def test_a_draft_keeps_the_words_that_the_edit_leaves_alone(edit, sentence, grap
 
 
 @pytest.mark.parametrize(
-    ("sentence", "cause"), [("Cats rarely see dogs", "'rarely'"), ("Dogs ran, you see.", "a tag")]
+    ("sentence", "cause"),
+    [
+        ("Cats rarely see dogs", "'rarely'"),
+        ("Dogs ran, you see.", "a tag"),
+        ("Somebody saw dogs", "after 'somebody'"),
+        ("Cats mustn't see dogs", "double the negation"),
+        ("What a dog you see!", "exclamations"),
+        ("How did cats see dogs?", "'how'"),
+    ],
 )
 def test_a_not_that_would_not_negate_the_sentence_is_refused(sentence, cause):
     with pytest.raises(amrjax.edits.NotApplicable, match=cause):
@@ -155,6 +172,9 @@ def test_a_not_that_would_not_negate_the_sentence_is_refused(sentence, cause):
             f"{DOES_NOT_SEE[:-1]} :time (y / year))",
             ["dogs have not been _ in years by cats"],
         ),
+        ("It has not rained yet", RAINS, ["it has not yet rained"]),
+        ("It rained two days ago", RAINS, ["two days ago , it rained"]),
+        ("It rained almost two days ago", RAINS, ["it rained nearly two days ago"]),
         ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
         ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
         (
@@ -213,6 +233,23 @@ def test_a_passive_needs_a_participle(verb, expected):
 
 @pytest.mark.parametrize(
     ("sentence", "expected"),
+    [("It didn't shrank", True), ("It did not shrink", False), ("It has not rained", False)],
+)
+def test_a_past_tense_after_do_not_is_an_error(sentence, expected):
+    assert wording.has_past_after_do_not(words_of(sentence)) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [("I met Ann who sang", True), ("We met Ann, who sang", False), ("I met Ann", False)],
+)
+def test_a_relative_clause_must_keep_its_comma(sentence, expected):
+    source = words_of("I met Ann, who sang")
+    assert wording.joins_relative_clause(source, words_of(sentence)) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
     [
         ("Almost everyone should go.", ["nearly everybody ought to go ."]),
         ("It is a huge sofa", ["it is an enormous couch"]),
@@ -226,6 +263,11 @@ def test_a_passive_needs_a_participle(verb, expected):
         ("We like Maybe Baby", []),
         ("It is twice as long", []),
         ("The children's room", []),
+        ("We can't find it", ["we are unable to find it"]),
+        ("We can't wait", []),
+        ("It was offered to us", []),
+        ("He has started running", []),
+        ("You haven't changed a bit", []),
     ],
 )
 def test_a_synonym_replaces_only_a_word_that_it_fits(sentence, expected):

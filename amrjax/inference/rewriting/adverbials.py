@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from amrjax.alignment import english
 from amrjax.faithfulness import wording
 from amrjax.graphs.graph import ARGUMENT
-from amrjax.inference.rewriting.phrases import AUXILIARIES, OPENS_AN_ADVERBIAL, Phrases
+from amrjax.inference.rewriting.phrases import AUXILIARIES, OPENS_AN_ADVERBIAL, PARTICLES, Phrases
 
 _CIRCUMSTANCES = frozenset(":time :duration :frequency :purpose :condition :concession".split())
 _OPENS_A_PHRASE = (
@@ -19,6 +19,7 @@ _OPENS_A_CLAUSE = (
     english.SUBORDINATORS | _RELATIVES | frozenset(", ; : but so than i he she we they".split())
 )
 _INTENSIFIERS = frozenset("even only just right shortly soon ever halfway".split())
+_APPROXIMATIONS = _INTENSIFIERS | frozenset("almost nearly exactly than or".split())
 _ENDS_A_SUBORDINATE_CLAUSE = frozenset(", but so because although".split())
 _LONG_SUBORDINATORS = (["as", "soon", "as"], ["as", "long", "as"], ["in", "case"], ["so", "that"])
 # What follows these verbs may belong to their complement, as in `asked if it rained`.
@@ -29,6 +30,9 @@ _REPORTING = frozenset(
 # A time after these words is what is enjoyed or awaited, and not when.
 _TAKE_A_TIME = frozenset(map(wording.lemma, "enjoy love hate like remember wait forward".split()))
 _AFTER_A_VERB = AUXILIARIES | english.NEGATIONS | english.SUBJECT_PRONOUNS
+_FIXED_PAIRS = (["falls", "on"], ["fell", "on"], ["all", "right"])
+# After a comma, a clause with one of these belongs to all that stands before it.
+_OF_ANY_SCOPE = frozenset("although though since".split())
 _COORDINATIONS = ("and", "or", "contrast-01", "multi-sentence")
 
 
@@ -50,7 +54,8 @@ def final_circumstances(phrases: Phrases) -> Iterator[int]:
 
 def final_places(phrases: Phrases) -> Iterator[int]:
     """Yields where each place starts that ends the sentence."""
-    if any(map(phrases.is_infinitive, range(phrases.end))):  # The place could be either verb's.
+    # With an infinitive, the place could be either verb's.
+    if phrases.is_question or any(map(phrases.is_infinitive, range(phrases.end))):
         return iter(())
     starts = _final_in_graph(phrases, frozenset([":location"]))
     return _movable(phrases, [n for n in starts if phrases.words[n] in ("in", "on", "at")])
@@ -95,10 +100,18 @@ def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
         is_complement = words[stop - 1] in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
         # In `moved to Friday at noon`, the time is part of the goal.
         is_time = words[stop - 1] in english.TIMES | english.DAYS or words[stop - 1][0].isdigit()
-        is_complement |= words[stop - 2] == "to" and is_time
+        is_complement |= words[stop - 2] == "to" and is_time and words[start] != "because"
+        is_complement |= words[stop - 1 : start + 1] in _FIXED_PAIRS
+        # A `for` that opens no period seldom reads well at the start.
+        units = {x.removesuffix("s") for x in words[start:]} & english.TIMES
+        is_complement |= words[start] == "for" and not units
+        is_complement |= words[start] in PARTICLES | {"over"} and words[start + 1] in english.DAYS
         is_period = words[start] == "in" and words[phrases.end - 1][:-1] in english.TIMES
         needs_negation = is_period and not english.NEGATIONS.isdisjoint(words)  # `not in years`
-        if not (is_complement or needs_negation) and is_one_clause(phrases, range(stop)):
+        is_set_off = stop < start and words[start] in _OF_ANY_SCOPE and "," not in words[:stop]
+        if is_set_off or (
+            not (is_complement or needs_negation) and is_one_clause(phrases, range(stop))
+        ):
             yield start
 
 
@@ -149,6 +162,7 @@ def _subordinate_clauses(phrases: Phrases) -> Iterator[int]:
         if words[start] in english.SUBORDINATORS or is_long:
             start -= words[start - 1] in _INTENSIFIERS
             is_measured = words[start - 1].removesuffix("s") in english.TIMES | {"as", "a"}
+            is_measured &= words[start] != "because"
             if not is_measured and _ENDS_A_SUBORDINATE_CLAUSE.isdisjoint(words[start + 2 :]):
                 yield start
             return
@@ -175,5 +189,9 @@ def _times(phrases: Phrases) -> Iterator[int]:
         yield end - 2
     elif last in english.TIMES and words[end - 3 : end - 1] == ["every", "other"]:
         yield end - 3
-    elif last in english.DAYS:
+    elif last in english.DAYS or (last == "now" and before not in _INTENSIFIERS):
         yield end - 1
+    elif last == "ago" and end > 4 and before.removesuffix("s") in english.TIMES:
+        counts = words[end - 3] in english.NUMBERS or words[end - 3].isdecimal()
+        if counts and words[end - 4] not in _APPROXIMATIONS | english.NUMBERS.keys():
+            yield end - 3

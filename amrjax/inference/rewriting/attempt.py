@@ -123,6 +123,10 @@ class Attempt:
             yield "differs from the source only in case, punctuation, articles or tense"
         if wording.is_miswritten(self._words, words):
             yield "lacks its capital or repeats a punctuation mark"
+        if wording.joins_relative_clause(self._words, words):
+            yield "lacks the comma before a relative clause"
+        if wording.has_past_after_do_not(words) and not wording.has_past_after_do_not(self._words):
+            yield "has a past tense after 'do not'"
 
     def _faults_of_paraphrase(self, words: Sequence[str]) -> Iterator[str]:
         if not (draft := self._followed_draft(words)):

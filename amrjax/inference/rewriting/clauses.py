@@ -19,18 +19,23 @@ from amrjax.inference.rewriting.phrases import (
     Phrases,
 )
 
+_MAY_PRECEDE_A_VERB = english.NEGATIONS - {"no", "nothing", "nobody", "none", "neither"} | {
+    *"always often sometimes also just still already ever even again soon once now then".split(),
+    "almost",
+}
 _ADVERBS = (
     english.DAYS
-    | english.NEGATIONS - {"no", "nothing", "nobody", "none", "neither"}
+    | _MAY_PRECEDE_A_VERB
     | frozenset(
-        """always often sometimes also just still already ever even again yet soon anymore anywhere
-    twice once now then here there early late well almost overnight
+        """yet anymore anywhere twice here there early late well overnight instead asleep apart ago
     together outside inside indoors outdoors home downtown abroad upstairs downstairs""".split()
     )
 )
+# These are adverbs only where no noun follows them, as in `reads the ending first`.
+_ALSO_MODIFIERS = frozenset("first right each too".split())
 _IN_A_VERB_GROUP = AUXILIARIES | {"been", "be"}
 _JOINS_CLAUSES = english.CUES["amr-unknown"] | frozenset("and or but so whether than".split())
-_BOUNDS = OPENS_AN_ADVERBIAL - {"of", "order", "next"} | _JOINS_CLAUSES | {"until", "like"}
+_BOUNDS = OPENS_AN_ADVERBIAL - {"of", "order", "next"} | _JOINS_CLAUSES | {"like", "above"}
 _PRONOUNS = english.SUBJECT_PRONOUNS | OBJECT_PRONOUNS - DETERMINERS
 _ARTICLES = frozenset("a an the my your his our their".split())
 # After these verbs, a frame is a clause of its own, as in `saw the boats leave`.
@@ -77,6 +82,8 @@ def two_nouns(phrases: Phrases, predicate: int, *nodes: int) -> tuple[range, ran
     places, verb = phrases.of_arguments(predicate, *nodes), phrases.first_word(predicate)
     if not places or verb is None or phrases.words[verb - 1] in DETERMINERS | {"to"}:
         return None
+    if phrases.words[0] == "there":  # What `there is` introduces cannot be a definite phrase.
+        return None
 
     def is_whole(place: range) -> bool:
         starts = place.start in (0, verb + 1) or _is_bound(phrases, place.start - 1)
@@ -113,14 +120,21 @@ def _verb(phrases: Phrases, predicate: int) -> range:
 def _subject(phrases: Phrases, node: int, verb: int) -> range:
     """Returns the phrase before a verb's auxiliaries and adverbs, if it expresses the node."""
     words, stop = phrases.words, verb
-    while stop and (words[stop - 1] in _IN_A_VERB_GROUP or _is_adverb(words[stop - 1])):
+    while stop and (
+        words[stop - 1] in _IN_A_VERB_GROUP | _MAY_PRECEDE_A_VERB
+        or wording.is_manner_adverb(words[stop - 1])
+    ):
         stop -= 1
+    if stop and words[stop - 1] == "let":
+        return range(0)
     own = {n for n in phrases.words_under(node) if n < stop}
     if stop and words[stop - 1] in english.SUBJECT_PRONOUNS and phrases.graph.nodes[node] != "and":
         is_own = stop - 1 in own or phrases.graph.nodes[node] == words[stop - 1]
         return range(stop - 1, stop) if is_own else range(0)
     start = stop
-    if stop and not _is_bound(phrases, stop - 1) and words[stop - 1] != "please":
+    if stop and words[stop - 1] in _ADVERBS - {"there"} and own:  # `the man who lives here`
+        start = min(own)
+    elif stop and not _is_bound(phrases, stop - 1) and words[stop - 1] != "please":
         start = min(own) if stop - 1 in own else stop - 1
     while 0 < start < stop and words[start] not in DETERMINERS:
         if _is_bound(phrases, start - 1) or _is_verb_or_time(phrases, start - 1, node):
@@ -147,7 +161,8 @@ def _object(phrases: Phrases, predicate: int, node: int, start: int) -> range:
             or (takes_clause and phrases.words[(head or 1) - 1] not in _ARTICLES)
         ):
             return range(0)
-    stop = max(found.stop, max(own) + 1)
+    times = {n + x for n in range(start, phrases.end) if _opens_a_time(phrases, n) for x in (0, 1)}
+    stop = max([found.stop, *(n + 1 for n in own - times if not _is_adverb(phrases, n))])
     if stop > found.stop and phrases.words[stop - 1] not in _PRONOUNS:
         stop = max(stop, noun_phrase(phrases, stop - 1).stop)
     is_subject = stop < len(phrases.words) and phrases.is_auxiliary(stop)
@@ -157,10 +172,13 @@ def _object(phrases: Phrases, predicate: int, node: int, start: int) -> range:
 def _is_bound(phrases: Phrases, index: int) -> bool:
     word = phrases.words[index]
     is_mark = not any(map(str.isalnum, word)) and word not in "$£€%-&"
-    return is_mark or word in _BOUNDS or phrases.is_auxiliary(index) or _is_adverb(word)
+    return is_mark or word in _BOUNDS or phrases.is_auxiliary(index) or _is_adverb(phrases, index)
 
 
-def _is_adverb(word: str) -> bool:
+def _is_adverb(phrases: Phrases, index: int) -> bool:
+    word = phrases.words[index]
+    if word in _ALSO_MODIFIERS and index and phrases.words[index - 1] not in DETERMINERS:
+        return index + 1 >= phrases.end or _is_bound(phrases, index + 1)
     return word in _ADVERBS or wording.is_manner_adverb(word)
 
 
@@ -174,5 +192,7 @@ def _is_verb_or_time(phrases: Phrases, index: int, subject: int) -> bool:
 def _opens_a_time(phrases: Phrases, index: int) -> bool:
     first, second = [*phrases.words[index : index + 2], "", ""][:2]
     is_unit = second in english.TIMES or second.removesuffix("s") in english.TIMES
-    counts = first in english.OPENS_A_TIME or first in english.NUMBERS or first.isdecimal()
+    counts = (
+        first in english.OPENS_A_TIME | {"that"} or first in english.NUMBERS or first.isdecimal()
+    )
     return is_unit and counts and phrases.words[index - 1] not in _ARTICLES

@@ -1,18 +1,27 @@
 """Puts a negation into a draft, or mends a draft whose negation has gone."""
 
 from amrjax.alignment import english
-from amrjax.alignment.matching import fold
 from amrjax.faithfulness import wording
 from amrjax.graphs.edits import NotApplicable
 from amrjax.inference.rewriting.draft import GAP, NOTHING, Draft, Word
-from amrjax.inference.rewriting.phrases import DETERMINERS, Phrases
+from amrjax.inference.rewriting.phrases import DETERMINERS, PARTICLES, Phrases
 
-_PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | {"a", "an", "the"}
+_PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | frozenset("a an the whose my your".split())
 _FOLLOWS_NOT = frozenset(
     "already always often usually really just accidentally finally suddenly".split()
 )
-_PRECEDES_NOT = frozenset("probably definitely certainly still also".split())
+_PRECEDES_NOT = frozenset("probably definitely certainly still also apparently rather".split())
 _ALMOST_NEGATIONS = frozenset("rarely seldom hardly barely scarcely none neither few".split())
+# `Somebody did not come` does not deny that somebody came, and `everybody` is ambiguous there.
+_OUTSCOPE_NOT = frozenset(
+    some + one for some in ("some", "every") for one in ("body", "one", "thing")
+)
+_FORMULAS = (["thanks"], ["thank", "you"], ["what", "a"], ["what", "an"])
+_BASE_FORMS = {
+    form: base
+    for base, forms in english.IRREGULAR.items()
+    for form in english.IRREGULAR_PASTS.union(["has", "had"]).intersection(forms)
+}
 _SHORTENED = {"can": "ca", "will": "wo"}  # As in `can't` and `won't`.
 _CONTRACTS = frozenset(
     "is are was were do does did have has had can could will would should must".split()
@@ -21,6 +30,8 @@ _CONTRACTS = frozenset(
 _AFFIRMED = {short: Word(full) for full, short in _SHORTENED.items()} | {
     "cannot": Word("can"),
     "neither": GAP,
+    "nobody": Word("somebody"),
+    "nothing": Word("something"),
     **dict.fromkeys(["do", "does", "did"], NOTHING),
 }
 
@@ -31,25 +42,62 @@ def negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     It raises `NotApplicable` if a `not` there would not negate the sentence.
     """
     verb, auxiliary = phrases.first_word(predicate), phrases.auxiliary(predicate)
-    before = phrases.words[: verb or 0]
-    for word in _ALMOST_NEGATIONS.intersection(before) - ({"few"} if "a" in before else set()):
-        raise NotApplicable(f"a 'not' would double the negation of {word!r}")
-    if verb == phrases.end - 1 and before[-2:-1] == [","]:
-        raise NotApplicable("the parser took a tag such as 'you know' for the main clause")
-    if [x.text for x in words[:2]] == ["let", "'s"]:
+    if verb and phrases.words[verb] in PARTICLES:
+        verb -= 1
+    _check_negatable(phrases, verb or 0, auxiliary)
+    if verb and phrases.words[verb - 2 : verb] == ["let", "'s"]:
+        auxiliary = verb - 1
+    elif phrases.words[:2] == ["let", "'s"]:
         auxiliary = 1
     elif auxiliary is not None and _is_main_verb(phrases, auxiliary):
         verb, auxiliary = auxiliary, None
     if auxiliary is not None and phrases.is_question:
         return _negated_question(words, auxiliary)
     if auxiliary is not None:
-        start = auxiliary + 1 + bool(_PRECEDES_NOT.intersection(phrases.words[auxiliary + 1 :][:1]))
+        pair = phrases.words[auxiliary : auxiliary + 2]
+        is_had_better = pair in (["'d", "better"], ["had", "better"])
+        start = auxiliary + 1 + (is_had_better or pair[-1] in _PRECEDES_NOT)
         return [*words[:start], Word("not"), *_under_negation(words, phrases, start, verb)]
-    if verb is None or (verb and words[verb - 1].text in _PRECEDES_A_NOUN):
+    if verb is None or not _may_be_verb(phrases, verb):
         return [x.loosened() for x in words]
     if verb and words[verb - 1].text == "to":
         return [*words[: verb - 1], Word("not"), *words[verb - 1 :]]
-    form = fold(words[verb].text)
+    return _with_do_not(words, phrases, predicate, verb)
+
+
+def _check_negatable(phrases: Phrases, verb: int, auxiliary: int | None) -> None:
+    """Raises `NotApplicable` if a `not` before a verb would not simply deny its clause."""
+    words, before = phrases.words, phrases.words[:verb]
+    for word in _ALMOST_NEGATIONS.intersection(before) - ({"few"} if "a" in before else set()):
+        raise NotApplicable(f"a 'not' would double the negation of {word!r}")
+    if verb == phrases.end - 1 and before[-2:-1] == [","]:
+        raise NotApplicable("the parser took a tag such as 'you know' for the main clause")
+    if any(words[n : n + len(x)] == x for x in _FORMULAS for n in (0, verb)):
+        raise NotApplicable("thanks and exclamations have no negation")
+    if words[0] == "how" and phrases.is_question and words[1] != "many":
+        raise NotApplicable("a question with 'how' has no negation")
+    group = verb if auxiliary is None else min(verb, auxiliary)
+    for word in words[max(group - 1, 0) : verb]:
+        if word in english.NEGATIONS:
+            raise NotApplicable(f"a 'not' would double the negation of {word!r}")
+        if word in _OUTSCOPE_NOT and not phrases.is_question:
+            raise NotApplicable(f"a 'not' after {word!r} would not deny the sentence")
+
+
+def _may_be_verb(phrases: Phrases, index: int) -> bool:
+    """Returns whether a word may be a verb that needs no auxiliary, judged by the words around."""
+    before, word = ["", "", *phrases.words[:index]][-2:], phrases.words[index]
+    is_gerund = word.endswith("ing") and not phrases.starts_command(index)
+    is_fixed = before in (["about", "to"], ["going", "to"]) or word == "sure"
+    is_pronoun = word in english.SUBJECT_PRONOUNS
+    return not (before[-1] in _PRECEDES_A_NOUN or is_gerund or is_fixed or is_pronoun)
+
+
+def _with_do_not(words: Draft, phrases: Phrases, predicate: int, verb: int) -> Draft:
+    """Turns `sold` into `did not sell`. If the concept is not the verb's own, that leaves a gap."""
+    before, form = phrases.words[:verb], phrases.words[verb]
+    base = _BASE_FORMS.get(form) or phrases.graph.word(predicate).partition("-")[0]
+    is_base = wording.lemma(base) == wording.lemma(form)
     is_third_person = form.endswith("s") and not form.endswith("ss")
     is_command = form in english.UNCHANGING_PASTS and {*before[-1:]} <= {",", "please"}
     do = (
@@ -61,7 +109,8 @@ def negated(words: Draft, phrases: Phrases, predicate: int) -> Draft:
     )
     start = verb - (verb > 1 and words[verb - 1].text in _FOLLOWS_NOT)
     rest = _under_negation(words, phrases, verb + 1, verb)
-    return [*words[:start], Word(do), Word("not"), *words[start:verb], GAP, *rest]
+    infinitive = Word(base) if is_base else GAP
+    return [*words[:start], Word(do), Word("not"), *words[start:verb], infinitive, *rest]
 
 
 def _under_negation(words: Draft, phrases: Phrases, start: int, verb: int | None) -> Draft:

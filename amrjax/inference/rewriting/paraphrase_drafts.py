@@ -13,7 +13,7 @@ from amrjax.inference.rewriting.synonyms import with_synonyms
 _COMMA = Word(",", joined=True)
 _SENTENCE_ADVERBS = frozenset(
     """actually apparently fortunately hopefully luckily obviously sadly unfortunately
-    honestly frankly please""".split()
+    honestly frankly thankfully please""".split()
 )
 _MOVABLE_ADVERBS = frozenset("usually sometimes recently suddenly eventually finally".split())
 _OPENS_A_SUBJECT = english.SUBJECT_PRONOUNS | frozenset("there the my your his our their".split())
@@ -33,6 +33,7 @@ def drafts_for_paraphrase(source: Draft, phrases: Phrases) -> Iterator[Draft]:
     yield from _with_recipient_moved(source, phrases)
     yield from _with_particle_moved(source, phrases)
     yield from _with_adverb_first(source, phrases)
+    yield from _with_yet_after_not(source, phrases)
     passives = in_the_passive(source, phrases)
     if phrases.words[0] not in english.SUBJECT_PRONOUNS:  # A passive with `by me` reads worst.
         yield from passives
@@ -95,6 +96,15 @@ def _with_adverb_first(words: Draft, phrases: Phrases) -> Iterator[Draft]:
             yield [words[n], _COMMA, *words[:n], *words[n + 1 :]]
 
 
+def _with_yet_after_not(words: Draft, phrases: Phrases) -> Iterator[Draft]:
+    """Yields `Tom has not yet left` for `Tom has not left yet`."""
+    last, nots = phrases.end - 1, [n for n, x in enumerate(phrases.words) if x in ("not", "n't")]
+    is_movable = last > 1 and phrases.words[last - 1] not in ("just", "not", "n't", "as")
+    if len(nots) == 1 and phrases.words[last] == "yet" and is_movable and not phrases.is_question:
+        after = nots[0] + 1
+        yield [*words[:after], words[last], *words[after:last], *words[last + 1 :]]
+
+
 def _with_speaker_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields `It rained, Tom said` for `Tom said that it rained`."""
     verb, end = phrases.first_word(0), phrases.end
@@ -134,6 +144,7 @@ def _with_recipient_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
         elif (
             has_to
             and recipient in second
+            and phrases.graph.word(node) != "bring"  # One brings things to places too.
             and not (len(one) == 1 and one[0].text in OBJECT_PRONOUNS | DETERMINERS)
         ):
             yield [*words[: first.start], *other, *one, *words[second.stop :]]
@@ -162,7 +173,7 @@ def _with_particle_moved(words: Draft, phrases: Phrases) -> Iterator[Draft]:
 def _with_conjuncts_exchanged(words: Draft, phrases: Phrases) -> Iterator[Draft]:
     """Yields `pepper and salt` for `salt and pepper`. A shared determiner stays where it is."""
     for first, second in phrases.of_conjuncts():
-        conjuncts = {phrases.words[x.start] for x in (first, second) if len(x) == 1}
+        conjuncts = {phrases.words[x.start] for x in (first, second)} - DETERMINERS
         if second.start != first.stop + 1 or conjuncts & (
             english.SUBJECT_PRONOUNS | OBJECT_PRONOUNS
         ):

@@ -12,7 +12,7 @@ from amrjax.inference.rewriting.phrases import AUXILIARIES, DETERMINERS, OPENS_A
 
 _HAVE_NO_PASSIVE = frozenset(
     """have want wish hope lack resemble mean cost get fit suit weigh last become take-up mind
-    spend marry meet need vote""".split()
+    spend marry meet need vote go come stay wait sleep live""".split()
 )
 _MAY_FOLLOW_AN_OBJECT = (
     OPENS_AN_ADVERBIAL

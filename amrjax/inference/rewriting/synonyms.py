@@ -18,12 +18,12 @@ _INTERCHANGEABLE = """
     larger = bigger; largest = biggest; huge = enormous; sofa = couch; fridge = refrigerator;
     bicycle = bike; bicycles = bikes; photographs = photos; bought = purchased"""
 _ONE_WAY = """
-    ought to = should; has to = needs to; probably = most likely; several = a number of;
-    slightly = a little; because of = due to; anymore = any longer; usually = normally;
-    right away = immediately; right now = at the moment; across from = opposite; movie = film;
-    movies = films; begin = start; begins = starts; began = started; entire = whole;
-    expensive = costly; wonderful = lovely; taxi = cab; allowed to = permitted to;
-    buys = purchases; cheaper = less expensive; cheap = inexpensive; decided to = chose to;
+    ought to = should; has to = needs to; several = a number of; slightly = a little;
+    because of = due to; anymore = any longer; usually = normally; right away = immediately;
+    right now = at the moment; across from = opposite; movie = film; movies = films;
+    begin = start; begins = starts; began = started; entire = whole; expensive = costly;
+    wonderful = lovely; taxi = cab; allowed to = permitted to; buys = purchases;
+    cheaper = less expensive; cheap = inexpensive; decided to = chose to;
     tried to = attempted to; trying to = attempting to; let me know = tell me; repaired = fixed;
     repair the = fix the; finished the = completed the; apologised = said sorry;
     apologized = said sorry; mum = mother; is going up = is rising; are going up = are rising;
@@ -32,10 +32,28 @@ _ONE_WAY = """
     barely = hardly; despite = in spite of; in spite of = despite; declined to = refused to;
     definitely = certainly; mostly = mainly; mainly = mostly; rarely = seldom;
     these days = nowadays; for ages = for a long time; quite a few = a good number of;
-    supposed to = meant to; the rest of = the remainder of; mom = mother"""
+    supposed to = meant to; the rest of = the remainder of; mom = mother; plenty of = lots of;
+    beautiful = lovely; gorgeous = beautiful; weird = strange; fantastic = wonderful;
+    horrible = awful; nervous about = anxious about; worried about = concerned about;
+    famous = well known; completely = totally; totally = completely; look after = take care of;
+    looks after = takes care of; looked after = took care of; looking after = taking care of;
+    looking for = searching for; found out that = discovered that; figure out = work out;
+    figured out = worked out; ended up = wound up; planning to = intending to;
+    were able to = managed to; was able to = managed to; refused to = declined to;
+    complained about = grumbled about; right across = directly across; garbage = trash;
+    rubbish bin = dustbin; parcel = package; parcels = packages; cupboard = cabinet;
+    colleague = coworker; colleagues = coworkers; coworker = colleague; coworkers = colleagues;
+    airplane = plane; elevator = lift; pharmacy = drugstore; cinema = movie theater;
+    in a hurry = in a rush; for a while = for some time; for a minute = for a moment;
+    at noon = at midday; until noon = until midday; by noon = by midday; afterwards = after that"""
 _NUMBER = rf"(\d|[$£€]|({'|'.join(english.NUMBERS)})\b)"
+_PERSON = "(mother|father|sister|brother|son|daughter|wife|husband|friend|neighbou?r|boss|teacher)"
+_NO_IDIOM = r"(?! (be|have|wait|believe|stand|help|care|thank|agree|just|even|really|possibly)\b)"
 _PLURAL_SUBJECT = "(^|(, |and |but |so |because ))(i|we|you|they) "
 _COPULA = "(is|are|was|were|am|'m|'re|be|been) "
+_OBJECT = r" (the|a|an|my|your|his|her|our|their|some)\b"
+_NO_DETERMINER = r"(?!(the|a|an|my|your|his|her|our|their|quick) )\S+ "
+_COMPARATIVE = r" (better|worse|more|less|too|(?!after|other|water|later)\w+er (than|now)\b)"
 _IN_A_STATEMENT = r"(?! (not|n't|as well|i|you|he|she|it|we|they)\b)(?!.*\?)"
 # Each key is (what stands before, the words, what follows), as patterns for lower-case tokens.
 _IN_CONTEXT = {
@@ -70,9 +88,54 @@ _IN_CONTEXT = {
     ("", "more than", rf" {_NUMBER}(?<!one)(?<!once)(?<!twice)"): "over",
     ("", "every", f" ({'|'.join(sorted(english.TIMES))})"): "each",
     ("(is|are|was|were|am|'m|'re|been|a) ", "very", r"(?! (much|few|little)\b)"): "really",
-    (r"(?!so |how |very |too )\w+ ", "much", " (better|worse|more|less|too)"): "far",
+    (r"(?!so |how |very |too |that |as |n't |not )\S+ ", "much", _COMPARATIVE): "far",
     ("", "far", " (too|better|worse|more)"): "much",
-    ("", "a bit", r"(?! of\b)"): "a little",
+    (_COPULA, "a bit", r" (?!of\b)\w"): "a little",
+    (r"(?!should )\S+ ", "probably", ""): "most likely",
+    ("^(i|he|she) ", "could n't", _NO_IDIOM): "was unable to",
+    ("^(we|they) ", "could n't", _NO_IDIOM): "were unable to",
+    ("^i ", "ca n't", _NO_IDIOM): "am unable to",
+    ("^(he|she) ", "ca n't", _NO_IDIOM): "is unable to",
+    ("^(we|they) ", "ca n't", _NO_IDIOM): "are unable to",
+    ("^", "can i", " (pay|get|help|try|sit|leave|bring|order|call|speak)"): "may I",
+    ("^", "be careful", " [,.!]"): "take care",
+    ("('ll|will|may|might) ", "need to", ""): "have to",
+    ("('ll|will|may|might) ", "have to", r"(?! do\b)"): "need to",
+    ("(i|we|he|she|they|and) ", "had to", ""): "needed to",
+    ("(would|'d) ", "rather", r"(?! (not|you|he|she|we|they|i)\b)(?!.* than )"): "prefer to",
+    ("", "thinking about", r" (?!\S*thing)\w+ing\b"): "considering",
+    ("", "thinking of", r" (?!\S*thing)\w+ing\b"): "considering",
+    (r"(?!for |just )\S+ ", "as long as", " (you|it|we|they)"): "provided that",
+    (r"(?!or )\S+ ", "whenever", " (there|it|someone)"): "every time",
+    ("^", "whenever", ""): "every time",
+    (_NO_DETERMINER, "fix", _OBJECT): "repair",
+    (_NO_DETERMINER, "fixed", _OBJECT): "repaired",
+    (_NO_DETERMINER, "buy", r"(?! (it|that|into|time|you|me|him|her|us|them)\b)"): "purchase",
+    (_NO_DETERMINER, "needs", _OBJECT): "requires",
+    (_NO_DETERMINER, "starts", " (at|on|in)"): "begins",
+    ("(i|we|he|she|it|they|and) ", "started", r" (at|\w+ing\b)"): "began",
+    ("", "offered to", rf"(?!{_OBJECT}| (me|you|him|us|them)\b)"): "volunteered to",
+    ("", "strange", " (noise|sound|smell|feeling|taste|thing|that)"): "odd",
+    (
+        "(he|she|i|we|they) ",
+        "called",
+        rf" (his|her|my|our|their) {_PERSON} (from|to|on|\.)",
+    ): "phoned",
+    ("", "ran into", rf" (an old friend|(a|my|our|his|her) (old )?{_PERSON})"): "bumped into",
+    ("(was|were|is|are|'re) ", "right", " about"): "correct",
+    ("the ", "wrong", r" (address|number|date|answer|size|password|time|name|amount)"): "incorrect",
+    (r"(it 's|it is|it was|too|so) ", "hard", " to"): "difficult",
+    (_COPULA, "nearly", r" \w"): "almost",
+    ("(i|we|he|she|they) ", "nearly", ""): "almost",
+    ("(by|in|for|with) ", "just", f" {_NUMBER}"): "only",
+    ("^(?!.*(not|n't) ).*? ", "really", " (suits|enjoyed|appreciate|love|need|miss)"): "truly",
+    ("(needs|need|add|with) ", "a little", " (salt|pepper|sugar|milk|water|help|time)"): "a bit of",
+    ("(the|a|my|our|your) ", "package", " (was|is|has|arrived|that|from|[.,])"): "parcel",
+    ("(the|a|my|our|his|her) ", "apartment", " (is|was|has|in|near|[.,])"): "flat",
+    ("(for|on) ", "vacation", ""): "holiday",
+    ("(the|my|your) ", "trash", " (out|[.,?])"): "garbage",
+    ("(you|i|we|n't) ", "remember", " (where|what|when|how|who|the name)"): "recall",
+    ("(you|i|we|n't) ", "know if", r"(?!.* or\b)"): "know whether",
     ("(know|sure|ask|asked|wonder) ", "whether", r"(?! to\b)(?!.* or\b)"): "if",
     ("(asked|wonder|not sure|n't know) ", "if", ""): "whether",
     (r"(?!once |never |and |try )\w+ ", "again", " [.!]"): "once again",
