@@ -21,6 +21,7 @@ _NO_ADVERBS = frozenset(
     molly lovely friendly lonely silly ugly elderly curly chilly daily weekly monthly apply
     rely""".split()
 )
+_NEVER_BEFORE_A_COMMA = frozenset("although because if unless until when while".split())
 _DOUBLED_MARK = re.compile(r"[.,?!]{2}")
 _FUTURE = frozenset("will wo shall 'll".split())
 _PAST = frozenset("was were did had could would".split())
@@ -40,13 +41,20 @@ def is_miswritten(source: Sequence[str], rewritten: Sequence[str]) -> bool:
     return doubled or is_split or (before[:1].isupper() and after[:1].islower())
 
 
-def joins_relative_clause(source: Sequence[str], rewritten: Sequence[str]) -> bool:
-    """Returns whether a `which` or a `who` has lost its comma, and so come to restrict its noun."""
-    before, after = (
-        sum(pair in ((",", "which"), (",", "who")) for pair in itertools.pairwise(x))
-        for x in (source, rewritten)
-    )
-    return after < before and any(x in ("which", "who") for x in rewritten)
+def moves_a_comma(source: Sequence[str], rewritten: Sequence[str]) -> bool:
+    """Returns whether a clause has lost the comma before it, or gained one after its first word.
+
+    Without its comma, a `which` restricts its noun, and a `because` falls under a `not`.
+    """
+    before, after = (Counter(itertools.pairwise(map(fold, x))) for x in (source, rewritten))
+    lost = {word for mark, word in before - after if mark == "," and word in rewritten}
+    gained = {word for word, mark in after - before if mark == ","}
+    return bool(lost & {"which", "who", "because"} or gained & _NEVER_BEFORE_A_COMMA)
+
+
+def count_pasts(tokens: Sequence[str]) -> int:
+    """Returns how many of a sentence's words look like a past tense."""
+    return sum(tense([x]) == "past" for x in tokens)
 
 
 def has_past_after_do_not(tokens: Sequence[str]) -> bool:

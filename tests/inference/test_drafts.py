@@ -101,6 +101,11 @@ def shown(draft):
         ("swap", "He saw the dog first", HE_SEES, "the dog saw him first"),
         ("swap", "He saw dogs that night", HE_SEES, "dogs saw him that night"),
         ("swap", "He saw the first dog", HE_SEES, "the first dog saw him"),
+        ("swap", "He saw dogs and was sad", HE_SEES, "dogs saw him and he was sad"),
+        ("swap", "He saw the dog blue", HE_SEES, "he? saw? the? dog? blue?"),
+        ("negate", "Cats still see dogs", SEES, "cats do not still see dogs"),
+        ("negate", "Did you two see it?", SEES, "did n't you two see it ?"),
+        ("negate", "Do you please see it?", SEES, "do you please not see it ?"),
         ("drop_modifier", "He saw an old dog", HE_SEES, "he saw an? dog"),
         ("refocus", "Cats see dogs", SEES, "cats? see? dogs?"),
     ],
@@ -175,6 +180,8 @@ def test_a_not_that_would_not_negate_the_sentence_is_refused(sentence, cause):
         ("It has not rained yet", RAINS, ["it has not yet rained"]),
         ("It rained two days ago", RAINS, ["two days ago , it rained"]),
         ("It rained almost two days ago", RAINS, ["it rained nearly two days ago"]),
+        ("It rained later this week", RAINS, ["later this week , it rained"]),
+        ("If the cat comes, feed it", RAINS, []),
         ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
         ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
         (
@@ -241,11 +248,16 @@ def test_a_past_tense_after_do_not_is_an_error(sentence, expected):
 
 @pytest.mark.parametrize(
     ("sentence", "expected"),
-    [("I met Ann who sang", True), ("We met Ann, who sang", False), ("I met Ann", False)],
+    [
+        ("I met Ann who sang", True),
+        ("When, I met Ann, who sang", True),
+        ("We met Ann, who sang", False),
+        ("I met Ann", False),
+    ],
 )
-def test_a_relative_clause_must_keep_its_comma(sentence, expected):
+def test_a_clause_must_keep_its_comma_in_place(sentence, expected):
     source = words_of("I met Ann, who sang")
-    assert wording.joins_relative_clause(source, words_of(sentence)) == expected
+    assert wording.moves_a_comma(source, words_of(sentence)) == expected
 
 
 @pytest.mark.parametrize(

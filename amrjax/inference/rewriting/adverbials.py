@@ -12,7 +12,9 @@ from amrjax.inference.rewriting.phrases import AUXILIARIES, OPENS_AN_ADVERBIAL, 
 
 _CIRCUMSTANCES = frozenset(":time :duration :frequency :purpose :condition :concession".split())
 _OPENS_A_PHRASE = (
-    OPENS_AN_ADVERBIAL - {"so", "to", "of", "about"} | english.OPENS_A_TIME | english.DAYS
+    OPENS_AN_ADVERBIAL - {"so", "to", "of", "about", "through"}
+    | english.OPENS_A_TIME
+    | english.DAYS
 )
 _RELATIVES = english.CUES["amr-unknown"] | {"that", "whether"}
 _OPENS_A_CLAUSE = (
@@ -102,6 +104,7 @@ def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
         is_time = words[stop - 1] in english.TIMES | english.DAYS or words[stop - 1][0].isdigit()
         is_complement |= words[stop - 2] == "to" and is_time and words[start] != "because"
         is_complement |= words[stop - 1 : start + 1] in _FIXED_PAIRS
+        is_complement |= words[stop - 1] in ("earlier", "later")
         # A `for` that opens no period seldom reads well at the start.
         units = {x.removesuffix("s") for x in words[start:]} & english.TIMES
         is_complement |= words[start] == "for" and not units
@@ -186,7 +189,7 @@ def _times(phrases: Phrases) -> Iterator[int]:
     before, last = words[end - 2 : end]
     is_weekday = before == "on" and last.removesuffix("s") in english.WEEKDAYS
     if is_weekday or (last in english.TIMES and before in english.OPENS_A_TIME | english.DAYS):
-        yield end - 2
+        yield end - 2 - (words[end - 3] in ("earlier", "later"))
     elif last in english.TIMES and words[end - 3 : end - 1] == ["every", "other"]:
         yield end - 3
     elif last in english.DAYS or (last == "now" and before not in _INTENSIFIERS):

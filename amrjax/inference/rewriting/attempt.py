@@ -123,8 +123,8 @@ class Attempt:
             yield "differs from the source only in case, punctuation, articles or tense"
         if wording.is_miswritten(self._words, words):
             yield "lacks its capital or repeats a punctuation mark"
-        if wording.joins_relative_clause(self._words, words):
-            yield "lacks the comma before a relative clause"
+        if wording.moves_a_comma(self._words, words):
+            yield "has lost or gained a comma that matters"
         if wording.has_past_after_do_not(words) and not wording.has_past_after_do_not(self._words):
             yield "has a past tense after 'do not'"
 
@@ -178,6 +178,8 @@ class Attempt:
             yield "has its words in the source's order"
         if only_moves and wording.auxiliaries(self._words) != wording.auxiliaries(words):
             yield "changes an auxiliary verb"
+        if only_moves and wording.count_pasts(self._words) != wording.count_pasts(words):
+            yield "changes a tense"
 
     def _names_and_numbers(self) -> set[str]:
         """Returns the source's words for the names, and its digits for the numbers, that remain."""

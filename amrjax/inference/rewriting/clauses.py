@@ -32,7 +32,7 @@ _ADVERBS = (
     )
 )
 # These are adverbs only where no noun follows them, as in `reads the ending first`.
-_ALSO_MODIFIERS = frozenset("first right each too".split())
+_ALSO_MODIFIERS = frozenset("first right each too earlier later".split())
 _IN_A_VERB_GROUP = AUXILIARIES | {"been", "be"}
 _JOINS_CLAUSES = english.CUES["amr-unknown"] | frozenset("and or but so whether than".split())
 _BOUNDS = OPENS_AN_ADVERBIAL - {"of", "order", "next"} | _JOINS_CLAUSES | {"like", "above"}
@@ -85,13 +85,33 @@ def two_nouns(phrases: Phrases, predicate: int, *nodes: int) -> tuple[range, ran
     if phrases.words[0] == "there":  # What `there is` introduces cannot be a definite phrase.
         return None
 
-    def is_whole(place: range) -> bool:
+    def is_whole(place: range, node: int) -> bool:
         starts = place.start in (0, verb + 1) or _is_bound(phrases, place.start - 1)
         ends = place.stop == verb or not noun_phrase(phrases, place.stop)
         is_verb = phrases.starts_command(place.start)
-        return starts and ends and not is_verb and bool(noun_phrase(phrases, place.start))
+        is_near = "," not in phrases.words[place.stop : verb]  # Else a pronoun may stand for it.
+        has_result = _ends_with_result(phrases, node, place)
+        is_noun = not (is_verb or has_result) and bool(noun_phrase(phrases, place.start))
+        return starts and ends and is_near and is_noun
 
-    return places if all(map(is_whole, places)) else None
+    return places if all(map(is_whole, places, nodes)) else None
+
+
+def second_verb(phrases: Phrases, start: int) -> int | None:
+    """Returns where a verb starts that shares the subject, as `ran` does in `ate it and ran`."""
+    words = phrases.words
+    frames = {phrases.first_word(x) for x in phrases.node_words if not phrases.graph.is_thing(x)}
+    for conjunction in range(start, phrases.end - 1):
+        word, has_comma = words[conjunction], words[conjunction - 1] == ","
+        opens_clause = word in english.SUBORDINATORS | english.SUBJECT_PRONOUNS - {"it", "you"}
+        is_conjunction = word in ("and", "but", "or")
+        if opens_clause or phrases.is_infinitive(conjunction) or (has_comma and not is_conjunction):
+            break
+        if is_conjunction:
+            verb = conjunction + 1 + (words[conjunction + 1] in _MAY_PRECEDE_A_VERB)
+            if verb in frames or (verb < phrases.end and phrases.is_auxiliary(verb)):
+                return conjunction + 1
+    return None
 
 
 def noun_phrase(phrases: Phrases, start: int) -> range:
@@ -152,6 +172,8 @@ def _object(phrases: Phrases, predicate: int, node: int, start: int) -> range:
     head = phrases.first_word(node)
     if not found or own.isdisjoint(found) or (head is not None and head >= found.stop):
         return range(0)
+    if _ends_with_result(phrases, node, found):
+        return range(0)
     if not phrases.graph.is_thing(node):
         takes_clause = phrases.graph.word(predicate) in _TAKE_A_CLAUSE
         is_gerund = head == start and phrases.words[start].endswith("ing")
@@ -167,6 +189,14 @@ def _object(phrases: Phrases, predicate: int, node: int, start: int) -> range:
         stop = max(stop, noun_phrase(phrases, stop - 1).stop)
     is_subject = stop < len(phrases.words) and phrases.is_auxiliary(stop)
     return range(0) if is_subject else range(start, stop)
+
+
+def _ends_with_result(phrases: Phrases, node: int, phrase: range) -> bool:
+    """Returns whether one word follows a phrase's head, as in `painted the room green`."""
+    last = phrase.stop - 1
+    follows_head = max(phrases.node_words.get(node, ()), default=last) == last - 1
+    is_word = phrases.words[last].isalpha() and not phrases.is_name(last)
+    return follows_head and is_word and phrases.graph.nodes[node] not in ("and", "or")
 
 
 def _is_bound(phrases: Phrases, index: int) -> bool:
@@ -191,7 +221,7 @@ def _is_verb_or_time(phrases: Phrases, index: int, subject: int) -> bool:
 
 def _opens_a_time(phrases: Phrases, index: int) -> bool:
     first, second = [*phrases.words[index : index + 2], "", ""][:2]
-    is_unit = second in english.TIMES or second.removesuffix("s") in english.TIMES
+    is_unit = second == "times" or second.removesuffix("s") in english.TIMES
     counts = (
         first in english.OPENS_A_TIME | {"that"} or first in english.NUMBERS or first.isdecimal()
     )

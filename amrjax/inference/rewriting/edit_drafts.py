@@ -5,9 +5,10 @@ from collections import Counter
 from amrjax.alignment import english
 from amrjax.faithfulness import wording
 from amrjax.faithfulness.differences import changed_edges, swapped_in_parse
+from amrjax.graphs.edits import NotApplicable
 from amrjax.graphs.graph import Graph
 from amrjax.inference.rewriting.agreement import agreeing
-from amrjax.inference.rewriting.clauses import transitive_clauses, two_nouns
+from amrjax.inference.rewriting.clauses import second_verb, transitive_clauses, two_nouns
 from amrjax.inference.rewriting.draft import NOTHING, Draft, Word, as_subject, exchanged
 from amrjax.inference.rewriting.negation import affirmed, negated
 from amrjax.inference.rewriting.phrases import Phrases
@@ -51,11 +52,23 @@ def _swapped(words: Draft, phrases: Phrases, nodes: tuple[int, int, int]) -> Dra
     if has_subject := phrases.starts_before(places, nodes[0]):
         subject = as_subject(words[second.start : second.stop])
         words = _with_agreement(words, phrases, nodes[0], subject)
+        words = _with_subject_repeated(words, phrases, nodes[0], first, second.stop)
     draft = exchanged(words, places, has_subject)
     if clause and len(clause.verb) > 1 and phrases.words[first.start] in english.SUBJECT_PRONOUNS:
         end = second.stop  # English has `pick you up`, and not `pick up you`.
         draft[end - 2 : end] = reversed(draft[end - 2 : end])
     return draft
+
+
+def _with_subject_repeated(
+    words: Draft, phrases: Phrases, predicate: int, subject: range, start: int
+) -> Draft:
+    """Gives a second verb its subject, as in `The bus missed us and we had to walk`."""
+    if (verb := second_verb(phrases, start)) is None:
+        return words
+    if phrases.auxiliary(predicate) is not None:
+        raise NotApplicable("a second verb shares the subject, and perhaps its auxiliary")
+    return [*words[:verb], *words[subject.start : subject.stop], *words[verb:]]
 
 
 def _with_agreement(words: Draft, phrases: Phrases, predicate: int, subject: Draft) -> Draft:

@@ -8,14 +8,15 @@ from amrjax.inference.rewriting.phrases import DETERMINERS, PARTICLES, Phrases
 
 _PRECEDES_A_NOUN = (english.PREPOSITIONS - {"to"}) | frozenset("a an the whose my your".split())
 _FOLLOWS_NOT = frozenset(
-    "already always often usually really just accidentally finally suddenly".split()
+    "already still always often usually really just accidentally finally suddenly".split()
 )
-_PRECEDES_NOT = frozenset("probably definitely certainly still also apparently rather".split())
+_PRECEDES_NOT = frozenset("probably definitely certainly also apparently rather".split())
 _ALMOST_NEGATIONS = frozenset("rarely seldom hardly barely scarcely none neither few".split())
 # `Somebody did not come` does not deny that somebody came, and `everybody` is ambiguous there.
 _OUTSCOPE_NOT = frozenset(
     some + one for some in ("some", "every") for one in ("body", "one", "thing")
 )
+_EXTEND_A_PRONOUN = frozenset("two three both all guys".split())
 _FORMULAS = (["thanks"], ["thank", "you"], ["what", "a"], ["what", "an"])
 _BASE_FORMS = {
     form: base
@@ -131,8 +132,10 @@ def _is_main_verb(phrases: Phrases, index: int) -> bool:
 def _negated_question(words: Draft, auxiliary: int) -> Draft:
     """Puts `not` after a personal pronoun, as in `Did you not go`, or else contracts it."""
     before, (verb, subject, *rest) = words[:auxiliary], words[auxiliary:]
-    if subject.text.lower() in english.SUBJECT_PRONOUNS:
-        return [*before, verb, subject, Word("not"), *rest]
+    following = rest[0].text if rest else ""
+    if subject.text.lower() in english.SUBJECT_PRONOUNS and following not in _EXTEND_A_PRONOUN:
+        please = following == "please"
+        return [*before, verb, subject, *rest[:please], Word("not"), *rest[please:]]
     if verb.text not in _CONTRACTS:  # There is no `amn't` or `shalln't`.
         return [x.loosened() for x in words]
     host = verb._replace(text=_SHORTENED.get(verb.text, verb.text))

@@ -55,7 +55,9 @@ def _with_introduction_last(words: Draft, phrases: Phrases) -> Iterator[Draft]:
         opening = [x for x in words[:start] if x.text != ","]
         # In `When Tom came, he left`, the pronoun must not come before its noun.
         pronouns = {"he", "she", "they", "it"} - {x.text for x in opening}
-        refers_back = first in english.SUBORDINATORS and words[start].text in pronouns
+        has_noun = not DETERMINERS.isdisjoint(x.text for x in opening)
+        objects = {"him", "it", "them"}.intersection(phrases.words[start + 1 :]) if has_noun else ()
+        refers_back = first in english.SUBORDINATORS and (words[start].text in pronouns or objects)
         has_any_scope = first in ("although", "though", "even", "if", "unless")
         if not refers_back and (
             has_any_scope or adverbials.is_one_clause(phrases, range(start, end))

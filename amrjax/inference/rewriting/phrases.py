@@ -50,6 +50,10 @@ class Phrases:
         """Where the sentence's closing punctuation starts."""
         return max((n + 1 for n, x in enumerate(self.words) if x not in ".!?"), default=0)
 
+    def is_name(self, index: int) -> bool:
+        """Returns whether a token other than the first has a capital."""
+        return index > 0 and self._tokens[index][0].isupper()
+
     def first_word(self, node: int) -> int | None:
         """Returns the index of a node's first word, if it has any."""
         return min(self.node_words.get(node, ()), default=None)
