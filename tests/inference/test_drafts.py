@@ -106,6 +106,8 @@ def shown(draft):
         ("negate", "Cats still see dogs", SEES, "cats do not still see dogs"),
         ("negate", "Did you two see it?", SEES, "did n't you two see it ?"),
         ("negate", "Do you please see it?", SEES, "do you please not see it ?"),
+        ("negate", "Be careful", "(c / careful-01 :ARG0 (y / you))", "be? careful?"),
+        ("negate", "It got badly soaked", "(s / soak-01)", "it? got? badly? soaked?"),
         ("drop_modifier", "He saw an old dog", HE_SEES, "he saw an? dog"),
         ("refocus", "Cats see dogs", SEES, "cats? see? dogs?"),
     ],
@@ -182,6 +184,8 @@ def test_a_not_that_would_not_negate_the_sentence_is_refused(sentence, cause):
         ("It rained almost two days ago", RAINS, ["it rained nearly two days ago"]),
         ("It rained later this week", RAINS, ["later this week , it rained"]),
         ("If the cat comes, feed it", RAINS, []),
+        ("Wait a minute or so", "(o / or :op1 (m / minute) :op2 (s / so))", []),
+        ("We chip in to run", "(c / chip-01 :ARG0 (w / we) :purpose (r / run-02))", []),
         ("Sadly, it rained.", RAINS, ["it rained , sadly ."]),
         ("It rained, so we left.", RAINS, ["because it rained , we left ."]),
         (

@@ -105,6 +105,7 @@ def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
         is_complement |= words[stop - 2] == "to" and is_time and words[start] != "because"
         is_complement |= words[stop - 1 : start + 1] in _FIXED_PAIRS
         is_complement |= words[stop - 1] in ("earlier", "later")
+        is_complement |= words[start + 1 : start + 2] == ["to"]  # `in` is a particle in `in to`.
         # A `for` that opens no period seldom reads well at the start.
         units = {x.removesuffix("s") for x in words[start:]} & english.TIMES
         is_complement |= words[start] == "for" and not units

@@ -17,6 +17,7 @@ _OUTSCOPE_NOT = frozenset(
     some + one for some in ("some", "every") for one in ("body", "one", "thing")
 )
 _EXTEND_A_PRONOUN = frozenset("two three both all guys".split())
+_LINKING_VERBS = frozenset("be get gets got feel feels felt seem seems seemed stay".split())
 _FORMULAS = (["thanks"], ["thank", "you"], ["what", "a"], ["what", "an"])
 _BASE_FORMS = {
     form: base
@@ -90,8 +91,9 @@ def _may_be_verb(phrases: Phrases, index: int) -> bool:
     before, word = ["", "", *phrases.words[:index]][-2:], phrases.words[index]
     is_gerund = word.endswith("ing") and not phrases.starts_command(index)
     is_fixed = before in (["about", "to"], ["going", "to"]) or word == "sure"
-    is_pronoun = word in english.SUBJECT_PRONOUNS
-    return not (before[-1] in _PRECEDES_A_NOUN or is_gerund or is_fixed or is_pronoun)
+    is_noun = word in english.SUBJECT_PRONOUNS or before[-1] in _PRECEDES_A_NOUN
+    is_complement = before[-2 if wording.is_manner_adverb(before[-1]) else -1] in _LINKING_VERBS
+    return not (is_gerund or is_fixed or is_noun or is_complement)
 
 
 def _with_do_not(words: Draft, phrases: Phrases, predicate: int, verb: int) -> Draft:

@@ -177,7 +177,7 @@ def _with_conjuncts_exchanged(words: Draft, phrases: Phrases) -> Iterator[Draft]
     for first, second in phrases.of_conjuncts():
         conjuncts = {phrases.words[x.start] for x in (first, second)} - DETERMINERS
         if second.start != first.stop + 1 or conjuncts & (
-            english.SUBJECT_PRONOUNS | OBJECT_PRONOUNS
+            english.SUBJECT_PRONOUNS | OBJECT_PRONOUNS | {"so"}
         ):
             continue
         if words[first.start].text in DETERMINERS and words[second.start].text not in DETERMINERS:
