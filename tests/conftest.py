@@ -19,6 +19,8 @@ from tests.released import runs
 # XLA aborts on a flag that it does not know, so the second is kept to the pinned release.
 _OLD_EMITTERS = " --xla_cpu_use_fusion_emitters=false" * version("jaxlib").startswith("0.10.")
 os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0" + _OLD_EMITTERS)
+# TensorFlow then skips importing Keras, which nothing here uses, in every training process.
+os.environ.setdefault("TF_USE_LEGACY_KERAS", "1")
 gc.set_threshold(GARBAGE_THRESHOLD)
 
 SHARED = Path(__file__).parents[2] / "shared"

@@ -110,7 +110,7 @@ def until(condition, process):
     start, worked, since = dict(cpu), 0, time.monotonic()
     while not condition():
         assert process.poll() is None or condition(), process.log()
-        time.sleep(0.05)
+        time.sleep(0.1)
         cpu |= _cpu_seconds(process.peers)
         used = sum(seconds - start.get(pid, 0) for pid, seconds in cpu.items())
         size = sum(len(peer.log()) for peer in process.peers)

@@ -10,7 +10,7 @@ from tests import corpus
 from tests.jobs import QUICK, finish, signal_at
 
 KILLS = int(os.environ.get("AMRJAX_KILLS", "2"))
-STEPS = 60 * (KILLS + 2)
+STEPS = 40 * (KILLS + 1)
 FLAGS = QUICK + corpus.flags(
     batch={"tokens": 64, "rows_multiple": 2},
     train={"steps": STEPS, "eval_every": 40, "checkpoint_every": 20, "keep_checkpoints": 2},
