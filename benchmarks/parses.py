@@ -15,8 +15,6 @@ from amrjax.evaluation.smatch.matching import best_match
 from amrjax.evaluation.smatch.triples import Triples, all_triples
 from amrjax.formats.amr import read_graph
 
-_SECONDS = 10.0
-
 
 def for_the_package(triples: Triples, prefix: str) -> list[list[tuple[str, str, str]]]:
     """Returns the instances, attributes and relations, with variables as `smatch` names them."""
@@ -45,7 +43,7 @@ def main() -> None:
     for row in rows:
         parsed, gold = (all_triples(read_graph(row[key])) for key in ("text", "graph"))
         size += parsed.size + gold.size
-        exact.append(best_match(parsed, gold, _SECONDS).shared)
+        exact.append(best_match(parsed, gold).shared)
         hill_climbing.match_triple_dict.clear()
         triples = (*for_the_package(parsed, "a"), *for_the_package(gold, "b"))
         climbed.append(hill_climbing.get_best_match(*triples, "a", "b")[1])

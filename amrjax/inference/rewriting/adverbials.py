@@ -99,24 +99,30 @@ def _movable(phrases: Phrases, starts: list[int]) -> Iterator[int]:
         return
     for start in dict.fromkeys(n for n in starts if n > 1):
         stop = start - (words[start - 1] == ",")
-        is_complement = words[stop - 1] in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
-        # In `moved to Friday at noon`, the time is part of the goal.
-        is_time = words[stop - 1] in english.TIMES | english.DAYS or words[stop - 1][0].isdigit()
-        is_complement |= words[stop - 2] == "to" and is_time and words[start] != "because"
-        is_complement |= words[stop - 1 : start + 1] in _FIXED_PAIRS
-        is_complement |= words[stop - 1] in ("earlier", "later")
-        is_complement |= words[start + 1 : start + 2] == ["to"]  # `in` is a particle in `in to`.
-        # A `for` that opens no period seldom reads well at the start.
-        units = {x.removesuffix("s") for x in words[start:]} & english.TIMES
-        is_complement |= words[start] == "for" and not units
-        is_complement |= words[start] in PARTICLES | {"over"} and words[start + 1] in english.DAYS
-        is_period = words[start] == "in" and words[phrases.end - 1][:-1] in english.TIMES
-        needs_negation = is_period and not english.NEGATIONS.isdisjoint(words)  # `not in years`
         is_set_off = stop < start and words[start] in _OF_ANY_SCOPE and "," not in words[:stop]
         if is_set_off or (
-            not (is_complement or needs_negation) and is_one_clause(phrases, range(stop))
+            not _must_stay(phrases, stop, start) and is_one_clause(phrases, range(stop))
         ):
             yield start
+
+
+def _must_stay(phrases: Phrases, stop: int, start: int) -> bool:
+    """Returns whether the last phrase, from `start`, depends on the words before `stop`."""
+    words = phrases.words
+    before, first, second = words[stop - 1], words[start], [*words, ""][start + 1]
+    is_complement = before in AUXILIARIES | english.PREPOSITIONS | {"the", "and", "or"}
+    is_fixed = before in ("earlier", "later") or words[stop - 1 : start + 1] in _FIXED_PAIRS
+    # In `moved to Friday at noon`, the time is part of the goal.
+    follows_time = before in english.TIMES | english.DAYS or before[0].isdigit()
+    is_goal = words[stop - 2] == "to" and follows_time and first != "because"
+    # The first word is the verb's particle in `chip in to help` and `come over tonight`.
+    is_particle = second == "to" or (first in PARTICLES | {"over"} and second in english.DAYS)
+    # A `for` that opens no period seldom reads well at the start.
+    has_unit = any(x.removesuffix("s") in english.TIMES for x in words[start:])
+    is_awkward = first == "for" and not has_unit
+    is_period = first == "in" and words[phrases.end - 1][:-1] in english.TIMES
+    needs_negation = is_period and not english.NEGATIONS.isdisjoint(words)  # `not in years`
+    return is_complement or is_fixed or is_goal or is_particle or is_awkward or needs_negation
 
 
 def _final_in_graph(phrases: Phrases, roles: frozenset[str]) -> list[int]:

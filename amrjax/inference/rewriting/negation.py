@@ -103,13 +103,8 @@ def _with_do_not(words: Draft, phrases: Phrases, predicate: int, verb: int) -> D
     is_base = wording.lemma(base) == wording.lemma(form)
     is_third_person = form.endswith("s") and not form.endswith("ss")
     is_command = form in english.UNCHANGING_PASTS and {*before[-1:]} <= {",", "please"}
-    do = (
-        "did"
-        if wording.may_be_past(form) and not is_command
-        else "does"
-        if is_third_person
-        else "do"
-    )
+    present = "does" if is_third_person else "do"
+    do = "did" if wording.may_be_past(form) and not is_command else present
     start = verb - (verb > 1 and words[verb - 1].text in _FOLLOWS_NOT)
     rest = _under_negation(words, phrases, verb + 1, verb)
     infinitive = Word(base) if is_base else GAP

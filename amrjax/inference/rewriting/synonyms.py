@@ -14,9 +14,11 @@ from amrjax.inference.rewriting.draft import Draft, Word
 
 _INTERCHANGEABLE = """
     maybe = perhaps; someone = somebody; everyone = everybody; anyone = anybody; nobody = no one;
-    although = even though; a lot of = lots of; each other = one another; by mistake = by accident;
-    larger = bigger; largest = biggest; huge = enormous; sofa = couch; fridge = refrigerator;
-    bicycle = bike; bicycles = bikes; photographs = photos; bought = purchased"""
+    although = even though; a lot of = lots of; each other = one another;
+    by mistake = by accident; larger = bigger; largest = biggest; huge = enormous; sofa = couch;
+    fridge = refrigerator; bicycle = bike; bicycles = bikes; photographs = photos;
+    bought = purchased; scared of = afraid of; despite = in spite of; declined to = refused to;
+    mostly = mainly; completely = totally; colleague = coworker; colleagues = coworkers"""
 _ONE_WAY = """
     ought to = should; has to = needs to; several = a number of; slightly = a little;
     because of = due to; anymore = any longer; usually = normally; right away = immediately;
@@ -27,28 +29,28 @@ _ONE_WAY = """
     tried to = attempted to; trying to = attempting to; let me know = tell me; repaired = fixed;
     repair the = fix the; finished the = completed the; apologised = said sorry;
     apologized = said sorry; mum = mother; is going up = is rising; are going up = are rising;
-    delayed by = held up by; delicious = tasty; terrible = awful; scared of = afraid of;
-    afraid of = scared of; make sure = be sure; not sure = not certain; so sorry = very sorry;
-    barely = hardly; despite = in spite of; in spite of = despite; declined to = refused to;
-    definitely = certainly; mostly = mainly; mainly = mostly; rarely = seldom;
-    these days = nowadays; for ages = for a long time; quite a few = a good number of;
-    supposed to = meant to; the rest of = the remainder of; mom = mother; plenty of = lots of;
-    beautiful = lovely; gorgeous = beautiful; weird = strange; fantastic = wonderful;
-    horrible = awful; nervous about = anxious about; worried about = concerned about;
-    famous = well known; completely = totally; totally = completely; look after = take care of;
+    delayed by = held up by; delicious = tasty; terrible = awful; make sure = be sure;
+    not sure = not certain; so sorry = very sorry; barely = hardly; definitely = certainly;
+    rarely = seldom; these days = nowadays; for ages = for a long time;
+    quite a few = a good number of; supposed to = meant to; the rest of = the remainder of;
+    mom = mother; plenty of = lots of; beautiful = lovely; gorgeous = beautiful; weird = strange;
+    fantastic = wonderful; horrible = awful; nervous about = anxious about;
+    worried about = concerned about; famous = well known; look after = take care of;
     looks after = takes care of; looked after = took care of; looking after = taking care of;
     looking for = searching for; found out that = discovered that; figure out = work out;
     figured out = worked out; ended up = wound up; planning to = intending to;
-    were able to = managed to; was able to = managed to; refused to = declined to;
-    complained about = grumbled about; right across = directly across; garbage = trash;
-    rubbish bin = dustbin; parcel = package; parcels = packages; cupboard = cabinet;
-    colleague = coworker; colleagues = coworkers; coworker = colleague; coworkers = colleagues;
-    airplane = plane; elevator = lift; pharmacy = drugstore; cinema = movie theater;
-    in a hurry = in a rush; for a while = for some time; for a minute = for a moment;
-    at noon = at midday; until noon = until midday; by noon = by midday; afterwards = after that"""
+    were able to = managed to; was able to = managed to; complained about = grumbled about;
+    right across = directly across; garbage = trash; rubbish bin = dustbin; parcel = package;
+    parcels = packages; cupboard = cabinet; airplane = plane; elevator = lift;
+    pharmacy = drugstore; cinema = movie theater; in a hurry = in a rush;
+    for a while = for some time; for a minute = for a moment; at noon = at midday;
+    until noon = until midday; by noon = by midday; afterwards = after that"""
 _NUMBER = rf"(\d|[$£€]|({'|'.join(english.NUMBERS)})\b)"
 _PERSON = "(mother|father|sister|brother|son|daughter|wife|husband|friend|neighbou?r|boss|teacher)"
 _NO_IDIOM = r"(?! (be|have|wait|believe|stand|help|care|thank|agree|just|even|really|possibly)\b)"
+_NEEDS_PERMISSION = (
+    " (borrow|have|ask|use|come|take|see|pay|get|help|try|sit|leave|bring|order|call|speak)"
+)
 _PLURAL_SUBJECT = "(^|(, |and |but |so |because ))(i|we|you|they) "
 _COPULA = "(is|are|was|were|am|'m|'re|be|been) "
 _OBJECT = r" (the|a|an|my|your|his|her|our|their|some)\b"
@@ -67,7 +69,7 @@ _IN_CONTEXT = {
     ("^", "could you", ""): "would you be able to",
     ("^", "what time", " (does|do|did|will|should)"): "at what time",
     ("^", "thank you", ""): "thanks",
-    ("^", "can i", " (borrow|have|ask|use|come|take|see)"): "may I",
+    ("^", "can i", _NEEDS_PERMISSION): "may I",
     ("^", "can you", r"(?! (believe|imagine|see|hear|tell)\b)"): "are you able to",
     ("^", "sorry for", " (the|my)"): "apologies for",
     ("(do|does|did) (n't |not |i |we |you )", "have to", ""): "need to",
@@ -97,14 +99,12 @@ _IN_CONTEXT = {
     ("^i ", "ca n't", _NO_IDIOM): "am unable to",
     ("^(he|she) ", "ca n't", _NO_IDIOM): "is unable to",
     ("^(we|they) ", "ca n't", _NO_IDIOM): "are unable to",
-    ("^", "can i", " (pay|get|help|try|sit|leave|bring|order|call|speak)"): "may I",
     ("^", "be careful", " [,.!]"): "take care",
     ("('ll|will|may|might) ", "need to", ""): "have to",
     ("('ll|will|may|might) ", "have to", r"(?! do\b)"): "need to",
     ("(i|we|he|she|they|and) ", "had to", ""): "needed to",
     ("(would|'d) ", "rather", r"(?! (not|you|he|she|we|they|i)\b)(?!.* than )"): "prefer to",
-    ("", "thinking about", r" (?!\S*thing)\w+ing\b"): "considering",
-    ("", "thinking of", r" (?!\S*thing)\w+ing\b"): "considering",
+    ("", "thinking (about|of)", r" (?!\S*thing)\w+ing\b"): "considering",
     (r"(?!for |just )\S+ ", "as long as", " (you|it|we|they)"): "provided that",
     (r"(?!or )\S+ ", "whenever", " (there|it|someone)"): "every time",
     ("^", "whenever", ""): "every time",
