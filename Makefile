@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# The newest Python that jax and TensorFlow support. The variable lets pyenv's shims find it too.
+PYTHONS := 3.14 3.13 3.12 3.11
+PYTHON ?= $(or $(shell for v in $(PYTHONS); do PYENV_VERSION=$$v python$$v \
+	-c 'import ensurepip, sys; print(sys.executable)' 2>/dev/null && break; done),python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -7,7 +10,7 @@ INSTALLED := .venv/installed
 install: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
-	test -d .venv || $(PYTHON) -m venv .venv
+	test -d .venv || "$(PYTHON)" -m venv .venv
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
 	$(BIN)/python -m compileall -q amrjax

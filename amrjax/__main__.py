@@ -5,6 +5,7 @@ import gc
 import signal
 import sys
 
+from amrjax.cli.main import main
 from amrjax.runtime.huge_pages import restart_with_huge_pages
 
 # Importing and tracing make millions of objects that stay alive. At Python's usual threshold,
@@ -29,8 +30,6 @@ def run(*command: str) -> None:
         restart_with_huge_pages()
         # Unlike Python's own handler, this one also stops a long compilation.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from amrjax.cli.main import main
-
     main(arguments)
 
 

@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from amrjax.alignment.aligner import Aligner
-from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.english.aligner import Aligner
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.graphs.example import Example
 

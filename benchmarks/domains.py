@@ -13,11 +13,11 @@ import sacrebleu
 import amrjax
 from amrjax.config.overrides import resolve
 from amrjax.datasets.splits import open_split
-from amrjax.evaluation.smatch.scores import smatch
-from amrjax.faithfulness.strings import expected_content, match_strings
+from amrjax.english.omissions import expected_content, match_strings
+from amrjax.english.tokens import words_of
+from amrjax.evaluation.smatch import smatch
 from amrjax.formats.amr import read_graph
 from amrjax.formats.penman_writer import to_penman
-from amrjax.graphs.tokens import words_of
 from amrjax.storage.manifest import ModelInfo, read_model_info
 from amrjax.tasks.registry import task_of
 

@@ -6,25 +6,27 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from amrjax.alignment import english
-from amrjax.alignment.attachment import NodeTokens
-from amrjax.alignment.dialects import read_aligned_penman
-from amrjax.faithfulness import flags
-from amrjax.faithfulness.additions import find_additions
-from amrjax.faithfulness.explanation import example_with_text
-from amrjax.faithfulness.parse import WordParse, back_parse
-from amrjax.faithfulness.strings import Matches, match_strings
+from amrjax.tasks.sentence_parser import SentenceParser
+
+from amrjax.decoding.word_parse import WordParse
+from amrjax.english import word_lists
+from amrjax.english.additions import find_additions
+from amrjax.english.attachment import NodeTokens
+from amrjax.english.omissions import Matches, expected_content, match_strings
+from amrjax.english.tokens import words_of
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.formats.entries import raise_first_error
-from amrjax.graphs.content import contents
+from amrjax.graphs.content import Content, contents
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
-from amrjax.graphs.tokens import words_of
-from amrjax.inference.round_trip import RoundTrip
+from amrjax.pipelines import flags
+from amrjax.pipelines.explanation import example_with_text
+from amrjax.pipelines.round_trip import RoundTrip
 from amrjax.runtime.compilation import enable_compilation_cache
-from amrjax.storage.built_in import PARSER
-from amrjax.storage.model_folder import TrainedModel, load_model
+from amrjax.storage.catalogue import PARSER
+from amrjax.storage.model_folder import load_model
+from amrjax.storage.trained_model import TrainedModel
 from amrjax.tasks.registry import task_of
-from amrjax.tasks.sentence_parser import SentenceParser
 
 KINDS, METHODS = ("concept", "name", "negation", "swap"), ("strings", "heads", "both")
 ADDITIONS = ("negation", "name", "number")
@@ -49,6 +51,19 @@ class Evidence(NamedTuple):
     parse: WordParse
 
 
+def dropped_by_heads(graph: Graph, parse: WordParse) -> list[Content]:
+    """Returns the graph content that the sentence omits, judged by the model's attention alone.
+
+    A node counts as omitted if no word that the model finds probable attends to it.
+    """
+    support = parse.support().max(0, initial=0)
+    return [
+        item
+        for item in expected_content(graph)
+        if support[list(item.nodes)].max() < flags.MIN_SUPPORT
+    ]
+
+
 def deletions(example: Example, kind: str) -> Iterator[Corruption]:
     """Yields copies of the target that lack one concept's words, one name or one negation."""
     assert example.graph and example.target and example.links is not None
@@ -57,7 +72,7 @@ def deletions(example: Example, kind: str) -> Iterator[Corruption]:
         indices = sorted({token for token, node in example.links if node in item.nodes})
         if kind == "concept":
             indices = [
-                x for x in indices if words[x].isalpha() and words[x] not in english.CLOSED_CLASS
+                x for x in indices if words[x].isalpha() and words[x] not in word_lists.CLOSED_CLASS
             ]
         elif kind == "negation":
             indices = [x for x in indices if words[x] in _NEGATIONS]
@@ -141,7 +156,7 @@ def raised_flags(evidence: Evidence, kind: str, method: str) -> list[set[int]]:
         return [set(x.nodes[1:]) for x in flags.swapped_arguments(graph, node_tokens, parse)]
     dropped = {
         "strings": matches.missing,
-        "heads": flags.dropped_by_heads(graph, parse),
+        "heads": dropped_by_heads(graph, parse),
         "both": flags.dropped(matches, parse),
     }[method]
     return [set(item.nodes) for item in dropped if item.kind == kind]
@@ -173,7 +188,7 @@ def make_trials(model: TrainedModel, examples: Sequence[Example]) -> dict[str, l
                 pairs.append(example_with_text(example.graph, text))
     all_evidence = [
         Evidence(x.target or "", x.graph, match_strings(x.graph, x.words(), aligner), parse)
-        for x, parse in zip(pairs, back_parse(model, pairs), strict=True)
+        for x, parse in zip(pairs, model.align(pairs), strict=True)
         if x.graph
     ]
     return {

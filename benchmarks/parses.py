@@ -11,9 +11,9 @@ from pathlib import Path
 import penman
 import smatch as hill_climbing
 
-from amrjax.evaluation.smatch.matching import best_match
-from amrjax.evaluation.smatch.triples import Triples, all_triples
 from amrjax.formats.amr import read_graph
+from amrjax.graphs.smatch.matching import best_match
+from amrjax.graphs.smatch.triples import Triples, all_triples
 
 
 def for_the_package(triples: Triples, prefix: str) -> list[list[tuple[str, str, str]]]:

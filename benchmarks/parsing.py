@@ -17,8 +17,9 @@ from amrjax.decoding.grammar import GraphGrammar
 from amrjax.decoding.search import search_ids
 from amrjax.graphs.example import Example
 from amrjax.runtime.compilation import enable_compilation_cache
-from amrjax.storage.built_in import PARSER
-from amrjax.storage.model_folder import TrainedModel, load_model
+from amrjax.storage.catalogue import PARSER
+from amrjax.storage.model_folder import load_model
+from amrjax.storage.trained_model import TrainedModel
 from benchmarks.baseline.parser import ParserBaseline
 from benchmarks.baseline.t5 import Search
 
@@ -26,7 +27,8 @@ from benchmarks.baseline.t5 import Search
 def our_search(parser: TrainedModel, constraints: Sequence[Constraint], int8: bool) -> Search:
     """Returns amrjax's beam search, with the length penalty that the other libraries have."""
     settings = dataclasses.replace(parser.settings.search, penalty="mean", int8=int8)
-    search = functools.partial(search_ids, parser.network, parser.params_for_search(settings))
+    params = parser.network.for_steps(parser.params, int8)
+    search = functools.partial(search_ids, parser.network, params)
     return lambda inputs: [beam[0].ids for beam in search(inputs, settings, constraints)]
 
 

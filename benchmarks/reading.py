@@ -21,7 +21,7 @@ MEMORY_CAP = 2 * 2**30
 AMRJAX = [sys.executable, "-m", "amrjax"]
 BUILD_FEATURES = """
 import pathlib, sys
-from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.features.store import write_shard
 from amrjax.formats.entries import raise_first_error
 from amrjax.storage.manifest import read_model_info

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 
 from amrjax.backbones.t5.compact_layout import compact_tokens
 from amrjax.formats.amr import read_graph
-from amrjax.storage.built_in import GENERATOR
+from amrjax.storage.catalogue import GENERATOR
 from amrjax.storage.manifest import read_model_info
 from benchmarks.domains import GOLD_DOMAINS, read_rows
 

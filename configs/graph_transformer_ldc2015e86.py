@@ -6,5 +6,7 @@ import amrjax
 
 
 def get_config() -> ConfigDict:
-    """Returns the `baseline` variant of `backparsing_ldc2015e86`."""
-    return amrjax.preset("backparsing_ldc2015e86:baseline")
+    """Returns the `baseline` variant of `backparsing_ldc2017t10`, on the earlier corpus."""
+    config = amrjax.preset("backparsing_ldc2017t10:baseline")
+    config.data.dataset = "ldc2015e86"
+    return config

@@ -11,5 +11,5 @@ def get_config() -> ConfigDict:
     config.data.dataset = "ldc2020t02"
     config.model.update(task="parsing", source_encoder="transformer", graph_encoder="none")
     config.train.update(steps=30_000, eval_every=2_000, select_by="smatch")
-    config.search.update(length_ratio=3.0, require_names=False)
+    config.search.length_ratio = 3.0
     return config

@@ -3,15 +3,20 @@
 from ml_collections import ConfigDict
 
 import amrjax
+from amrjax.config.variants import T5, variant_keys
 
 
 def get_config(variant: str = "both_integrated") -> ConfigDict:
-    """Returns the config of a variant. The variants are those of `t5_small`."""
-    config = amrjax.preset(f"t5_small:{variant}")
+    """Returns the config of one of the rows of Bai et al.'s tables, or of `plain` T5."""
+    config = amrjax.default_config()
     config.data.dataset = "ldc2017t10"
-    config.features.update(paths=5_000, arc_labels=62)
-    config.model.update(pretrained="google/flan-t5-base", relation_width=64, biaffine_width=128)
-    config.batch.update(tokens=2_048, rows_multiple=8, buckets=12)
-    config.optimiser.update(learning_rate=3e-4, warmup_steps=500, freeze_pieces=False)
-    config.train.update(steps=10_000, log_every=100, eval_every=1_000, checkpoint_every=1_000)
+    config.model.update(pretrained="google/flan-t5-base", layout="text")
+    config.model.update(biaffine_width=128, label_embeddings="independent")
+    config.model.update(dropout=0.1, attention_dropout=0.1)
+    config.loss.label_smoothing = 0.0
+    config.optimiser.update(schedule="linear", learning_rate=3e-4, warmup_steps=500)
+    config.optimiser.update(beta2=0.999, clip_norm=1.0)
+    config.train.update(steps=10_000, eval_every=1_000, checkpoint_every=1_000, keep_checkpoints=1)
+    config.search.update(length_ratio=1.0, min_padded_length=64)
+    config.update_from_flattened_dict(variant_keys(T5, variant))
     return config

@@ -3,37 +3,15 @@
 from ml_collections import ConfigDict
 
 import amrjax
-
-_TRANSFORMER = {
-    "model.source_encoder": "transformer",
-    "model.graph_encoder": "none",
-    "model.decoder": "transformer",
-    "model.tied_output": True,
-}
-_OVER_WORDS = {"features.node_words": 100_000}
-
-VARIANTS: dict[str, dict] = {
-    "seq2seq": {"model.graph_encoder": "none"},
-    "dual2seq": {},
-    "dual2seq_linamr": {"model.graph_encoder": "lstm"},
-    "dual2seq_dep": {**_OVER_WORDS, "data.graphs": "dep"},
-    "dual2seq_srl": {**_OVER_WORDS, "data.graphs": "srl"},
-    "dual2seq_self": {**_OVER_WORDS, "data.graphs": "self"},
-    "transformer": {**_TRANSFORMER, "model.share_layers": True},
-    "transformer_unshared": _TRANSFORMER,
-    # Not in the paper: it attends to the sentence and, through a graph Transformer, to its AMR.
-    "dual_transformer": {**_TRANSFORMER, "model.graph_encoder": "transformer"},
-}
+from amrjax.config.variants import TRANSLATION, variant_keys
 
 
 def get_config(variant: str = "dual2seq") -> ConfigDict:
-    """Returns the config of one of `VARIANTS`."""
-    if variant not in VARIANTS:
-        raise amrjax.AmrjaxError(f"no variant {variant}: the variants are {', '.join(VARIANTS)}")
+    """Returns the config of one of the paper's systems."""
     config = amrjax.default_config()
-    config.data.max_words = 50
-    config.features.update(pieces=8_500, max_neighbours=6, tokenise=True)
-    config.model.update(source_encoder="lstm", graph_encoder="grn", decoder="lstm")
+    config.data.update(max_words=50, join_bpe=True)  # The authors' files are already cut with @@.
+    config.features.update(pieces=8_500, max_neighbours=6, tokenise=True, rare_paths="other")
+    config.model.update(source_encoder="lstm", graph_encoder="grn", decoder="lstm", copy=False)
     config.model.update(width=500, heads=10, feed_forward=2_000, tied_output=False)
     config.model.update(dropout=0.2, attention_dropout=0.1)
     config.loss.label_smoothing = 0.0
@@ -44,7 +22,9 @@ def get_config(variant: str = "dual2seq") -> ConfigDict:
     config.train.update(steps=53_000, eval_every=1_770, checkpoint_every=1_770, select_by="loss")
     config.search.update(penalty="mean", length_ratio=2.0)
     config.score.update(tokeniser="none", cased_ter=True)
-    config.update_from_flattened_dict(VARIANTS[variant])
+    config.update_from_flattened_dict(variant_keys(TRANSLATION, variant))
+    if config.data.graphs != "amr":  # The other graphs' nodes are words.
+        config.features.node_words = 100_000
     if config.model.decoder == "transformer":
         config.loss.label_smoothing = 0.1
         config.optimiser.update(schedule="noam", learning_rate=1.0, warmup_steps=4_000, beta2=0.98)

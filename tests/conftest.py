@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+import jax
 import pytest
 
 from amrjax.__main__ import GARBAGE_THRESHOLD
@@ -27,10 +28,15 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AMRJAX_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
+def _one_cache_for_all_processes(tmp_path_factory, worker_id):
+    """A program or a dataset that one test has made serves the others, whichever process ran it."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own if worker_id == "master" else own.parent) / "cache"
+    os.environ["AMRJAX_CACHE"] = str(cache)
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(cache / "compiled")
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+    jax.config.update("jax_compilation_cache_dir", str(cache / "compiled"))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 @pytest.fixture(autouse=True)
@@ -86,6 +92,12 @@ def generator(tmp_path_factory):
 def translator(tmp_path_factory):
     """The work folder of a stored Dual2seq that knows `corpus.GERMAN` by heart."""
     return runs.install("format2/dual2seq_small", tmp_path_factory.mktemp("translator"))
+
+
+@pytest.fixture(scope="session")
+def stored_parser(tmp_path_factory):
+    """The work folder of a stored adapter that parses `corpus.ENGLISH` by heart."""
+    return runs.install("format3/t5_parser", tmp_path_factory.mktemp("parser"))
 
 
 @pytest.fixture(scope="session")

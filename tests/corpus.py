@@ -1,7 +1,7 @@
 """A few graphs written for the tests, and flags that make any preset tiny."""
 
-from amrjax.alignment.dialects import add_alignments
 from amrjax.config.overrides import resolve
+from amrjax.formats.alignments import add_alignments
 from amrjax.formats.entries import raise_first_error
 from amrjax.formats.lines import string_lines
 from amrjax.formats.penman_file import parse_penman
@@ -65,6 +65,12 @@ BY_HEART = NO_DROPOUT + flags(
 
 def settings_of(config, flags=()):
     return resolve(config, flags).settings
+
+
+def in_effect(config, flags):
+    """Leaves out the flags that can have no effect on this config, which it would refuse."""
+    unused = resolve(config, flags).unused
+    return [x for x in flags if x.removeprefix("--config.").partition("=")[0] not in unused]
 
 
 def examples(text=PENMAN):

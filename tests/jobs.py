@@ -10,7 +10,9 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 
+from amrjax.cli.main import main
 from tests import corpus
 
 LAUNCHER = Path(__file__).parents[1] / "launch" / "train.py"
@@ -49,13 +51,25 @@ class Jobs:
         self.data = folder / "data.amr"
         self.data.write_text(corpus.PENMAN, "utf-8")
 
+    def arguments(self, name, *flags):
+        """The arguments of `train` for the run of this name."""
+        keys = corpus.TINY + corpus.flags(data={"train": self.data, "dev": self.data})
+        keys += [x for x in flags if x.startswith("--config.")]
+        others = [x for x in flags if x not in keys]
+        config = ["--config=backparsing_small", *corpus.in_effect("backparsing_small", keys)]
+        return [*config, "--workdir", str(self.folder / name), *others]
+
+    def train_here(self, name, *flags):
+        """Trains in this process, for a run that only others are compared with."""
+        with pytest.raises(SystemExit) as stop:
+            main(["train", *self.arguments(name, *flags)])
+        assert not stop.value.code
+
     def start(self, name, *flags, devices=1, prefix=()):
-        paths = corpus.flags(data={"train": self.data, "dev": self.data})
-        command = [sys.executable, LAUNCHER, "--config", "backparsing_small", *corpus.TINY, *paths]
         log = self.folder / f"{name}.{len(self.started)}.log"
         with log.open("w") as file:
             process = subprocess.Popen(
-                [*prefix, *command, "--workdir", self.folder / name, *flags],
+                [*prefix, sys.executable, LAUNCHER, *self.arguments(name, *flags)],
                 stderr=file,
                 env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices), "JAX_PLATFORMS": "cpu"},
             )

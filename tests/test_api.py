@@ -71,7 +71,8 @@ def test_a_copied_model_folder_generates_without_tensorflow_or_cache(
 
 def test_help_and_check_need_no_jax():
     assert "generate" in _without(["jax", "tensorflow"], "--help")
-    assert "Graphs: 6" in _without(["jax", "tensorflow"], "check", stdin=corpus.PENMAN)
+    check = ("check", "--model=builtin://generator")
+    assert "Graphs: 6" in _without(["jax", "tensorflow"], *check, stdin=corpus.PENMAN)
 
 
 def test_nbest_is_ranked_and_its_scores_are_penalised_log_probabilities(generator):

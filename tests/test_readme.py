@@ -22,6 +22,14 @@ def blocks(page, language):
     return [code for own, code in found if own == language]
 
 
+def tiny_flags(command, flags):
+    """Flags that make the run of a `train` command tiny."""
+    if command != "train":
+        return []
+    config = flags[flags.index("--config") + 1]
+    return corpus.in_effect(config, [*corpus.TINY, *QUICK])
+
+
 def test_the_readme_runs_with_the_built_in_models(run, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "docs", "docs")
@@ -33,7 +41,7 @@ def test_the_readme_runs_with_the_built_in_models(run, tmp_path, monkeypatch, ca
     for line in re.findall(r"^amrjax (.*)", "".join(blocks("README.md", "sh")), re.MULTILINE):
         command, _, file = line.partition(" > ")
         name, *flags = shlex.split(command)
-        failed, outputs[name], err = run(name, *flags, *(corpus.TINY + QUICK) * (name == "train"))
+        failed, outputs[name], err = run(name, *flags, *tiny_flags(name, flags))
         assert not failed, err
         Path(file or "output").write_text(outputs[name], "utf-8")
     assert re.fullmatch(r".*(not|n't) sell 37 sheep.*\n.*\nAmara .*Tromsø.*\n", outputs["generate"])
@@ -62,7 +70,8 @@ def test_the_tutorial_runs(generator, run, tmp_path, monkeypatch):
     flags = corpus.TINY + QUICK
 
     def train_briefly(config, workdir):
-        config.update_from_flattened_dict(flatten(to_values(corpus.settings_of(config, flags))))
+        settings = corpus.settings_of(config, corpus.in_effect(config, flags))
+        config.update_from_flattened_dict(flatten(to_values(settings)))
         return api.train(config, workdir)
 
     monkeypatch.setattr(amrjax, "train", train_briefly)
@@ -74,6 +83,6 @@ def test_the_tutorial_runs(generator, run, tmp_path, monkeypatch):
         elif language == "python":
             exec(code, {})
         elif language == "sh" and (words := shlex.split(code)[1:]) != ["demo"]:
-            failed, _, err = run(*words, *flags * (words[0] == "train"))
+            failed, _, err = run(*words, *tiny_flags(words[0], words))
             assert not failed, err
     assert Path("runs/mine/finished.json").exists() and Path("runs/from-python/model").is_dir()

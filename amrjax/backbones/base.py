@@ -1,26 +1,23 @@
 """The interface of a backbone, which is what a model starts from: random weights or a T5."""
 
 import abc
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from amrjax.config.model import ModelSettings
-from amrjax.features.piece_graph import PieceGraph
-from amrjax.features.pieces import Pieces
-from amrjax.graphs.example import Link
-from amrjax.graphs.graph import Graph
+from amrjax.features.subword_scheme import SubwordScheme
 
 if TYPE_CHECKING:
     from amrjax.models.architecture import Architecture
 
 
-class Backbone(abc.ABC):
+class Backbone(SubwordScheme):
     """Defines what differs between training from scratch and starting from a model such as T5.
 
-    That is the tokeniser, how a graph becomes the encoder's input, the position encoding, the kind
-    of layer normalisation, and the initial weights.
+    Besides the subwords and how a graph is laid out in them, that is the position encoding, the
+    kind of layer normalisation, and the initial weights.
 
     A backbone is a frozen dataclass, which a `Vocabulary` holds. Only its `architecture` method may
     import JAX, so that a user's input can be checked without loading JAX.
@@ -50,45 +47,6 @@ class Backbone(abc.ABC):
         `tables` is the parsed content of the model's `vocabulary.json`.
         """
 
-    @classmethod
-    @abc.abstractmethod
-    def from_tables(cls, tables: Mapping[str, Any], proto: bytes) -> Self:
-        """Rebuilds the backbone of a saved model.
-
-        `tables` is the parsed content of the model's `vocabulary.json`, and `proto` is its
-        serialised SentencePiece model.
-        """
-
-    @abc.abstractmethod
-    def to_tables(self) -> dict[str, Any]:
-        """Returns the keys and values that the backbone adds to `vocabulary.json`."""
-
-    @abc.abstractmethod
-    def new_pieces(self, texts: Iterable[str], size: int) -> Pieces:
-        """Returns the subword vocabulary for a new model.
-
-        A pretrained backbone returns its own vocabulary. Any other backbone learns a vocabulary of
-        at most `size` subwords from the texts.
-        """
-
-    @abc.abstractmethod
-    def load_pieces(self, proto: bytes) -> Pieces:
-        """Returns the subword vocabulary of a serialised SentencePiece model."""
-
-    @abc.abstractmethod
-    def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
-        """Returns a graph as the sequence of subwords that the encoder reads."""
-
-    @abc.abstractmethod
-    def align_pieces(
-        self, links: Sequence[Link], tokens: Sequence[range], graph: PieceGraph, length: int
-    ) -> list[Link]:
-        """Turns word-to-node alignments into (target position, encoder position) pairs.
-
-        `tokens` has the positions of each word's subwords in the target, and `length` is the number
-        of subwords in the target.
-        """
-
     @abc.abstractmethod
     def architecture(self, settings: ModelSettings) -> "Architecture":
         """Returns the sizes and the building blocks of the network's layers."""
@@ -100,11 +58,6 @@ class Backbone(abc.ABC):
         If the weights are frozen, it raises an error unless they match the weights that training
         began with.
         """
-
-    @property
-    def symbols(self) -> tuple[str, ...]:
-        """The tokens of a laid-out graph that are not subwords. Their ids follow the subwords'."""
-        return ()
 
     def standalone(self) -> Self:
         """Returns this backbone with no frozen weights, for a model that saves all its weights."""

@@ -6,6 +6,7 @@ from amrjax.backbones.base import Backbone
 from amrjax.backbones.scratch import FromScratch
 from amrjax.backbones.t5.backbone import T5
 from amrjax.config.model import ModelSettings
+from amrjax.features.vocabulary import Vocabulary
 
 BACKBONES: list[type[Backbone]] = [T5, FromScratch]
 """The first backbone that accepts a config is chosen. `FromScratch` accepts any, so it is last."""
@@ -14,6 +15,12 @@ BACKBONES: list[type[Backbone]] = [T5, FromScratch]
 def open_backbone(settings: ModelSettings) -> Backbone:
     """Returns the backbone that a new run's settings ask for."""
     return next(kind for kind in BACKBONES if kind.serves(settings)).open(settings)
+
+
+def backbone_of(vocabulary: Vocabulary) -> Backbone:
+    """Returns the backbone that a vocabulary was made for."""
+    assert isinstance(vocabulary.backbone, Backbone)
+    return vocabulary.backbone
 
 
 def stored_backbone_kind(vocabulary_json: bytes) -> type[Backbone]:

@@ -74,7 +74,7 @@ class FromScratch(Backbone):
         )
 
     def architecture(self, settings: ModelSettings) -> "Architecture":
-        from amrjax.models.architecture import Architecture
+        from amrjax.models.architecture import Architecture  # It loads JAX.
 
         return Architecture(**dataclasses.asdict(settings))
 

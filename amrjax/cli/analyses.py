@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from amrjax import workflows
 from amrjax.cli.options import (
     Corpus,
     Json,
@@ -20,6 +21,9 @@ from amrjax.cli.options import (
     Systems,
     Translations,
 )
+from amrjax.evaluation import analysis, tables
+from amrjax.runtime.files import write_atomically
+from amrjax.workflows.score import ScoreOptions
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -39,13 +43,11 @@ def analyse(
     as_json: Json = False,
 ) -> None:
     """Print the papers' analyses. They are of size, length, kept content and back-parsing."""
-    from amrjax.evaluation import analysis, tables
-    from amrjax.workflows.score import ScoreOptions
-    from amrjax.workflows.study import ExampleSource, build_study
-
     options = ScoreOptions(protocol, moses, meteor, language)
     results = analysis.analyse(
-        build_study(systems, ExampleSource(split, graphs, source, ref), options)
+        workflows.study.build_study(
+            systems, workflows.study.ExampleSource(split, graphs, source, ref), options
+        )
     )
     shown = [tables.scores(results), *tables.by_bracket(results), tables.lengths(results)]
     shown += [*tables.preservation(results), *tables.forced_decoding(results)]
@@ -67,12 +69,10 @@ def report(
     language: Language = "en",
 ) -> None:
     """Write one HTML page with scores, curves, analyses and examples. It opens offline."""
-    from amrjax.runtime.files import write_atomically
-    from amrjax.workflows.score import ScoreOptions
-    from amrjax.workflows.study import ExampleSource, report
-
     output.parent.mkdir(parents=True, exist_ok=True)
     options = ScoreOptions(protocol, moses, meteor, language)
-    page = report(systems, ExampleSource(split, graphs, source, ref), options, examples)
+    page = workflows.study.report(
+        systems, workflows.study.ExampleSource(split, graphs, source, ref), options, examples
+    )
     write_atomically(output, page.encode(errors="replace"))
     log.info("The report is in %s", output)

@@ -1,6 +1,8 @@
 """The commands that work on a corpus: `check` and `align`."""
 
-from typing import Annotated, Literal
+import json
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -14,10 +16,13 @@ from amrjax.cli.options import (
     dash_is_stdin,
     file_option,
 )
-from amrjax.cli.printing import print_json_list
 from amrjax.config.data import FileLayout
 from amrjax.formats.lines import STDIN
 from amrjax.runtime.errors import InputError
+from amrjax.runtime.spool import Spool
+from amrjax.workflows.align import align_file
+from amrjax.workflows.check import Problem, check_file, describe_entry
+from amrjax.workflows.corpus_summary import CorpusSummary
 
 app = typer.Typer()
 
@@ -41,20 +46,16 @@ def check(
     sentence_column: SentenceColumn = "",
 ) -> None:
     """List every problem in a file of graphs, and summarise it."""
-    from amrjax.runtime.spool import Spool
-    from amrjax.workflows.check import Problem, check, describe_entry
-    from amrjax.workflows.corpus_summary import CorpusSummary
-
     layout = FileLayout(None, graph_column, sentence_column)
     if kind not in (None, "variable_free", "dep", "srl"):
         kind, layout = "amr", layout._replace(kind=kind)
-    items = check(path, source, target, kind, layout, summary := CorpusSummary(model))
+    items = check_file(path, source, target, kind, layout, summary := CorpusSummary(model))
     if as_json:
         results = Spool(x if isinstance(x, Problem) else describe_entry(x) for x in items)
         print("{", end="")
-        print_json_list("graphs", (x for x in results if isinstance(x, dict)))
+        _print_json_list("graphs", (x for x in results if isinstance(x, dict)))
         print(", ", end="")
-        print_json_list("problems", (x._asdict() for x in results if isinstance(x, Problem)))
+        _print_json_list("problems", (x._asdict() for x in results if isinstance(x, Problem)))
         print("}", flush=True)
     else:
         for file, line, severity, message in (x for x in items if isinstance(x, Problem)):
@@ -77,10 +78,16 @@ def align(
     sentence_column: SentenceColumn = "",
 ) -> None:
     """Align AMR graphs' nodes with their sentences' words."""
-    from amrjax.workflows.align import align_file
-
     if context.args and not train:
         context.fail(f"Unexpected argument {context.args[0]}: give it with --input or --train.")
     layout = FileLayout(kind, graph_column, sentence_column)
     for record in align_file(path, [*(train or ()), *context.args], layout):
         print(record, end="\n\n", flush=True)
+
+
+def _print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:
+    """Prints `"name": [...]` as part of a JSON object, streaming the list's elements."""
+    print(f'"{name}": [', end="")
+    for index, element in enumerate(elements):
+        print(",\n" if index else "\n", json.dumps(element, ensure_ascii=False), sep="", end="")
+    print("\n]", end="")

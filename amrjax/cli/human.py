@@ -8,7 +8,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from amrjax import workflows
 from amrjax.cli.options import Corpus, Json, Source, SplitOption, Systems, Translations
+from amrjax.evaluation.human.tally import table
+from amrjax.workflows.human import require_new_files, tally_sheets, write_sheet
+from amrjax.workflows.score import ScoreOptions
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -30,12 +34,10 @@ def sheet(
     ref: Translations = None,
 ) -> None:
     """Write a shuffled, blinded sheet for a human evaluation."""
-    from amrjax.workflows.human import require_new_files, write_sheet
-    from amrjax.workflows.score import ScoreOptions
-    from amrjax.workflows.study import ExampleSource, build_study
-
     require_new_files(output, key)
-    study = build_study(systems, ExampleSource(split, graphs, source, ref), ScoreOptions())
+    study = workflows.study.build_study(
+        systems, workflows.study.ExampleSource(split, graphs, source, ref), ScoreOptions()
+    )
     write_sheet(study, size, per_discourse, seed, output, key)
     log.info("Give each rater a copy of %s, and keep %s from them", output, key)
 
@@ -47,8 +49,5 @@ def tally(
     as_json: Json = False,
 ) -> None:
     """Add up the raters' sheets."""
-    from amrjax.evaluation.human.tally import table
-    from amrjax.workflows.human import tally_sheets
-
     results = tally_sheets(sheets, key)
     print(json.dumps(results) if as_json else str(table(results)).rstrip())

@@ -5,12 +5,18 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+from amrjax.cli import printing
 from amrjax.cli.options import FileKind, GraphColumn, GraphFile, ModelPath, file_option
-from amrjax.cli.printing import print_parses, print_predictions, print_rewritings
 from amrjax.config.data import FileLayout
-from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT, SearchOptions
+from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT
+from amrjax.config.search_options import SearchOptions
+from amrjax.formats.inputs import FileInputs
 from amrjax.formats.lines import STDIN
-from amrjax.storage.built_in import GENERATOR, PARSER
+from amrjax.pipelines.generator import Generator
+from amrjax.pipelines.parser import Parser
+from amrjax.pipelines.rewriting.rewriter import Rewriter
+from amrjax.pipelines.translator import Translator
+from amrjax.storage.catalogue import GENERATOR, PARSER
 
 app = typer.Typer()
 
@@ -26,7 +32,7 @@ SentenceFile = Annotated[
 ]
 OnError = Annotated[
     Literal["stop", "skip"],
-    Option(help="skip writes an empty line, or the error as JSON, for a bad record."),
+    Option(help="skip also goes on past a malformed graph, and exits with status 0."),
 ]
 
 
@@ -56,23 +62,12 @@ def generate(
     graph_column: GraphColumn = "",
 ) -> None:
     """Write a sentence for each AMR graph. Flags override the model's search settings."""
-    from amrjax.inference.files import predict_file
-
     options, skip = SearchOptions(beam, no_repeat, require_names, rerank), on_error == "skip"
-    items = predict_file(
-        "generate",
-        model,
-        path,
-        None,
-        options,
-        nbest=nbest,
-        explain=explain,
-        skip=skip,
-        layout=FileLayout(kind, graph_column),
-        parser=parser,
-        round_trip=round_trip or parser is not None,
-    )
-    print_predictions(items, nbest, explain or format == "jsonl")
+    parser = parser or (PARSER if round_trip else None)
+    generator = Generator(model, options, nbest, parser, explain)
+    items = generator.read(FileInputs(path, FileLayout(kind, graph_column)))
+    formatter = printing.sentence_json if explain or format == "jsonl" else printing.sentence_lines
+    printing.print_results(generator.run(items, skip), formatter, nbest, path, skip)
 
 
 @app.command()
@@ -94,21 +89,14 @@ def translate(
     graph_column: GraphColumn = "",
 ) -> None:
     """Translate each sentence."""
-    from amrjax.inference.files import predict_file
-
-    options, skip = SearchOptions(beam, no_repeat), on_error == "skip"
-    items = predict_file(
-        "translate",
-        model,
-        path,
-        graphs,
-        options,
-        nbest=nbest,
-        skip=skip,
-        layout=FileLayout(kind, graph_column),
-        parser=parser,
+    translator, skip = Translator(model, SearchOptions(beam, no_repeat), nbest), on_error == "skip"
+    items = translator.read(
+        FileInputs(path),
+        None if graphs is None else FileInputs(graphs, FileLayout(kind, graph_column)),
+        None if parser is None else Parser(parser),
     )
-    print_predictions(items, nbest, format == "jsonl")
+    formatter = printing.sentence_json if format == "jsonl" else printing.sentence_lines
+    printing.print_results(translator.run(items, skip), formatter, nbest, path, skip)
 
 
 @app.command()
@@ -120,12 +108,13 @@ def parse(
     ] = "penman",
     beam: Beam = None,
     nbest: Nbest = 1,
+    on_error: OnError = "stop",
 ) -> None:
     """Write an AMR graph for each English sentence."""
-    from amrjax.inference.files import predict_file
-
-    items = predict_file("parse", model, path, None, SearchOptions(beam), nbest=nbest, skip=True)
-    print_parses(items, nbest, format == "jsonl")
+    parser = Parser(model, SearchOptions(beam), nbest)
+    results = parser.run(parser.read(FileInputs(path)))
+    formatter = printing.parse_json if format == "jsonl" else printing.parse_records
+    printing.print_results(results, formatter, nbest, path, on_error == "skip")
 
 
 @app.command()
@@ -140,8 +129,10 @@ def rewrite(
     ] = "text",
     model: ModelPath = GENERATOR,
     parser: ModelPath = PARSER,
+    on_error: OnError = "stop",
 ) -> None:
     """Parse each sentence, edit its graph, generate from it, and check the result."""
-    from amrjax.inference.files import rewrite_file
-
-    print_rewritings(rewrite_file(path, edit, model, parser, nbest), nbest, format == "jsonl")
+    rewriter = Rewriter(model, parser, edit, nbest)
+    results = rewriter.run(rewriter.read(FileInputs(path)))
+    formatter = printing.rewriting_json if format == "jsonl" else printing.sentence_lines
+    printing.print_results(results, formatter, nbest, path, on_error == "skip")

@@ -3,12 +3,13 @@
 import logging
 import sys
 
+from tqdm import tqdm
+
 
 class _StderrHandler(logging.Handler):
     """Writes each message to standard error, above any progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm  # It is imported late, so that `--help` stays quick.
 
         tqdm.write(self.format(record), file=sys.stderr)
 

@@ -10,6 +10,7 @@ from typer import Option
 
 from amrjax.cli import analyses, corpora, human, inference, scores, sweep, training
 from amrjax.cli.logs import set_up_logging
+from amrjax.config.user_code import allow_imports_beside, run_file
 from amrjax.runtime.errors import AmrjaxError, Interrupted
 from amrjax.runtime.remote import explaining_bucket_errors
 
@@ -33,8 +34,6 @@ def _import_extensions(
     ] = None,
 ) -> None:
     for path in imports or ():
-        from amrjax.config.user_code import allow_imports_beside, run_file
-
         allow_imports_beside(path)
         run_file(path)
 

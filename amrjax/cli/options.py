@@ -28,7 +28,10 @@ def file_option(help: str, *names: str) -> typer.models.OptionInfo:
 
 ModelPath = Annotated[
     str,
-    Option(metavar="MODEL", help="A work or model folder, hf://OWNER/NAME or builtin://NAME."),
+    Option(
+        metavar="MODEL",
+        help="A work or model folder, hf://OWNER/NAME[@REVISION] or builtin://NAME.",
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 ProtocolOption = Annotated[

@@ -1,107 +1,87 @@
-"""Prints results to standard output, as text or as JSON."""
+"""Prints a pipeline's results to standard output, as text, PENMAN or JSON."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+import logging
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from amrjax.runtime.errors import InputError
+import penman
+import typer
 
-if TYPE_CHECKING:
-    from amrjax.decoding.search import Hypothesis
-    from amrjax.inference.predict import Prediction
-    from amrjax.inference.rewriting.rewriter import Rewritten
+from amrjax.decoding.results import Hypothesis
+from amrjax.pipelines.results import Result, parse_metadata, reported_score
 
-
-def print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") -> None:
-    """Prints each metric's score with its sacrebleu-style signature, as text or as JSON."""
-    from amrjax.evaluation import tables
-
-    lines = [heading] * bool(heading) + [
-        f"{tables.LABELS[name]:<7}{tables.number(scores[name], 2):>6}  {signature}"
-        for name, signature in scores["signatures"].items()
-    ]
-    details = {x: scores[x] for x in ("precision", "recall") if x in scores}
-    details |= scores.get("breakdown", {})
-    lines += [f"  {x.replace('_', ' '):<13}{tables.number(y, 2):>6}" for x, y in details.items()]
-    print(json.dumps(scores) if as_json else "\n".join(lines), flush=True)
+log = logging.getLogger(__name__)
+Formatter = Callable[[Result, int], str]
+"""A function from a result and the n-best size to what is printed for it."""
 
 
-def print_comparison(compared: Mapping[str, Any], as_json: bool) -> None:
-    """Prints the table that compares systems with a baseline."""
-    from amrjax.evaluation import tables
-
-    print(json.dumps(compared) if as_json else str(tables.scores(compared)).rstrip())
-
-
-def print_predictions(items: Iterable["Prediction | InputError"], nbest: int, jsonl: bool) -> None:
-    """Prints `nbest` lines, or one JSON object, for each input."""
-    for position, item in enumerate(items, 1):
-        if jsonl:
-            lines = [json.dumps(_as_object(item, position, nbest), ensure_ascii=False)]
-        else:
-            texts = [] if isinstance(item, InputError) else [x.text for x in item.hypotheses]
-            lines = (texts + [""] * nbest)[:nbest]
-        print(*lines, sep="\n", flush=True)
+def print_results(
+    results: Iterable[Result], formatter: Formatter, nbest: int, path: str, skip: bool
+) -> None:
+    """Prints each result, and then exits with status 1 if any has an error, unless `skip`."""
+    count = failures = 0
+    for result in results:
+        print(formatter(result, nbest), flush=True)
+        count, failures = count + 1, failures + bool(result.error)
+    if not count:
+        log.warning("%s: warning: there is nothing in it", path)
+    if failures:
+        log.warning("Inputs without an answer: %d of %d", failures, count)
+        raise typer.Exit(0 if skip else 1)
 
 
-def print_parses(items: Iterable["Prediction | InputError"], nbest: int, jsonl: bool) -> None:
-    """Prints a PENMAN record for each of a sentence's best graphs, or one JSON object for all."""
-    import penman
-
-    from amrjax.tasks.parsing import EMPTY_GRAPH
-
-    for position, item in enumerate(items, 1):
-        about: dict[str, Any] = {"id": str(position), "sentence": ""}
-        if isinstance(item, InputError):
-            ranked: list[dict[str, Any]] = [{"graph": EMPTY_GRAPH, "score": None}]
-            extras: dict[str, Any] = {"error": str(item)}
-        else:
-            about["sentence"] = item.source
-            ranked = [{"graph": x.text, "score": x.score} for x in item.hypotheses[:nbest]]
-            extras = {"nbest": ranked * (nbest > 1), "warnings": item.warnings}
-        if jsonl:
-            extras = {key: value for key, value in extras.items() if value}
-            print(json.dumps(about | ranked[0] | extras, ensure_ascii=False), flush=True)
-            continue
-        for rank, parse in enumerate(ranked, 1):
-            tree = penman.parse(parse["graph"])
-            ranking = (
-                {"rank": str(rank), "score": f"{parse['score'] or 0:.4f}"} if nbest > 1 else {}
-            )
-            tree.metadata = {"id": about["id"], **ranking, "snt": about["sentence"]}
-            print(penman.format(tree, indent=6), end="\n\n", flush=True)
+def sentence_lines(result: Result, nbest: int) -> str:
+    """Returns exactly `nbest` lines, of which any beyond the hypotheses are empty."""
+    return "\n".join([*(x.text for x in result.hypotheses), *[""] * nbest][:nbest])
 
 
-def print_rewritings(results: Iterable["Rewritten"], nbest: int, jsonl: bool) -> None:
-    """Prints `nbest` lines, or one JSON object, for each sentence."""
-    for position, result in enumerate(results, 1):
-        ranked = [{"text": x.text, "round_trip": x.round_trip} for x in result.hypotheses]
-        padded = (ranked + [{"text": "", "round_trip": None}] * nbest)[:nbest]
-        about = {"id": str(position), "sentence": result.sentence, "graph": result.graph}
-        extras = {"nbest": ranked * (nbest > 1), "reason": result.reason}
-        fields = about | padded[0] | {key: value for key, value in extras.items() if value}
-        lines = [json.dumps(fields, ensure_ascii=False)] if jsonl else [x["text"] for x in padded]
-        print(*lines, sep="\n", flush=True)
+def sentence_json(result: Result, nbest: int) -> str:
+    """Returns the JSON object of a generated or translated sentence."""
+    ranked = [_fields(x, "text") for x in result.hypotheses]
+    for fields, explanation in zip(ranked, result.explanations, strict=False):
+        fields |= explanation.to_dict()
+    return _json({"id": result.id}, ranked, result, nbest)
 
 
-def print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:
-    """Prints `"name": [...]` as part of a JSON object, streaming the list's elements."""
-    print(f'"{name}": [', end="")
-    for index, element in enumerate(elements):
-        print(",\n" if index else "\n", json.dumps(element, ensure_ascii=False), sep="", end="")
-    print("\n]", end="")
+def parse_records(result: Result, nbest: int) -> str:
+    """Returns a PENMAN record for each of a sentence's graphs, with a blank line after each."""
+    records = []
+    for rank, hypothesis in enumerate(result.hypotheses, 1):
+        tree, is_ranked = penman.parse(hypothesis.text), nbest > 1 and not result.error
+        ranking = {"rank": str(rank), "score": f"{hypothesis.score:.4f}"} if is_ranked else {}
+        tree.metadata = {"id": result.id} | ranking | parse_metadata(result, hypothesis)
+        records.append(penman.format(tree, indent=6) + "\n")
+    return "\n".join(records)
 
 
-def _as_object(item: "Prediction | InputError", position: int, nbest: int) -> dict[str, Any]:
-    if isinstance(item, InputError):
-        return {"id": str(position), "text": "", "score": None, "error": str(item)}
-    ranked = [_fields(x) for x in item.hypotheses[:nbest]]
-    for hypothesis, explanation in zip(ranked, item.explanations, strict=False):
-        hypothesis |= explanation.to_dict()
-    extras = {"nbest": ranked if nbest > 1 else None, "warnings": item.warnings}
-    return {"id": item.id, **ranked[0], **{key: value for key, value in extras.items() if value}}
+def parse_json(result: Result, nbest: int) -> str:
+    """Returns the JSON object of a parse."""
+    ranked = [_fields(x, "graph") for x in result.hypotheses]
+    return _json({"id": result.id, "sentence": result.source or ""}, ranked, result, nbest)
 
 
-def _fields(hypothesis: "Hypothesis") -> dict[str, Any]:
-    names = ("text", "score", "round_trip", "doubtful")
-    return {x: getattr(hypothesis, x) for x in names if getattr(hypothesis, x) is not None}
+def rewriting_json(result: Result, nbest: int) -> str:
+    """Returns the JSON object of a rewriting. If it has no text, `reason` says why."""
+    ranked = [_fields(x, "text") | {"round_trip": x.round_trip} for x in result.hypotheses]
+    about = {"id": result.id, "sentence": result.source or "", "graph": result.edited_graph}
+    if not result.best.text and result.best.warnings:
+        about["reason"] = result.best.warnings[0]
+    return _json(about, ranked, result, nbest)
+
+
+def _json(about: dict[str, Any], ranked: list[dict[str, Any]], result: Result, nbest: int) -> str:
+    extras = {
+        "nbest": nbest > 1 and ranked[0]["score"] is not None and ranked,
+        "warnings": not result.error and result.best.warnings,
+        "error": result.error,
+    }
+    fields = about | ranked[0] | {key: value for key, value in extras.items() if value}
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _fields(hypothesis: Hypothesis, text_key: str) -> dict[str, Any]:
+    fields = {text_key: hypothesis.text, "score": reported_score(hypothesis)}
+    if hypothesis.round_trip is not None:
+        fields |= {"round_trip": hypothesis.round_trip, "doubtful": hypothesis.doubtful}
+    return fields

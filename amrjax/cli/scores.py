@@ -1,11 +1,14 @@
 """The commands that score: `evaluate`, `score`, `smatch` and `compare`."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from amrjax import workflows
 from amrjax.cli.options import (
     WITH_OVERRIDES,
     FileKind,
@@ -18,9 +21,12 @@ from amrjax.cli.options import (
     ProtocolOption,
     file_option,
 )
-from amrjax.cli.printing import print_comparison, print_scores
 from amrjax.config.data import FileLayout, SplitName
+from amrjax.config.overrides import parse_flags
 from amrjax.config.scoring import Tokeniser
+from amrjax.evaluation import tables
+from amrjax.workflows.score import ScoreOptions, compare_files, score_files
+from amrjax.workflows.smatch import compare_graph_files, smatch_files
 
 app = typer.Typer()
 
@@ -52,16 +58,14 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model on a split. Keys under search and score, and data paths, can be set."""
-    from amrjax.config.overrides import parse_flags
-    from amrjax.workflows.evaluate import WATCH, evaluate
-    from amrjax.workflows.score import ScoreOptions
-
     if watch and checkpoint not in ("best", "all"):
         context.fail("--watch scores all checkpoints, so it takes no step.")
     overrides, options = parse_flags(context.args), ScoreOptions(protocol, moses, meteor)
-    which = WATCH if watch else checkpoint
-    for scores in evaluate(model, split, which, overrides, options, graphs, output):
-        print_scores(
+    which = workflows.evaluate.WATCH if watch else checkpoint
+    for scores in workflows.evaluate.evaluate(
+        model, split, which, overrides, options, graphs, output
+    ):
+        _print_scores(
             scores, as_json, "{split}, {examples:,} examples, step {step}".format(**scores)
         )
 
@@ -79,10 +83,8 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score sentences against references with BLEU, chrF++ and TER."""
-    from amrjax.workflows.score import ScoreOptions, score_files
-
     options = ScoreOptions(protocol, moses, meteor, language, lowercase, tokeniser)
-    print_scores(score_files(hyp, ref, options), as_json)
+    _print_scores(score_files(hyp, ref, options), as_json)
 
 
 @app.command()
@@ -100,10 +102,8 @@ def smatch(
     ] = "",
 ) -> None:
     """Score graphs against gold graphs with exact Smatch."""
-    from amrjax.workflows.smatch import smatch_files
-
     layout = FileLayout(kind, graph_column)
-    print_scores(smatch_files(hyp, ref, time_limit, layout, ref_column), as_json)
+    _print_scores(smatch_files(hyp, ref, time_limit, layout, ref_column), as_json)
 
 
 @app.command()
@@ -128,12 +128,25 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Test systems against a baseline. It gives p-values, intervals and spread over seeds."""
-    from amrjax.workflows.score import ScoreOptions, compare_files
-
     if by_smatch or ref.lower().endswith(".amr"):
-        from amrjax.workflows.smatch import compare_graph_files
-
         print_comparison(compare_graph_files(systems, ref), as_json)
         return
     options = ScoreOptions(protocol, moses, meteor, language, lowercase, tokeniser)
     print_comparison(compare_files(systems, ref, options), as_json)
+
+
+def _print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") -> None:
+    """Prints each metric's score with its sacrebleu-style signature, as text or as JSON."""
+    lines = [heading] * bool(heading) + [
+        f"{tables.LABELS[name]:<7}{tables.number(scores[name], 2):>6}  {signature}"
+        for name, signature in scores["signatures"].items()
+    ]
+    details = {x: scores[x] for x in ("precision", "recall") if x in scores}
+    details |= scores.get("breakdown", {})
+    lines += [f"  {x.replace('_', ' '):<13}{tables.number(y, 2):>6}" for x, y in details.items()]
+    print(json.dumps(scores) if as_json else "\n".join(lines), flush=True)
+
+
+def print_comparison(compared: Mapping[str, Any], as_json: bool) -> None:
+    """Prints the table that compares systems with a baseline."""
+    print(json.dumps(compared) if as_json else str(tables.scores(compared)).rstrip())

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from amrjax import workflows
 from amrjax.cli.options import WITH_OVERRIDES, Json, Meteor
-from amrjax.cli.printing import print_comparison
+from amrjax.cli.scores import print_comparison
+from amrjax.workflows.slurm import submit_array
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -32,12 +34,9 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Run an experiment, and print its table. Finished runs are skipped."""
-    from amrjax.workflows.slurm import submit_array
-    from amrjax.workflows.sweep import Sweep
-
     if (slurm is not None) + (index is not None) + table > 1:
         context.fail("Give only one of --slurm, --index and --table.")
-    runs = Sweep(sweep, workdir, config, context.args)
+    runs = workflows.sweep.Sweep(sweep, workdir, config, context.args)
     if slurm is not None and (unfinished := runs.unfinished()):
         command = [f"--import={path}" for path in context.find_root().params["imports"] or ()]
         command += ["sweep", f"--sweep={sweep}", f"--workdir={runs.folder}", *context.args]

@@ -1,15 +1,16 @@
 """The commands that make models: `train`, `prepare`, `average`, `export` and `demo`."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
+import penman
 import typer
 from typer import Option
 
+from amrjax import workflows
 from amrjax.cli.options import WITH_OVERRIDES, ModelPath
-
-if TYPE_CHECKING:
-    from amrjax.config.run_config import RunConfig
+from amrjax.config.overrides import GivenConfig, parse_flags, resolve
+from amrjax.storage.fine_tuning import starting_settings
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -23,8 +24,7 @@ LeaveOut = Annotated[
 ]
 
 
-def _resolve(config: str, context: typer.Context, on_error: str | None) -> "RunConfig":
-    from amrjax.config.overrides import resolve
+def _resolve(config: str, context: typer.Context, on_error: str | None) -> GivenConfig:
 
     flags = [f"--config.data.on_error={on_error}"] if on_error else []
     return resolve(config, [*context.args, *flags])
@@ -48,20 +48,18 @@ def train(
 ) -> None:
     """Train a model, or resume the run in the work folder."""
     requested = _resolve(config, context, on_error)
-    from amrjax.runtime.hosts import Cluster
-    from amrjax.workflows.train import train
 
-    train(requested, workdir, Cluster(cluster, coordinator, processes, process_id))
+    workflows.train.train(
+        requested, workdir, workflows.train.Cluster(cluster, coordinator, processes, process_id)
+    )
 
 
 @app.command(**WITH_OVERRIDES)
 def prepare(context: typer.Context, config: Config, on_error: LeaveOut = None) -> None:
     """Read, align and featurise a config's data ahead of training."""
     requested = _resolve(config, context, on_error)
-    from amrjax.storage.fine_tuning import starting_settings
-    from amrjax.workflows.prepare import prepare
 
-    prepare(starting_settings(requested))
+    workflows.prepare.prepare(starting_settings(requested))
 
 
 @app.command()
@@ -71,9 +69,7 @@ def average(
     last: Annotated[int | None, Option(min=1, help="By default, all that are kept.")] = None,
 ) -> None:
     """Average the weights of a run's last checkpoints."""
-    from amrjax.workflows.average import average_run
-
-    steps = average_run(model, last, output)
+    steps = workflows.average.average_run(model, last, output)
     log.info("The mean of steps %s is in %s", ", ".join(map(str, steps)), output)
 
 
@@ -87,21 +83,15 @@ def export(
     ] = False,
 ) -> None:
     """Write a model for sharing. Any adapter is merged in, and your paths are left out."""
-    from amrjax.config.overrides import parse_flags
-    from amrjax.workflows.export import export
-
-    export(model, output, parse_flags(context.args), keep_adapter=keep_adapter)
+    workflows.export.export(model, output, parse_flags(context.args), keep_adapter=keep_adapter)
     log.info("The model is in %s", output)
 
 
 @app.command()
 def demo(workdir: Workdir = "runs/demo") -> None:
     """Train on the synthetic corpus, and show some sentences."""
-    import penman
 
-    from amrjax.workflows.demo import demo
-
-    for graph, sentence in demo(workdir):
+    for graph, sentence in workflows.demo.demo(workdir):
         reference = graph.metadata.pop("snt")
         print(f"{penman.encode(graph, indent=4)}\ngenerated: {sentence}\nreference: {reference}\n")
     print("These graphs were not in training. The corpus is synthetic: it says nothing of quality.")

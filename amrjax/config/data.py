@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from annotated_types import Ge, Gt, Le
 
-from amrjax.config.ranges import Count, Positive, require
+from amrjax.config.ranges import Count, Positive
 
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
 Container = Literal["amr", "json", "jsonl", "csv", "tsv", "umr"]
@@ -59,19 +59,15 @@ class DataSettings:
     repeats: str = ""
     source_language: str = "en"
     target_language: str = "de"
+    join_bpe: bool = False
     graphs: GraphKind = "amr"
     graph_column: str = ""
     sentence_column: str = ""
 
     def __post_init__(self) -> None:
-        require(
-            bool(self.dataset or self.train),
-            "set data.train: a PENMAN file or, to translate, the prefix P of P.en, P.de and graphs",
-        )
-        require(
-            all(map(_REPEAT.fullmatch, self.repeats.replace(",", " ").split())),
-            "data.repeats lists the starts of ids with counts from 1 to 99, as in 'wiser=4,bio=2'",
-        )
+        if not all(map(_REPEAT.fullmatch, self.repeats.replace(",", " ").split())):
+            example = "as in 'wiser=4,bio=2'"
+            raise ValueError(f"data.repeats lists ids' starts with counts from 1 to 99, {example}")
 
     @property
     def layout(self) -> FileLayout:
@@ -91,7 +87,7 @@ class FeatureSettings:
 
     pieces: Annotated[int, Gt(300)] = 10_004
     paths: Annotated[int, Ge(0), Le(50_000)] = 5_000
-    rare_paths: Literal["other", "back_off"] = "other"
+    rare_paths: Literal["other", "back_off"] = "back_off"
     arc_labels: Annotated[int, Gt(0), Le(1_000)] = 62
     node_words: Positive = 40_000
     max_neighbours: Count = 0

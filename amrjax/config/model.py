@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from amrjax.config.ranges import Count, Fraction, Positive, require
+from amrjax.config.ranges import Count, Fraction, Positive
 
 GRAPH_ENCODERS = ("none", "lstm", "grn", "transformer")
 
@@ -18,8 +18,8 @@ class ModelSettings:
     decoder: Literal["lstm", "transformer"] = "transformer"
     pretrained: str = ""
     adapter_rank: Count = 0
-    layout: Literal["text", "compact"] = "text"
-    copy: bool = False
+    layout: Literal["text", "compact"] = "compact"
+    copy: bool = True
     width: Positive = 512
     layers: Positive = 6
     share_layers: bool = False
@@ -33,74 +33,24 @@ class ModelSettings:
     dropout: Fraction = 0.3
     attention_dropout: Fraction = 0.3
     word_dropout: Fraction = 0.0
-    node_prediction: bool = False
-    node_feedback: bool = False
-    edge_prediction: bool = False
-    edge_feedback: bool = False
-    feedback: Literal["paper", "word_aware"] = "paper"
-    coverage: bool = False
-    decoder_relations: bool = False
+    node_prediction: bool = True
+    node_feedback: bool = True
+    edge_prediction: bool = True
+    edge_feedback: bool = True
+    feedback: Literal["paper", "word_aware"] = "word_aware"
+    coverage: bool = True
+    decoder_relations: bool = True
     label_embeddings: Literal["shared", "independent"] = "shared"
     biaffine_width: Positive = 512
     feedback_dropout: Fraction = 0.3
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     rematerialise: bool = False
 
-    def __post_init__(self) -> None:
-        require(self.width % 2 == 0, "model.width must be even")
-        require(self.width % self.heads == 0, "model.width must be a multiple of model.heads")
-        require(
-            (self.source_encoder, self.graph_encoder) != ("none", "none"),
-            "model.source_encoder and model.graph_encoder cannot both be none",
-        )
-        subword_encoder = (
-            "transformer" if self.graph_encoder in GRAPH_ENCODERS else self.graph_encoder
-        )
-        parts = (self.source_encoder, self.graph_encoder, self.decoder)
-        require(
-            not self.back_parses or parts == ("none", subword_encoder, "transformer"),
-            "node and edge prediction need the graph Transformer alone, with a Transformer decoder",
-        )
-        require(
-            self.task in ("auto", "parsing", self._task_of_encoders),
-            f"model.task={self.task} does not fit model.source_encoder={self.source_encoder}",
-        )
-        require(
-            not self.writes_graphs or parts[1:] == ("none", "transformer"),
-            "model.task=parsing needs model.source_encoder, model.graph_encoder=none and a "
-            "Transformer decoder, as in the presets parser_small and t5_parser",
-        )
-        encoders = ("transformer", "none") if self.writes_graphs else ("none", "transformer")
-        require(
-            not self.pretrained or parts == (*encoders, "transformer"),
-            "model.pretrained needs the graph Transformer alone, with a Transformer decoder, or a "
-            "parser with model.source_encoder=transformer",
-        )
-        require(
-            not self.pretrained or not (self.copy or self.share_layers),
-            "model.copy and model.share_layers are for models without model.pretrained",
-        )
-        require(
-            bool(self.pretrained) or not self.adapter_rank,
-            "model.adapter_rank needs model.pretrained",
-        )
-        require(
-            (bool(self.pretrained) and not self.writes_graphs) or self.layout == "text",
-            "model.layout=compact is for generation with model.pretrained",
-        )
-        for head in ("node", "edge"):
-            require(
-                getattr(self, f"{head}_prediction") or not getattr(self, f"{head}_feedback"),
-                f"model.{head}_feedback needs model.{head}_prediction: turn both on or both off",
-            )
-
     @property
     def task_name(self) -> str:
         """The name of the model's task. With `task="auto"`, it follows from the encoders."""
-        return self._task_of_encoders if self.task == "auto" else self.task
-
-    @property
-    def _task_of_encoders(self) -> str:
+        if self.task != "auto":
+            return self.task
         return "generation" if self.source_encoder == "none" else "translation"
 
     @property
@@ -128,25 +78,19 @@ class ModelSettings:
         return self.has_feedback and self.feedback == "word_aware"
 
     @property
-    def uses_coverage(self) -> bool:
-        """Whether the decoder is told which nodes the sentence has already expressed.
-
-        This coverage signal needs word-aware feedback and `node_feedback`.
-        """
-        return self.coverage and self.aligns_words and self.node_feedback
+    def has_transformer(self) -> bool:
+        """Whether an encoder or the decoder is a Transformer."""
+        return "transformer" in (self.source_encoder, self.graph_encoder, self.decoder)
 
     @property
-    def uses_decoder_relations(self) -> bool:
-        """Whether the decoder is told the graph path from the last expressed node to each node.
-
-        This needs word-aware feedback and `edge_feedback`.
-        """
-        return self.decoder_relations and self.aligns_words and self.edge_feedback
+    def reads_subword_graph(self) -> bool:
+        """Whether the graph's encoder reads subwords, as a Transformer and a user's encoder do."""
+        return self.graph_encoder not in ("none", "lstm", "grn")
 
     @property
-    def copies(self) -> bool:
-        """Whether the model has a copy mechanism, which needs a graph to copy labels from."""
-        return self.copy and self.graph_encoder != "none"
+    def reads_edges(self) -> bool:
+        """Whether the graph's encoder reads a list of edges, as a GRN and a user's encoder do."""
+        return self.graph_encoder not in ("none", "lstm", "transformer")
 
     @property
     def encoders(self) -> dict[str, str]:

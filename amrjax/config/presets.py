@@ -2,11 +2,11 @@
 
 import inspect
 from pathlib import Path
+from typing import Any
 
 from ml_collections import ConfigDict
 
 from amrjax.config.extensions import extension_defaults
-from amrjax.config.run_config import PresetValues
 from amrjax.config.user_code import allow_imports_beside, errors_located_in, run_file
 from amrjax.config.values import default_values, flatten
 from amrjax.runtime.errors import AmrjaxError, InputError
@@ -14,7 +14,7 @@ from amrjax.runtime.errors import AmrjaxError, InputError
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries `configs/` inside the package; a checkout has it alongside.
 PRESETS = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "configs"
-_PRESET_ATTRIBUTE = "_amrjax_preset"
+_STARTING_VALUES = "_amrjax_starting_values"
 
 
 def default_config() -> ConfigDict:
@@ -53,17 +53,16 @@ def preset(name: str) -> ConfigDict:
     if not isinstance(config, ConfigDict):
         raise InputError(str(path), None, "get_config() must return a ConfigDict")
     if (built_in := PRESETS / path.name).is_file() and built_in.read_bytes() == path.read_bytes():
-        values = PresetValues(":".join([path.stem, *arguments]), flatten(config.to_dict()))
-        vars(config)[_PRESET_ATTRIBUTE] = values  # Setting an attribute would add a key.
+        vars(config)[_STARTING_VALUES] = flatten(config.to_dict())  # An attribute would be a key.
     return config
 
 
-def preset_behind(config: ConfigDict) -> PresetValues | None:
-    """Returns the name and original values of the built-in preset that a config came from.
+def starting_values(config: ConfigDict) -> dict[str, Any]:
+    """Returns the values of the built-in preset that a config was made from, if there is one.
 
-    The result is None if the config did not come from a built-in preset.
+    They tell the user's own changes from the preset's values.
     """
-    return vars(config).get(_PRESET_ATTRIBUTE)
+    return vars(config).get(_STARTING_VALUES, {})
 
 
 def split_variant(name: str) -> tuple[str, str]:

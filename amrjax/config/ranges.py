@@ -11,12 +11,6 @@ Weight = Annotated[float, Ge(0)]
 Fraction = Annotated[float, Ge(0), Lt(1)]
 
 
-def require(condition: bool, message: str) -> None:
-    """Raises `ValueError`, which validation reports as a bad config, if the condition is false."""
-    if not condition:
-        raise ValueError(message)
-
-
 def require_whole_number(name: str, value: object) -> int:
     """Returns an argument as an `int`, or raises `TypeError` if it is not a whole number."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):

@@ -12,9 +12,8 @@ from typing import Any, Literal, NamedTuple
 
 import pydantic
 
-from amrjax.config.overrides import resolve
+from amrjax.config.overrides import GivenConfig, resolve
 from amrjax.config.presets import PRESETS, split_variant
-from amrjax.config.run_config import RunConfig
 from amrjax.config.values import flatten
 from amrjax.runtime.errors import AmrjaxError, InputError
 
@@ -30,7 +29,7 @@ class SweepRun(NamedTuple):
 
     name: str
     row: str
-    config: RunConfig
+    config: GivenConfig
 
 
 class Row(pydantic.BaseModel, extra="forbid"):

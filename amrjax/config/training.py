@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Gt, Le
 
-from amrjax.config.ranges import Count, Fraction, Positive, Weight, require
+from amrjax.config.ranges import Count, Fraction, Positive, Weight
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class LossSettings:
 
     label_smoothing: Fraction = 0.1
     node_criterion: Literal["cross_entropy", "squared_error"] = "cross_entropy"
-    node_weight: Weight = 0.01
+    node_weight: Weight = 0.1
     edge_weight: Weight = 0.1
     alignment_weight: Weight = 0.3
 
@@ -28,12 +28,6 @@ class BatchSettings:
     rows_multiple: Positive = 8
     length_multiple: Annotated[int, Gt(0), Le(128)] = 1
     buckets: Positive = 12
-
-    def __post_init__(self) -> None:
-        require(
-            self.max_rows == 0 or self.max_rows >= self.rows_multiple,
-            "batch.max_rows must be 0 or at least batch.rows_multiple",
-        )
 
 
 @dataclass(frozen=True)

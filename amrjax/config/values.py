@@ -7,8 +7,12 @@ from typing import Any
 
 import pydantic
 
+from amrjax.config.checks import check_settings
+from amrjax.config.effects import turn_off_unused
 from amrjax.config.settings import Settings
 from amrjax.runtime.errors import AmrjaxError
+
+_VALIDATOR = pydantic.TypeAdapter(Settings)
 
 
 def to_values(settings: Settings) -> dict[str, Any]:
@@ -17,9 +21,15 @@ def to_values(settings: Settings) -> dict[str, Any]:
 
 
 def from_values(values: Any) -> Settings:
-    """Returns validated `Settings` from a nested dict, or raises an error naming each bad key."""
+    """Returns validated `Settings` from a nested dict, with the parts that it cannot have off."""
+    check_settings(settings := turn_off_unused(typed(values)))
+    return settings
+
+
+def typed(values: Any) -> Settings:
+    """Converts each value to its key's type, or raises an error that names each bad key."""
     try:
-        return pydantic.TypeAdapter(Settings).validate_python(values)
+        return _VALIDATOR.validate_python(values)
     except pydantic.ValidationError as error:
         causes = [
             str(fault["ctx"]["error"])

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from amrjax.alignment.dialects import add_alignments, read_aligned_penman
 from amrjax.config.data import BY_SUFFIX, DataSettings, FileLayout
-from amrjax.datasets.builder import Builder, layout_options
+from amrjax.datasets.builder import Builder, layouts_of
 from amrjax.datasets.downloads import Download, fetch
-from amrjax.datasets.grammar import synthetic_corpus
+from amrjax.datasets.synthetic import synthetic_corpus
+from amrjax.formats.alignments import add_alignments, read_aligned_penman
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
 from amrjax.formats.lines import string_lines
 from amrjax.formats.penman_file import parse_penman
@@ -26,7 +26,7 @@ class PenmanFiles(Builder):
         self, files: dict[str, list[str]], layout: FileLayout = BY_SUFFIX, *, skip: bool = False
     ) -> None:
         self._layout, self._skip = layout, skip
-        super().__init__(files, skip, *layout_options(files, layout))
+        super().__init__(files, skip=skip, layouts=layouts_of(files, layout))
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
         items = (
@@ -82,7 +82,7 @@ class Synthetic(Builder):
 
     def __init__(self, data: DataSettings) -> None:
         self._texts = synthetic_corpus()
-        super().__init__({split: [] for split in self._texts}, self._texts)
+        super().__init__({split: [] for split in self._texts}, texts=self._texts)
 
     def read(self, split: str) -> Iterator[Entry]:
         text = "\n".join(self._texts[split])

@@ -22,7 +22,7 @@ from amrjax.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
 _READERS = (
-    ("graphs", "formats", "alignment", "datasets"),
+    ("graphs", "formats", "english", "datasets"),
     ("penman", "conllu", "sacremoses", "anyascii"),
 )
 _MAX_NOTES = 20
@@ -35,33 +35,28 @@ NO_TUNING.experimental_optimization.inject_prefetch = False
 NO_TUNING.autotune.enabled = False
 
 
-def layout_options(files: dict[str, list[str]], layout: FileLayout) -> list[FileLayout]:
-    """Returns the layouts of the files that are not plain PENMAN, as options for a `Builder`.
-
-    Plain files add no option, so they keep the keys that work folders have stored.
-    """
-    layouts = (layout_of(path, layout) for paths in files.values() for path in paths)
-    return [x for x in layouts if x.kind != "amr"]
+def layouts_of(files: dict[str, list[str]], layout: FileLayout) -> list[FileLayout]:
+    """Returns the layout of each file, whose suffix may change how it is read."""
+    return [layout_of(path, layout) for paths in files.values() for path in paths]
 
 
 class Builder(tfds.core.GeneratorBasedBuilder):
     """Reads files into a TFDS dataset of examples.
 
     `files` lists each split's files, and `options` are any other values that change what is read.
-    The attribute `key` is a hash of the options and the files' content, but not of the files'
-    names. A run resumes only with the same `key`. `variant` is whatever else changes the examples
+    The attribute `description` has the options and the hashes of the files, but not their names,
+    and a run resumes only with the same one. `variant` is whatever else changes the examples
     without stopping a run from resuming, and `cache_key` covers that too.
     """
 
-    # This never changes, and nor do builders' class names: work folders store keys made from both.
-    VERSION = tfds.core.Version("1.0.0")
+    VERSION = tfds.core.Version("1.0.0")  # The cache's key has the version of the code.
 
-    def __init__(self, files: dict[str, list[str]], *options: Any, variant: Any = None) -> None:
+    def __init__(self, files: dict[str, list[str]], *, variant: Any = None, **options: Any) -> None:
         self.files = files
         self.hashes = {path: file_hash(path) for paths in files.values() for path in paths}
         contents = {split: [self.hashes[path] for path in paths] for split, paths in files.items()}
-        self.key = content_key(self.name, str(self.VERSION), contents, options)
-        self.cache_key = content_key(self.key, variant)
+        self.description = {"builder": self.name, "files": contents, "options": options}
+        self.cache_key = content_key(self.description, variant)
         self._folder = cache_dir("datasets") / content_key(self.cache_key, code_version(*_READERS))
         super().__init__(data_dir=self._folder)
 

@@ -4,13 +4,13 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from amrjax.alignment.dialects import read_aligned_penman
 from amrjax.config.data import DataSettings
 from amrjax.datasets.builder import Builder
+from amrjax.english.tokens import locate
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
 from amrjax.formats.listing import list_files, walk
 from amrjax.formats.penman_file import read_penman
-from amrjax.graphs.tokens import locate
 from amrjax.runtime.cache import file_hash
 from amrjax.runtime.errors import AmrjaxError, InputError
 
@@ -39,7 +39,6 @@ class LdcRelease(Builder):
         self._plain_files = _files(plain) if needs_both else {}
         super().__init__(
             _files(aligned if aligned.is_dir() else plain),
-            False,  # Work folders have stored keys that were made with this option.
             variant=(
                 self._skip,
                 {k: list(map(file_hash, x)) for k, x in self._plain_files.items()},

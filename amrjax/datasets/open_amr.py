@@ -12,12 +12,12 @@ from amrjax.config.data import DataSettings
 from amrjax.datasets.amr_corpora import LittlePrince, Qald9
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.downloads import Download, fetch
-from amrjax.datasets.natural_text import is_headline, natural, spelling_key
-from amrjax.datasets.parser_errors import contradicts_its_graph
+from amrjax.english.natural_text import is_headline, natural, spelling_key
+from amrjax.english.parser_errors import contradicts_its_graph
+from amrjax.english.tokens import tokenise
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
 from amrjax.formats.penman_file import read_penman
 from amrjax.graphs.example import Example
-from amrjax.graphs.tokens import tokenise
 from amrjax.runtime.cache import content_key
 from amrjax.runtime.errors import InputError
 

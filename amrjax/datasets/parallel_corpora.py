@@ -7,7 +7,7 @@ from typing import ClassVar, get_args
 import tensorflow_datasets as tfds
 
 from amrjax.config.data import BY_SUFFIX, Container, DataSettings, FileLayout, GraphKind
-from amrjax.datasets.builder import Builder, layout_options
+from amrjax.datasets.builder import Builder, layouts_of
 from amrjax.datasets.downloads import Download, fetch
 from amrjax.formats.entries import Entry
 from amrjax.formats.kinds import FORMATS, read_graphs
@@ -35,16 +35,19 @@ class ParallelFiles(Builder):
         layout: FileLayout = BY_SUFFIX,
         *,
         skip: bool = False,
+        join_bpe: bool = False,
     ) -> None:
         self._kind, self._layout, self._skip = kind, layout, skip
-        super().__init__(files, kind, skip, *layout_options(files, layout))
+        self._join_bpe, layouts = join_bpe, layouts_of(files, layout)
+        super().__init__(files, variant=join_bpe, kind=kind, skip=skip, layouts=layouts)
 
     def read(self, split: str) -> Iterable[Entry | InputError]:
         source, target, *rest = self.files[split]
         graphs = self._kind and ParallelFile(
             rest[0], "graphs", read_graphs(rest[0], self._kind, self._layout, bulk=True)
         )
-        items = zip_parallel(read_sentences(source), read_sentences(target), graphs)
+        sources, targets = (read_sentences(x, join_bpe=self._join_bpe) for x in (source, target))
+        items = zip_parallel(sources, targets, graphs)
         return items if self._skip else raise_count_error_first(items)
 
 
@@ -107,7 +110,7 @@ class Wmt16(Builder):
             (data.source_language, data.target_language),
             data.manual_dir,
         )
-        super().__init__({split: [] for split in self.SPLITS}, self._languages)
+        super().__init__({split: [] for split in self.SPLITS}, languages=self._languages)
 
     def read(self, split: str) -> Iterator[Entry]:
         config = tfds.download.DownloadConfig(

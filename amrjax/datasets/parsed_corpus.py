@@ -3,18 +3,18 @@
 import itertools
 import logging
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from amrjax.config.search_options import SearchOptions
 from amrjax.datasets.builder import Builder
 from amrjax.formats.entries import Entry
 from amrjax.formats.parallel import raise_count_error_first, read_sentences, zip_parallel
+from amrjax.pipelines.parser import Parser, with_parse
 from amrjax.runtime.cache import cache_dir, content_key
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.files import write_atomically
 from amrjax.runtime.spool import Spool
-
-if TYPE_CHECKING:
-    from amrjax.tasks.sentence_parser import SentenceParser
+from amrjax.storage.catalogue import PARSER
+from amrjax.storage.manifest import model_key
 
 log = logging.getLogger(__name__)
 _CHUNK = 1_024  # The parses of this many sentences are cached together.
@@ -28,14 +28,22 @@ class ParsedFiles(Builder):
     """
 
     def __init__(
-        self, files: dict[str, list[str]], parser: "SentenceParser", *, skip: bool = False
+        self,
+        files: dict[str, list[str]],
+        parser: str = PARSER,
+        *,
+        skip: bool = False,
+        join_bpe: bool = False,
     ) -> None:
-        self._parser, self._parser_key, self._skip = parser, content_key(parser.key, _BEAM), skip
-        super().__init__(files, skip, variant=self._parser_key)
+        self._parser, self._skip = Parser(parser, SearchOptions(_BEAM)), skip
+        self._parser_key, self._join_bpe = content_key(model_key(parser), _BEAM), join_bpe
+        super().__init__(files, variant=(self._parser_key, join_bpe), skip=skip)
 
     def read(self, split: str) -> Iterator[Entry | InputError]:
         source, target = self.files[split]
-        pairs = zip_parallel(read_sentences(source), read_sentences(target), None)
+        pairs = zip_parallel(
+            *(read_sentences(x, join_bpe=self._join_bpe) for x in (source, target))
+        )
         # Both files are checked first, because parsing takes a while.
         items = Spool(pairs if self._skip else raise_count_error_first(pairs))
         log.info("%s has no graphs, so %s parses it once", source, self._parser.name)
@@ -45,15 +53,12 @@ class ParsedFiles(Builder):
             sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
             parses = iter(self._parse(sentences))
             log.info("Parsed %d of %d sentences", start + len(chunk), len(items))
-            for item in chunk:
-                yield (
-                    self._parser.with_graph(item, next(parses)) if isinstance(item, Entry) else item
-                )
+            yield from (with_parse(x, next(parses)) if isinstance(x, Entry) else x for x in chunk)
 
     def _parse(self, sentences: Sequence[str]) -> list[str]:
         path = cache_dir("parses") / content_key(self._parser_key, sentences)
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            parses = self._parser.parse(sentences, _BEAM)
+            parses = self._parser.best_parses(sentences)
             write_atomically(path, "".join(f"{x}\n" for x in parses).encode())
         return [line.decode() for line in path.read_bytes().splitlines()]

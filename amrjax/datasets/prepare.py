@@ -9,12 +9,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import filelock
 
-from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.base import Backbone
 from amrjax.datasets.splits import Split
+from amrjax.english.aligner import Aligner
 from amrjax.features import shards
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.shards import ALIGNED, CLEAN, RAW, Counts
@@ -28,12 +28,9 @@ from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.files import write_atomically
 from amrjax.runtime.progress import progress_bar
 
-if TYPE_CHECKING:
-    from amrjax.backbones.base import Backbone
-
 log = logging.getLogger(__name__)
 _CODE = (
-    ("graphs", "formats", "alignment", "features", "datasets", "backbones"),
+    ("graphs", "formats", "english", "features", "datasets", "backbones"),
     ("penman", "conllu", "sentencepiece", "sacremoses", "snowballstemmer", "anyascii"),
 )
 _COUNTS = "counts.json"  # It is written last, and so marks a folder as complete.
@@ -57,7 +54,7 @@ class Recipe:
     """
 
     spec: FeatureSpec
-    backbone: "Backbone"
+    backbone: Backbone
     max_words: int
     learns_aligner: bool
     repeats: tuple[tuple[str, int], ...] = ()
@@ -73,7 +70,7 @@ def prepare_features(
     """
     key = [
         code_version(*_CODE),
-        train.key,
+        train.description,
         train.builder.cache_key,
         repr(train.preprocess),
         repr(recipe),

@@ -7,7 +7,7 @@ import os
 import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import filelock
 
@@ -17,16 +17,16 @@ from amrjax.config.settings import Settings
 from amrjax.datasets import amr_corpora, ldc, parallel_corpora
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.open_amr import OpenAmr
+from amrjax.datasets.parsed_corpus import ParsedFiles
 from amrjax.features.protocol import Preprocessor
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import FileInputs
+from amrjax.formats.listing import list_files
 from amrjax.formats.parallel import ParallelFile, raise_count_error_first, zip_parallel
 from amrjax.graphs.example import Example
 from amrjax.runtime.cache import cache_dir, content_key
 from amrjax.runtime.errors import AmrjaxError
-
-if TYPE_CHECKING:
-    from amrjax.tasks.base import Task
+from amrjax.tasks.base import Task
 
 log = logging.getLogger(__name__)
 
@@ -83,12 +83,13 @@ class Split:
                 yield record
 
     @property
-    def key(self) -> str:
-        """A hash that identifies the split's content."""
-        return content_key(self.builder.key, self.name, sorted(self.positions), self.inside)
+    def description(self) -> dict[str, Any]:
+        """The values that identify the split's content, which a work folder stores a hash of."""
+        part = {"name": self.name, "positions": sorted(self.positions), "inside": self.inside}
+        return {"dataset": self.builder.description, **part}
 
 
-def open_split(task: "Task", name: str) -> Split | None:
+def open_split(task: Task, name: str) -> Split | None:
     """Returns the train, dev or test split, building its dataset first if it is not cached.
 
     The result is None only for a test split that the config does not provide.
@@ -105,19 +106,34 @@ def open_split(task: "Task", name: str) -> Split | None:
     return _hold_out(task, name)
 
 
-def _find(task: "Task", name: str) -> tuple[Builder, str] | None:
+def _find(task: Task, name: str) -> tuple[Builder, str] | None:
     """Returns the TFDS builder that holds a split, and the split's name in that builder."""
     data = task.settings.data
     if (path := getattr(data, name)) == NOT_EXPORTED:
         raise AmrjaxError(f"the model was exported without its data: set data.{name} to a file")
     if not path and data.dataset in BUILDERS:
-        builder = task.completed(BUILDERS[data.dataset](task.settings))
+        builder = BUILDERS[data.dataset](task.settings)
+        if task.reads_parallel_files and task.settings.graph_files:
+            builder = ParsedFiles(builder.files)
         return (builder, name) if name in builder.files else None
     if not path and data.dataset:
         path = _registered_paths(task.settings).get(name)
     # Records are skipped in training alone, because a score must count every example.
     skip = name == "train" and data.on_error == "skip"
-    return (task.builder(path, skip), "train") if path else None
+    return (_own_files(task, path, skip), "train") if path else None
+
+
+def _own_files(task: Task, path: str, skip: bool) -> Builder:
+    """Returns the builder that reads a user's files. With `skip`, it leaves bad records out."""
+    data, kind = task.settings.data, task.settings.graph_files
+    if not task.reads_parallel_files:
+        return amr_corpora.PenmanFiles({"train": list_files(path)}, data.layout, skip=skip)
+    files = parallel_corpora.prefixed_files(path, data, kind, task.settings.can_parse_sources)
+    if kind and len(files) == 2:
+        return ParsedFiles({"train": files}, skip=skip, join_bpe=data.join_bpe)
+    return parallel_corpora.ParallelFiles(
+        {"train": files}, kind, data.layout, skip=skip, join_bpe=data.join_bpe
+    )
 
 
 def _registered_paths(settings: Settings) -> dict[str, str]:
@@ -136,7 +152,7 @@ def _registered_paths(settings: Settings) -> dict[str, str]:
     return {split: os.fspath(path) for split, path in paths.items()}
 
 
-def _hold_out(task: "Task", name: str) -> Split:
+def _hold_out(task: Task, name: str) -> Split:
     """Divides the training data into train and dev, and returns the part called `name`.
 
     The division does not depend on the run's seed.

@@ -1,7 +1,6 @@
 """A beam-search constraint that keeps each sentence close to a draft of it."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
@@ -9,26 +8,13 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from amrjax.decoding.constraints import Constraint, Prefixes, Scores
+from amrjax.decoding.results import WeightedPieces
 from amrjax.decoding.shapes import round_up
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, PAD
 
 Credits = Float[Array, "batch beam prefixes"]
 _NEVER = 1e3  # The cost of an insertion in a draft's padding.
-
-
-class WeightedPieces(NamedTuple):
-    """A draft, with its weights and costs in nats.
-
-    Attributes:
-        ids: The subwords that a sentence should have, in order.
-        weights: The weight of each.
-        insertion_costs: The cost of another subword before each of them, and after the last.
-    """
-
-    ids: Sequence[int]
-    weights: Sequence[float]
-    insertion_costs: Sequence[float]
 
 
 class FollowDrafts(Constraint):

@@ -1,5 +1,6 @@
-"""Scores given outputs at all positions at once, for a decoder that has no feedback."""
+"""Scores given outputs, as search would."""
 
+import math
 from collections.abc import Sequence
 
 import jax
@@ -7,27 +8,40 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.batching import map_batches, run_network, shapes_for
-from amrjax.features.batch import Batch, Features
+from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shapes_for
+from amrjax.decoding.forced import force_decode_all
+from amrjax.features.batch import Batch, Features, Lengths
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import PAD
 from amrjax.models.network import Network, Params
+from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.precision import matmul_precision
 
 # A whole sentence has as many rows of logits as a beam of about this size has in one step.
 _EQUIVALENT_BEAM = 4 * SearchSettings.beam
+_LONGEST_AT_ONCE = 512
 
 
 def log_probabilities(
     network: Network, params: Params, examples: Sequence[Features], min_length: int
 ) -> list[float]:
-    """Returns the log-probability of each example's target."""
+    """Returns the log-probability of each example's target.
+
+    All positions are scored at once, unless the decoder has feedback or their logits are too many.
+    """
+    longest = max((max(Lengths.of(x)) for x in examples), default=0)
+    if network.settings.has_feedback or longest > _LONGEST_AT_ONCE:
+        pairs = zip(force_decode_all(network, params, examples, min_length), examples, strict=True)
+        return [float(output.log_probs[: len(x["target"])].sum()) for output, x in pairs]
 
     def run(batch: Batch, _: Bucket) -> Array:
         return run_network(score_batch, network, params=params, batch=batch)[0]
 
     shapes = shapes_for(network, params, _EQUIVALENT_BEAM, min_length)
-    return [float(x) for x in map_batches(run, shapes, examples, "scoring")]
+    scores = [float(x) for x in map_batches(run, shapes, examples, "scoring")]
+    if any(map(math.isnan, scores)):
+        raise AmrjaxError(NOT_FINITE)
+    return scores
 
 
 def score_batch(network: Network, params: Params, batch: Batch) -> tuple[Float[Array, " batch"]]:

@@ -4,7 +4,6 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import jax
@@ -15,38 +14,17 @@ from amrjax.config.search import SearchSettings
 from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shapes_for
 from amrjax.decoding.beam import Beam, Stragglers, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
+from amrjax.decoding.results import Hypothesis
 from amrjax.decoding.shapes import SHORTEST
 from amrjax.features.batch import Batch, Features, Lengths, only_inputs
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, Pieces
-from amrjax.formats.limits import MAX_GENERATED_PIECES
+from amrjax.formats.limits import MAX_GENERATED_PIECES, MAX_GRAPH_PIECES
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.precision import matmul_precision
 
 LengthLimit = Callable[[Lengths, SearchSettings], int]
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    """An output that search found.
-
-    Attributes:
-        text: The sentence or, from a parser, the graph as one line of PENMAN.
-        score: Its log-probability divided by the length penalty. Higher is better. The options
-            `require_names`, `rerank` and `round_trip`, and `search.negation_penalty`, lower it for
-            the errors that they find.
-        truncated: Whether the length limit ended it.
-        round_trip: With the option `round_trip`, the Smatch of the sentence's parse and the input
-            graph, from 0 to 100.
-        doubtful: With that option, whether the sentence probably does not mean what the graph does.
-    """
-
-    text: str
-    score: float
-    truncated: bool = False
-    round_trip: float | None = None
-    doubtful: bool | None = None
 
 
 class Written(NamedTuple):
@@ -66,6 +44,11 @@ def length_limit(lengths: Lengths, settings: SearchSettings) -> int:
     return (
         limit if lengths.source else min(limit, max(MAX_GENERATED_PIECES, settings.length_margin))
     )
+
+
+def graph_length_limit(lengths: Lengths, settings: SearchSettings) -> int:
+    """Returns the maximum length of a parser's output."""
+    return min(length_limit(lengths, settings), MAX_GRAPH_PIECES)
 
 
 def search(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from amrjax.evaluation import brackets
+from amrjax.evaluation.parse_accuracy import parse_accuracy
 from amrjax.evaluation.significance import Outputs, compare
 from amrjax.evaluation.study import Study
 
@@ -27,8 +28,5 @@ def analyse(study: Study) -> dict[str, Any]:
         row["automatic_preservation"] = preservation.rates(runs)
         run = system.runs[row["median_run"]]
         if run.model and run.model.settings.model.back_parses:
-            # Imported here so that analysing files of outputs does not load JAX.
-            from amrjax.evaluation.parse_accuracy import parse_accuracy
-
             row["forced_decoding"] = parse_accuracy(run, study.scorer)
     return results

@@ -5,14 +5,16 @@ This is Table 6 of Bai et al.
 
 import statistics
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from amrjax.decoding.word_parse import WordParse
 from amrjax.evaluation.metrics import Scorer
 from amrjax.evaluation.study import Run
-from amrjax.faithfulness.parse import WordParse, back_parse
 from amrjax.features.projection import project_arcs
 from amrjax.graphs.example import Example
-from amrjax.storage.model_folder import TrainedModel
+
+if TYPE_CHECKING:
+    from amrjax.storage.trained_model import TrainedModel
 
 
 def parse_accuracy(run: Run, scorer: Scorer) -> dict[str, Any]:
@@ -74,7 +76,7 @@ def correct_edges(example: Example, parse: WordParse) -> list[bool]:
 
 
 def _correctness(
-    model: TrainedModel, examples: Sequence[Example]
+    model: "TrainedModel", examples: Sequence[Example]
 ) -> Iterator[dict[str, list[bool]]]:
     """Yields, for each example, three flags for each word.
 
@@ -83,7 +85,7 @@ def _correctness(
     """
     heads = model.settings.model
     aligned = [model.vocabulary.aligner.align(x) if x.links is None else x for x in examples]
-    for example, parse in zip(aligned, back_parse(model, aligned), strict=True):
+    for example, parse in zip(aligned, model.align(aligned), strict=True):
         correct = {"node": correct_nodes(example, parse)} if heads.node_prediction else {}
         correct |= {"edge": correct_edges(example, parse)} if heads.edge_prediction else {}
         if len(correct) == 2:

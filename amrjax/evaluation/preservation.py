@@ -7,11 +7,11 @@ system's English output. A concept that is expressed by a synonym counts as lost
 import statistics
 from collections.abc import Sequence
 
-from amrjax.alignment.aligner import Aligner
-from amrjax.faithfulness.strings import Matches, expected_content, match_strings
+from amrjax.english.aligner import Aligner
+from amrjax.english.omissions import Matches, expected_content, match_strings
+from amrjax.english.tokens import tokenise
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
-from amrjax.graphs.tokens import tokenise
 
 
 class Preservation:

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import scipy
 from sacrebleu.significance import PairedTest
 
 from amrjax.evaluation.metrics import NAMES, Scorer
@@ -97,7 +98,5 @@ def welch(first: list[float], second: list[float]) -> float | None:
     """Returns the p-value of Welch's t-test, or None if there are too few runs or no variance."""
     if min(len(first), len(second)) < 2 or len(set(first)) == len(set(second)) == 1:
         return None
-    from scipy.stats import ttest_ind_from_stats  # Slow to import, and seldom needed.
-
     sides = [(statistics.fmean(x), statistics.stdev(x), len(x)) for x in (first, second)]
-    return float(ttest_ind_from_stats(*sides[0], *sides[1], equal_var=False).pvalue)
+    return float(scipy.stats.ttest_ind_from_stats(*sides[0], *sides[1], equal_var=False).pvalue)

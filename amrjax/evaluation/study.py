@@ -4,16 +4,17 @@ The analyses, the HTML report and the human rating sheet are all made from a stu
 """
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from amrjax.evaluation.metrics import Scorer
 from amrjax.evaluation.preservation import Preservation
 from amrjax.graphs.example import Example
+from amrjax.tasks.registry import task_kind_of
 
 if TYPE_CHECKING:
-    from amrjax.storage.model_folder import TrainedModel
+    from amrjax.storage.trained_model import TrainedModel
 
 
 class Run(NamedTuple):
@@ -47,15 +48,12 @@ class Study:
 
     Attributes:
         origin: Where the examples came from.
-        make_preservation: Builds the task's preservation measure from the examples, or returns None
-            if the task has none.
     """
 
     origin: str
     examples: list[Example]
     systems: list[System]
     scorer: Scorer
-    make_preservation: Callable[[Sequence[Example]], Preservation | None]
 
     @property
     def references(self) -> list[str]:
@@ -64,4 +62,4 @@ class Study:
     @functools.cached_property
     def preservation(self) -> Preservation | None:
         """The scorer of how many concepts and relations outputs preserve, if the task has one."""
-        return self.make_preservation(self.examples)
+        return Preservation(self.examples) if task_kind_of(self.examples[0]).aligns_target else None

@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from jaxtyping import ArrayLike, Float, Int, Integer
+from jaxtyping import Float, Int, Integer
 
 from amrjax.features.pieces import PAD
+
+if TYPE_CHECKING:
+    from jaxtyping import ArrayLike
+else:
+    ArrayLike = Any  # The real one would load JAX.
 
 Features = Mapping[str, Integer[np.ndarray, "..."]]
 """One example's unpadded arrays, named as in `Batch`, with `links` in place of `alignment`."""

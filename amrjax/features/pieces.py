@@ -13,7 +13,7 @@ import numpy as np
 import sentencepiece
 from jaxtyping import Bool
 
-from amrjax.graphs.tokens import Span
+from amrjax.graphs.example import Span
 from amrjax.runtime.errors import AmrjaxError
 
 PAD, UNKNOWN, START, END, NULL = range(5)

@@ -7,9 +7,13 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import lazy_loader
+
+from amrjax.english.tokens import split, tokenise
 from amrjax.graphs.example import Example
 from amrjax.graphs.linearise import chain
-from amrjax.graphs.tokens import split, tokenise
+
+sacremoses = lazy_loader.load("sacremoses")  # It is slow to load, and most models never need it.
 
 
 @dataclass(frozen=True)
@@ -72,8 +76,6 @@ class AlignmentTokeniser:
 @functools.cache
 def moses_tokeniser(language: str) -> Callable[[str], str]:
     """Returns a function that tokenises a sentence of this language with Moses."""
-    import sacremoses  # It takes a second, and most models never need it.
-
     return functools.partial(
         sacremoses.MosesTokenizer(language).tokenize, escape=False, return_str=True
     )

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from amrjax.alignment.aligner import Aligner
+from amrjax.english.aligner import Aligner
 from amrjax.features.batch import Features
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.pieces import UNKNOWN

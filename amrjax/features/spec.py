@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from amrjax.config.data import FeatureSettings
-from amrjax.config.model import GRAPH_ENCODERS, ModelSettings
 from amrjax.config.settings import Settings
 from amrjax.formats.limits import MAX_ALIGNED_POSITIONS, MAX_POSITIONS
 
@@ -12,11 +11,6 @@ GraphForm = Literal["none", "linearised", "nodes", "subwords"]
 """An encoder reads a graph as a sequence of tokens, as whole-word nodes, or as subwords."""
 
 _BUILT_IN: dict[str, GraphForm] = {"none": "none", "lstm": "linearised", "grn": "nodes"}
-
-
-def graph_form(model: ModelSettings) -> GraphForm:
-    """Returns the form in which the model's encoder reads a graph."""
-    return _BUILT_IN.get(model.graph_encoder, "subwords")
 
 
 @dataclass(frozen=True)
@@ -57,14 +51,14 @@ class FeatureSpec:
         A user-registered graph encoder gets the graph's subwords and its list of edges.
         """
         model = settings.model
-        graph = graph_form(model)
+        graph = _BUILT_IN.get(model.graph_encoder, "subwords")
         return cls(
             limits=settings.features,
             source="source" in model.encoders,
             graph=graph,
             relations=graph == "subwords" and (model.graph_relations or model.aligns_words),
-            edges=graph == "nodes" or model.graph_encoder not in GRAPH_ENCODERS,
-            copyable_labels=model.copies,
+            edges=model.reads_edges,
+            copyable_labels=model.copy,
             gold_nodes=model.node_prediction or model.aligns_words,
             gold_arcs=model.edge_prediction,
             graph_target=model.writes_graphs,

@@ -6,22 +6,19 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from amrjax.alignment.aligner import Aligner
+from amrjax.english.aligner import Aligner
 from amrjax.features.graph_pieces import GraphPieces
 from amrjax.features.piece_graph import PIECE_ROLE, ROOT_ROLE, PieceGraph
 from amrjax.features.pieces import UNKNOWN, Pieces
 from amrjax.features.projection import project_arcs
 from amrjax.features.relations import Relations, commonest
 from amrjax.features.spec import FeatureSpec
+from amrjax.features.subword_scheme import SubwordScheme
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.graph_tokens import MARKERS, SENSES
 from amrjax.graphs.linearise import linearise
-
-if TYPE_CHECKING:
-    from amrjax.backbones.base import Backbone
 
 VOCABULARY_FILES = ("pieces.model", "vocabulary.json", "aligner.json")
 _FIRST_WORD = UNKNOWN + 1
@@ -37,7 +34,7 @@ class WordList:
     def __len__(self) -> int:
         return _FIRST_WORD + len(self.words)
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         return word in self._ids
 
     def encode(self, words: Iterable[str]) -> list[int]:
@@ -64,7 +61,7 @@ class Vocabulary:
         target_symbols: What a parser writes besides subwords: markers, senses and roles.
     """
 
-    backbone: "Backbone"
+    backbone: SubwordScheme
     pieces: Pieces
     relations: Relations
     nodes: WordList
@@ -86,6 +83,14 @@ class Vocabulary:
         """Returns the graph as the subwords that a Transformer reads."""
         return self.backbone.lay_out(graph, self.pieces)
 
+    def is_one_subword(self, word: str) -> bool:
+        """Returns whether a word is common enough to be a single subword."""
+        return len(self.pieces.encode(word)) == 1
+
+    def respell(self, text: str) -> str:
+        """Returns the text as the model reads and writes it, which may be in ASCII."""
+        return self.pieces.respell(text)
+
     def to_files(self) -> dict[str, bytes]:
         """Returns the content of each of `VOCABULARY_FILES`."""
         tables = {
@@ -103,7 +108,7 @@ class Vocabulary:
         return dict(zip(VOCABULARY_FILES, contents, strict=True))
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes], kind: "type[Backbone]") -> "Vocabulary":
+    def from_files(cls, files: Mapping[str, bytes], kind: type[SubwordScheme]) -> "Vocabulary":
         """Rebuilds a vocabulary from the result of `to_files`. `kind` is its backbone's class."""
         proto, tables_text, lexicon = (files[name] for name in VOCABULARY_FILES)
         tables = json.loads(tables_text)
@@ -121,7 +126,7 @@ class Vocabulary:
 
 
 def learn_vocabulary(
-    examples: Iterable[Example], aligner: Aligner, spec: FeatureSpec, backbone: "Backbone"
+    examples: Iterable[Example], aligner: Aligner, spec: FeatureSpec, backbone: SubwordScheme
 ) -> Vocabulary:
     """Learns a vocabulary from preprocessed examples, which it iterates over several times."""
 

@@ -14,7 +14,7 @@ from amrjax.formats.amr import Amr
 from amrjax.formats.records import Record
 from amrjax.graphs.example import Example
 from amrjax.runtime.cores import parallel_map
-from amrjax.runtime.errors import InputError, RecordError
+from amrjax.runtime.errors import InputError, OverLimit, RecordError, UnusableInput
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -66,7 +66,8 @@ def _try_parse(
     try:
         entry = parse(record, position)
     except RecordError as fault:
-        return InputError(path, fault.line or line, fault.cause)
+        kind = UnusableInput if isinstance(fault, OverLimit) else InputError
+        return kind(path, fault.line or line, fault.cause)
     return replace(entry, record=None, amr=None) if bulk else entry
 
 

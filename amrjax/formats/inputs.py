@@ -1,7 +1,7 @@
 """A model's inputs, read in the same way from a file and from a Python list."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import penman
@@ -20,8 +20,8 @@ class Inputs(Protocol):
     The caller chooses whether to parse the inputs as sentences or as graphs.
     """
 
-    def sentences(self) -> ParallelFile:
-        """Reads each input as a sentence."""
+    def sentences(self, join_bpe: bool = False) -> ParallelFile:
+        """Reads each input as a sentence. With `join_bpe`, words cut with `@@` are joined."""
 
     def graphs(self, kind: GraphKind) -> ParallelFile:
         """Reads each input as a graph in the format `kind`."""
@@ -34,8 +34,8 @@ class FileInputs:
     path: str
     layout: FileLayout = BY_SUFFIX
 
-    def sentences(self) -> ParallelFile:
-        return read_sentences(self.path)
+    def sentences(self, join_bpe: bool = False) -> ParallelFile:
+        return read_sentences(self.path, join_bpe=join_bpe)
 
     def graphs(self, kind: GraphKind) -> ParallelFile:
         return ParallelFile(self.path, "graphs", read_graphs(self.path, kind, self.layout))
@@ -54,12 +54,8 @@ class ListInputs:
         places = ((f"{name}[{index}]", item) for index, item in enumerate(items))
         self.texts = {place: _as_text(item, place) for place, item in places}
 
-    def sentences(self) -> ParallelFile:
-        entries = (
-            entry
-            for place, text in self.texts.items()
-            for entry in parse_sentences(string_lines(text.replace("\n", " ") + "\n", place), place)
-        )
+    def sentences(self, join_bpe: bool = False) -> ParallelFile:
+        entries = (_one_sentence(text, place, join_bpe) for place, text in self.texts.items())
         return ParallelFile(self.name, "items", entries)
 
     def graphs(self, kind: GraphKind) -> ParallelFile:
@@ -79,9 +75,17 @@ def _as_text(item: str | penman.Graph, place: str) -> str:
         raise InputError(place, None, f"it cannot be written as PENMAN: {error}") from None
 
 
-def _one_graph(text: str, place: str, kind: GraphKind) -> Entry:
+def _one_sentence(text: str, place: str, join_bpe: bool) -> Entry | InputError:
+    lines = string_lines(text.replace("\n", " ") + "\n", place)
+    item = next(parse_sentences(lines, place, join_bpe=join_bpe))
+    # The id would be the line's number within the item, which is always 1.
+    return replace(item, example=replace(item.example, id="")) if isinstance(item, Entry) else item
+
+
+def _one_graph(text: str, place: str, kind: GraphKind) -> Entry | InputError:
     """Parses one string from the caller's list of graphs. It must hold exactly one graph."""
-    entries = list(raise_first_error(parse_graphs(string_lines(text or "\n", place), place, kind)))
-    if len(entries) != 1:
-        raise InputError(place, None, f"an item is one graph, and this holds {len(entries)}")
-    return entries[0]
+    items = list(parse_graphs(string_lines(text or "\n", place), place, kind))
+    if len(items) != 1:
+        count = len(list(raise_first_error(items)))
+        raise InputError(place, None, f"an item is one graph, and this holds {count}")
+    return items[0]

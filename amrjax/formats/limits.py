@@ -1,7 +1,7 @@
 """Limits on the size of inputs. `docs/data.md` documents them."""
 
 from amrjax.graphs.graph import Graph
-from amrjax.runtime.errors import RecordError
+from amrjax.runtime.errors import OverLimit
 
 MAX_NODES = 1_000
 MAX_EDGES = 4_000
@@ -24,25 +24,27 @@ MAX_ALIGNED_POSITIONS = 1_024
 """The same for a model with word-aware feedback, which reads every pair of nodes at every step."""
 MAX_GENERATED_PIECES = 512
 """The most subwords that search writes for one graph."""
+MAX_GRAPH_PIECES = 900
+"""The most that search writes for one sentence, so that a parse is within the limits above."""
 MAX_PARSED_PIECES = 256
 """The most subwords in a sentence that a parser searches a graph for."""
 
 
 def check_size(graph: Graph) -> Graph:
-    """Returns the graph, or raises `RecordError` if it is over a size limit."""
+    """Returns the graph, or raises `OverLimit` if it is over a size limit."""
     for what, size, limit in [
         ("nodes", len(graph.nodes), MAX_NODES),
         ("edges", len(graph.edges), MAX_EDGES),
         ("characters in its labels", sum(map(len, graph.nodes)), MAX_LABEL_CHARACTERS),
     ]:
         if size > limit:
-            raise RecordError(f"the graph has {size:,} {what}, over the limit of {limit:,}")
+            raise OverLimit(f"the graph has {size:,} {what}, over the limit of {limit:,}")
     return graph
 
 
 def check_length(sentence: str, line: int | None = None) -> str:
-    """Returns the sentence, or raises `RecordError` if it is too long."""
+    """Returns the sentence, or raises `OverLimit` if it is too long."""
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
         limit = f"over the limit of {MAX_SENTENCE_CHARACTERS:,}"
-        raise RecordError(f"the sentence has {len(sentence):,} characters, {limit}", line)
+        raise OverLimit(f"the sentence has {len(sentence):,} characters, {limit}", line)
     return sentence

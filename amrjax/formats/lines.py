@@ -29,7 +29,7 @@ class Line(NamedTuple):
     Attributes:
         number: The line number, from 1.
         text: The text. If the line has a fault, this is only good for showing what the line was.
-        fault: Why the line cannot be read, if it is too long or is not UTF-8.
+        fault: Why the line cannot be read, if it is too long, is not UTF-8 or has a NUL.
     """
 
     number: int
@@ -64,7 +64,7 @@ def read_text(path: str) -> str:
 
 def string_lines(text: str, name: str) -> Iterator[Line]:
     """Yields the lines that a file holding `text` would give."""
-    return _lines(io.BytesIO(text.encode(errors="surrogatepass")), name)
+    return _lines(io.BytesIO(text.encode(errors="surrogatepass")), name, is_file=False)
 
 
 @contextlib.contextmanager
@@ -83,10 +83,10 @@ def _open(path: str) -> Iterator[IO[bytes]]:
         raise InputError(path, None, getattr(error, "strerror", None) or str(error)) from None
 
 
-def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
+def _lines(file: IO[bytes], path: str, is_file: bool = True) -> Iterator[Line]:
     """Yields decoded lines, and raises `InputError` for a problem that affects the whole file."""
     for number, raw in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
-        if b"\0" in raw:  # No line or record of such a file can be trusted.
+        if number == 1 and is_file and raw.count(b"\0") > 1:  # UTF-16, or not text at all.
             raise InputError(path, number, _HAS_NUL_BYTES)
         if number == 1 and not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
             raise InputError(
@@ -100,7 +100,8 @@ def _lines(file: IO[bytes], path: str) -> Iterator[Line]:
             continue
         raw = raw.rstrip(b"\r\n")
         try:
-            yield Line(number, raw.decode("utf-8-sig"))
+            fault = "the line has a NUL character, so it is not text" if b"\0" in raw else None
+            yield Line(number, raw.decode("utf-8-sig"), fault)
         except UnicodeDecodeError as error:
             yield Line(number, raw.decode("utf-8-sig", "replace"), _bad_byte(error))
 

@@ -1,8 +1,9 @@
 """Finds the files that a path, a folder or a glob stands for."""
 
+import contextlib
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from amrjax.runtime.errors import InputError
@@ -35,3 +36,12 @@ def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
         seen.add(real)
         folders[:] = sorted(x for x in folders if not x.startswith("."))
         yield Path(name), [x for x in files if not x.startswith(".")]
+
+
+def files_matching(patterns: Iterable[str]) -> list[str]:
+    """Returns the files that the patterns match now. A pattern may match none."""
+    files = []
+    for pattern in filter(None, patterns):
+        with contextlib.suppress(InputError):
+            files += list_files(pattern)
+    return files

@@ -15,7 +15,7 @@ from amrjax.formats.limits import check_length
 from amrjax.formats.lines import STDIN, Line, read_lines
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
-from amrjax.runtime.errors import InputError, RecordError
+from amrjax.runtime.errors import InputError, RecordError, UnusableInput
 
 _BPE_MARKER = re.compile(r"(?<=\S)@@(?: |$)")
 _NOT_A_LETTER = re.compile(r"-[LR][RSC]B-|[\W_]")
@@ -36,29 +36,26 @@ class ParallelFile(NamedTuple):
     items: Iterable[Entry | InputError]
 
 
-def read_sentences(path: str, *, join_subwords: bool = True) -> ParallelFile:
+def read_sentences(path: str, *, join_bpe: bool = False) -> ParallelFile:
     """Reads a file with one sentence a line, as `parse_sentences` does."""
-    return ParallelFile(
-        path, "lines", parse_sentences(read_lines(path), path, join_subwords=join_subwords)
-    )
+    return ParallelFile(path, "lines", parse_sentences(read_lines(path), path, join_bpe=join_bpe))
 
 
 def parse_sentences(
-    lines: Iterable[Line], path: str, *, join_subwords: bool = True
+    lines: Iterable[Line], path: str, *, join_bpe: bool = False
 ) -> Iterator[Entry | InputError]:
     """Yields an example for each line, with the line as its source sentence, or else an error.
 
-    With `join_subwords`, words split with BPE's `@@` are joined, since a model has its own
-    subwords.
+    With `join_bpe`, words split with BPE's `@@` are joined, as a model has its own subwords.
     """
     for number, text, fault in lines:
         try:
             if fault:
                 raise RecordError(fault)
-            sentence = _BPE_MARKER.sub("", text) if join_subwords else text
+            sentence = _BPE_MARKER.sub("", text) if join_bpe else text
             yield Entry(path, number, Example(str(number), source=check_length(sentence.strip())))
         except RecordError as error:
-            yield InputError(path, number, error.cause)
+            yield UnusableInput(path, number, error.cause)
 
 
 def zip_parallel(

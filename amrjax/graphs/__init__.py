@@ -1,1 +1,1 @@
-"""The graph and example types, and plain functions on graphs and sentences."""
+"""The graph, and all that needs only graphs: paths, linearising, edits, Smatch and drawing."""

@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 
 from amrjax.graphs.graph import Edge, Graph
-from amrjax.graphs.tokens import Span
 
+Span = tuple[int, int]
+"""A range of characters, as (start, end)."""
 Link = tuple[int, int]
 """An alignment link, as (token index, node index)."""
 

@@ -19,13 +19,6 @@ class Architecture(ModelSettings):
     them in a subclass.
     """
 
-    def __post_init__(self) -> None:
-        """Skips the parent class's validation.
-
-        The settings were validated earlier, and a pretrained model's sizes need not obey those
-        rules.
-        """
-
     @property
     def head_width(self) -> int:
         """The width of one attention head."""

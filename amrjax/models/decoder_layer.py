@@ -25,9 +25,7 @@ class DecoderLayer(nn.Module):
         memories = s.encoders
         self.self_norm, self.self_attention = s.norm(), Attention(s)
         self.cross_norm = [s.norm() for _ in memories]
-        self.cross_attention = [
-            Attention(s, s.uses_coverage or s.uses_decoder_relations) for _ in memories
-        ]
+        self.cross_attention = [Attention(s, s.coverage or s.decoder_relations) for _ in memories]
         self.feed_forward = FeedForward(s)
 
     def __call__(

@@ -10,16 +10,13 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, Integer, PRNGKeyArray
 
-from amrjax.config.settings import Settings
 from amrjax.features.batch import Batch
 from amrjax.features.pieces import PAD
-from amrjax.features.spec import graph_form
-from amrjax.features.vocabulary import Vocabulary
 from amrjax.models import pair_relations
 from amrjax.models.architecture import Architecture
 from amrjax.models.copying import Pointer
 from amrjax.models.embedding import Embedding, embed_with_symbols
-from amrjax.models.encoders import UserEncoder, build_encoder, user_encoder
+from amrjax.models.encoders import UserEncoder, build_encoder
 from amrjax.models.interface import (
     Cache,
     EncoderInput,
@@ -51,19 +48,6 @@ class Network(nn.Module):
     sizes: Sizes
     user_encoder: UserEncoder | None = None
 
-    @classmethod
-    def of(cls, settings: Settings, vocabulary: Vocabulary) -> "Network":
-        """Returns the network that these settings describe, sized for this vocabulary."""
-        sizes = Sizes(
-            pieces=len(vocabulary.pieces),
-            relations=len(vocabulary.relations),
-            labels=vocabulary.relations.labels + 1,
-            nodes=len(vocabulary.nodes),
-            roles=len(vocabulary.roles),
-            symbols=len(vocabulary.symbols),
-        )
-        return cls(vocabulary.backbone.architecture(settings.model), sizes, user_encoder(settings))
-
     def setup(self) -> None:
         s, sizes = self.settings, self.sizes
         s = dataclasses.replace(s, dtype=compute_dtype(s.dtype))
@@ -87,7 +71,7 @@ class Network(nn.Module):
         """Predicts every position of the target at once, as training does."""
         memories = self.encode(batch)
         predictions = self.decoder(memories, batch)
-        if not self.settings.copies:
+        if not self.settings.copy:
             return predictions
         keys, labels = self._copyable(memories, batch)
         written = labels.states_before(jnp.asarray(batch.target))
@@ -113,7 +97,7 @@ class Network(nn.Module):
         """
         memories = self.encode(batch)
         cache = self.decoder.init_cache(memories, beam, length)
-        if not self.settings.copies:
+        if not self.settings.copy:
             return cache
         keys, labels = self._copyable(memories, batch)
         return Cache((cache.shared, keys, labels), (cache.beams, labels.initial_state(beam)))
@@ -122,7 +106,7 @@ class Network(nn.Module):
         self, cache: Cache, previous: Int[Array, "batch beam"], position: Int[Array, ""]
     ) -> tuple[Step, Cache]:
         """Predicts one position of every hypothesis, given the subword before it."""
-        if not self.settings.copies:
+        if not self.settings.copy:
             return self.decoder.step(cache, previous, position)
         (shared, keys, labels), (beams, written) = cache
         step, (shared, beams) = self.decoder.step(Cache(shared, beams), previous, position)
@@ -133,8 +117,8 @@ class Network(nn.Module):
 
     def _encode_graph(self, batch: Batch) -> Memory:
         s, nodes, relations = self.settings, jnp.asarray(batch.nodes), None
-        reads_subwords = graph_form(s) == "subwords"
-        if reads_subwords and (s.graph_relations or s.uses_decoder_relations):
+        reads_subwords = s.reads_subword_graph
+        if reads_subwords and (s.graph_relations or s.decoder_relations):
             relations = self._embed_relations(jnp.asarray(batch.relations))
         embed = functools.partial(embed_with_symbols, self.pieces, self.symbols)
         embedded = (embed if reads_subwords else self.nodes)(nodes, s.word_dropout)
@@ -153,7 +137,7 @@ class Network(nn.Module):
     ) -> Float[Array, "batch nodes nodes relation"] | PairRelations:
         """Returns each pair's relation embedding or, for a large graph, the means to look it up."""
         s = self.settings
-        needs_all = self.has_rng("dropout") or self.user_encoder or s.uses_decoder_relations
+        needs_all = self.has_rng("dropout") or self.user_encoder or s.decoder_relations
         is_large = rows.shape[1] > pair_relations.MOST_POSITIONS_AT_ONCE
         relations = PairRelations(rows, self.relations(jnp.arange(self.sizes.relations)))
         return relations if is_large and not needs_all else relations.embedded()

@@ -72,7 +72,7 @@ class WordAwareFeedback(nn.Module):
     def setup(self) -> None:
         s = self.settings
         self.aligner = WordAligner(s)
-        if s.uses_coverage:
+        if s.coverage:
             self.coverage = self.param("coverage", nn.initializers.normal(1), (2, s.relation_width))
 
     def constants(self, graph: Memory) -> GraphConstants:
@@ -161,10 +161,10 @@ class WordAwareFeedback(nn.Module):
             parse = Parse(
                 nodes, *self._arcs(constants.edge_labels, real, history, total, positions)
             )
-        if s.uses_coverage:
+        if s.coverage:
             said = jnp.tanh(_COVERAGE_SLOPE * total)
             terms.append(said[..., None] * self.coverage[0] + real[..., None] * self.coverage[1])
-        if s.uses_decoder_relations:
+        if s.decoder_relations:
             assert structure.relations is not None
             current += structure.is_null[:, None] * (1 - current.sum(-1, keepdims=True))
             terms.append(self._expected_rows(current, structure.relations))

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,6 @@ def code_version(packages: tuple[str, ...], libraries: tuple[str, ...]) -> str:
     The hash is part of each cache key, so a cached result is rebuilt whenever the code that made it
     changes.
     """
-    from importlib.metadata import version  # It is slow to import.
-
     root = Path(__file__).parents[1]
     files = sorted(file for package in packages for file in (root / package).rglob("*.py"))
     return content_key([file_hash(str(file)) for file in files], list(map(version, libraries)))

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
+from joblib.externals import loky
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -31,8 +33,6 @@ def parallel_map(
 def _map_in_workers(function: Callable[[T], R], chunks: Iterator[list[T]]) -> Iterator[R]:
     # Forking is unsafe once TensorFlow has threads, and the standard library's other ways to start
     # a worker run the user's script again. loky does neither, and knows a container's CPU limit.
-    from joblib.externals import loky
-
     cores, pending = loky.cpu_count(), collections.deque[Future[list[R]]]()
     pool = loky.ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(os.getpid(),))
     try:

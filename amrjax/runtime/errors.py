@@ -23,6 +23,10 @@ class InputError(AmrjaxError):
         return f"{place}: {self.cause}"
 
 
+class UnusableInput(InputError):
+    """An input that is over a limit, or a line that is no text. It does not stop the others."""
+
+
 class RecordError(Exception):
     """Raised for a malformed graph or sentence, by code that does not know which file it is in.
 
@@ -33,6 +37,10 @@ class RecordError(Exception):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.cause, self.line = cause, line
+
+
+class OverLimit(RecordError):
+    """Raised for a graph or a sentence that is well formed, but too large."""
 
 
 class Interrupted(BaseException):

@@ -11,15 +11,20 @@ import logging
 import os
 import sys
 import traceback
+import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 import jax
 import numpy as np
+from etils import epath
+from jax.experimental.compilation_cache.compilation_cache import reset_cache
 from jax.experimental.multihost_utils import process_allgather
+from orbax.checkpoint.multihost import get_barrier_sync_fn
 
 from amrjax.runtime.errors import AmrjaxError
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 _SLURM = [f"SLURM_{name}" for name in "JOB_ID STEP_NODELIST NTASKS PROCID LOCALID".split()]
 _HEARTBEAT_SECONDS = 60
@@ -76,8 +81,6 @@ def gather(value: T) -> list[T]:
     """
     if not jax.distributed.is_initialized():
         return [value]
-    from orbax.checkpoint.multihost import get_barrier_sync_fn
-
     # Collectives give up on a late process within minutes, so all meet at a barrier first.
     get_barrier_sync_fn()(key=f"amrjax_{next(_barriers)}", timeout_ms=_BARRIER_TIMEOUT_MS)
     text = json.dumps(value).encode()
@@ -98,6 +101,31 @@ def on_leader(function: Callable[[], T]) -> T:
     if "error" in (outcome := gather(outcome)[0]):
         raise AmrjaxError(outcome["error"])
     return outcome["result"]
+
+
+def forgo_unshared_cache() -> None:
+    """Turns the cache off in a job on GPUs whose hosts do not all see the same folder.
+
+    XLA divides the autotuning of a program among the processes, and each waits for the others'
+    results. Only process 0 writes JAX's cache. So with a folder of its own, it would find the
+    program there on a second run, skip its share, and leave the others waiting.
+    """
+    if not has_others() or jax.default_backend() != "gpu":
+        return
+    folder = epath.Path(jax.config.values["jax_compilation_cache_dir"])
+
+    def leave_marker() -> str:
+        folder.mkdir(parents=True, exist_ok=True)
+        (marker := folder / f"shared-{uuid.uuid4().hex}").write_bytes(b"")
+        return marker.name
+
+    marker = folder / on_leader(leave_marker)
+    is_shared = all(gather(marker.exists()))
+    on_leader(marker.unlink)
+    if not is_shared:
+        log.warning("warning: the hosts do not share %s, so compiled programs are not kept", folder)
+        jax.config.update("jax_enable_compilation_cache", False)
+        reset_cache()
 
 
 def _initialise(cluster: Cluster) -> None:

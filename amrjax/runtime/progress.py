@@ -39,7 +39,7 @@ def progress_bar(
         total=total,
         initial=done,
         unit=f" {unit}",
-        disable=not (enabled and _is_watched()) or _inside_a_bar.get(),
+        disable=not (enabled and is_watched()) or _inside_a_bar.get(),
         delay=_DELAY_SECONDS,
         miniters=0,
         smoothing=0,
@@ -63,19 +63,6 @@ def progress_bar(
         bar.close()
 
 
-@contextlib.contextmanager
-def hub_progress() -> Iterator[None]:
-    """Hides Hugging Face's download bars outside terminals and notebooks."""
-    from huggingface_hub import utils as hub
-
-    if hides := not (_is_watched() or hub.are_progress_bars_disabled()):
-        hub.disable_progress_bars()
-    try:
-        yield
-    finally:
-        if hides:
-            hub.enable_progress_bars()
-
-
-def _is_watched() -> bool:
+def is_watched() -> bool:
+    """Returns whether standard error is a terminal or a notebook."""
     return sys.stderr.isatty() or "ipykernel" in sys.modules

@@ -3,7 +3,10 @@
 import contextlib
 from collections.abc import Iterator
 
+from huggingface_hub import utils as hub
+
 from amrjax.runtime.errors import AmrjaxError, InputError
+from amrjax.runtime.progress import is_watched
 
 # `epath` reaches a bucket through TensorFlow or `fsspec`. Their errors are named here by their
 # modules, so that none of those libraries need be imported, or even installed.
@@ -19,16 +22,16 @@ _BUCKET_ERRORS = (
 @contextlib.contextmanager
 def downloading(name: str, failure: str) -> Iterator[None]:
     """Shows the progress of a download from the Hub, and raises `InputError` if it fails."""
-    from amrjax.runtime.progress import hub_progress  # `import amrjax` need not wait for tqdm.
-
+    if hides_bars := not (is_watched() or hub.are_progress_bars_disabled()):
+        hub.disable_progress_bars()
     try:
-        with hub_progress():
-            yield
-    except (
-        Exception
-    ) as error:  # The kinds depend on the Hub's HTTP client, which has changed twice.
+        yield
+    except Exception as error:  # The kinds depend on the Hub's HTTP client.
         reason = " ".join(str(error).split())[:300] or type(error).__name__
         raise InputError(name, None, f"{failure} ({reason})") from None
+    finally:
+        if hides_bars:
+            hub.enable_progress_bars()
 
 
 @contextlib.contextmanager

@@ -7,16 +7,17 @@ from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+_BYTES_IN_MEMORY = 16_000_000
 
 
 class Spool(Generic[T]):
-    """A sequence of values, pickled to a temporary file.
+    """A sequence of values, pickled to a temporary file once they are many.
 
     The file is deleted even if the process is killed.
     """
 
     def __init__(self, items: Iterable[T]) -> None:
-        self._file, self._count = tempfile.TemporaryFile(), 0  # noqa: SIM115
+        self._file, self._count = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY), 0  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         for item in items:
             pickle.dump(item, self._file)

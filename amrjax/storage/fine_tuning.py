@@ -1,49 +1,45 @@
-"""Prepares fine-tuning: checks that a saved model fits the config, and reuses its vocabulary."""
+"""Prepares a new run, which takes its shape and vocabulary from any model that it fine-tunes."""
 
 import logging
 from pathlib import Path
 
-from amrjax.config.run_config import RunConfig
+from amrjax.config.effects import refuse_unused
+from amrjax.config.overrides import GivenConfig
 from amrjax.config.settings import Settings
 from amrjax.config.values import differences
-from amrjax.features.vocabulary import Vocabulary
 from amrjax.runtime.errors import InputError
-from amrjax.storage.config_file import read_preset
-from amrjax.storage.manifest import find_model, read_model_info
+from amrjax.storage.manifest import read_model_info
 
 log = logging.getLogger(__name__)
-_MAY_DIFFER = ("dropout", "dtype", "rematerialise")
+_NOT_PART_OF_THE_SHAPE = ("dropout", "dtype", "rematerialise")
 _PREPROCESSING = ("features.", "data.graphs", "data.source_language", "data.target_language")
 
 
-def starting_settings(config: RunConfig) -> Settings:
-    """Returns a new run's settings.
+def starting_settings(config: GivenConfig) -> Settings:
+    """Returns a new run's settings, or refuses the keys that the user set to no effect.
 
-    When the run fine-tunes a model (`train.init_from`) that was trained under an older version of
-    the same preset, the run keeps that model's architecture.
+    With `train.init_from`, the keys that shape the weights are that model's, and a flag that
+    contradicts one is refused.
     """
     if not (path := config.settings.train.init_from):
+        refuse_unused(config.unused)
         return config.settings
     start = read_model_info(path).settings
-    return config.continuing(start, read_preset(find_model(path)), prefix="model.")
-
-
-def inherited_vocabulary(settings: Settings) -> Vocabulary | None:
-    """Returns the vocabulary of the model to fine-tune (`train.init_from`), or None if unset.
-
-    It raises an error if that model's weights do not fit the architecture in `settings`.
-    """
-    if not (path := settings.train.init_from):
-        return None
-    start = read_model_info(path)
-    changes = differences(start.settings, settings)
+    if start.task != config.settings.task:
+        raise InputError(path, None, f"it is for {start.task}, not for {config.settings.task}")
     # The same checkpoint may lie in another folder now, and an exported model has only its name.
-    if len({Path(x.model.pretrained).name for x in (start.settings, settings)}) == 1:
-        changes.pop("model.pretrained", None)
-    architecture = ("model.", f"extensions.{settings.model.graph_encoder}.")
-    keys = [x for x in changes if x.startswith(architecture) and not x.endswith(_MAY_DIFFER)]
-    if clauses := ", ".join(changes[key] for key in keys):
+    backbones = {Path(x.model.pretrained.split("@")[0]).name for x in (start, config.settings)}
+    free = _NOT_PART_OF_THE_SHAPE + ("model.pretrained",) * (len(backbones) == 1)
+    sections = ("model.", f"extensions.{start.model.graph_encoder}.")
+
+    def is_shape(key: str) -> bool:
+        return key.startswith(sections) and not key.endswith(free)
+
+    shaped = config.keeping(start, is_shape)
+    refuse_unused(shaped.unused)
+    changes = differences(start, shaped.settings)
+    if clauses := ", ".join(changes[key] for key in changes if is_shape(key)):
         raise InputError(path, None, f"its weights do not fit this model: {clauses}")
     if clauses := ", ".join(changes[key] for key in changes if key.startswith(_PREPROCESSING)):
         log.warning("warning: the vocabulary stays that of %s, though %s", path, clauses)
-    return start.vocabulary
+    return shaped.settings

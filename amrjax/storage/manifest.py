@@ -8,24 +8,26 @@ import json
 import os
 from dataclasses import dataclass
 
+import numpy as np
 import pydantic
 from etils import epath
 
-from amrjax.backbones.registry import stored_backbone_kind
+from amrjax.backbones.base import Backbone
+from amrjax.backbones.registry import backbone_of, stored_backbone_kind
 from amrjax.config.extensions import find_extension
 from amrjax.config.model import GRAPH_ENCODERS
 from amrjax.config.settings import Settings
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import VOCABULARY_FILES, Vocabulary
-from amrjax.runtime.cache import content_key
+from amrjax.runtime.cache import content_key, file_hash
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
-from amrjax.storage.built_in import BUILT_IN_PREFIX, find_built_in
-from amrjax.storage.config_file import CONFIG, PRESET, read_config
+from amrjax.storage.catalogue import BUILT_IN_PREFIX, find_built_in, with_pinned_backbone
+from amrjax.storage.config_file import CONFIG, read_config
 from amrjax.storage.hub import HUB_PREFIX, download_model
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 MODEL = "model"
 WEIGHTS = "weights.safetensors"
@@ -42,6 +44,15 @@ class ModelInfo:
     def featuriser(self) -> Featuriser:
         """The featuriser that makes this model's inputs."""
         return Featuriser(FeatureSpec.of(self.settings), self.vocabulary)
+
+    @property
+    def backbone(self) -> Backbone:
+        """What the model started from."""
+        return backbone_of(self.vocabulary)
+
+    def pretrained_weights(self) -> dict[str, np.ndarray]:
+        """Returns the backbone's own weights, which are downloaded if need be."""
+        return self.backbone.pretrained_weights(with_pinned_backbone(self.settings.model))
 
 
 class _Version(pydantic.BaseModel):
@@ -67,7 +78,7 @@ def find_model(given: epath.PathLike) -> epath.Path:
         given = find_built_in(os.fspath(given))
     if os.fspath(given).startswith(HUB_PREFIX):
         required = (MANIFEST, CONFIG, WEIGHTS, *VOCABULARY_FILES)
-        given = download_model(os.fspath(given), required, optional=(PRESET,))
+        given = download_model(os.fspath(given), required)
     path = epath.Path(given).expanduser()
     for folder in (path / MODEL, path):
         if (folder / MANIFEST).exists():
@@ -89,6 +100,11 @@ def read_model_info(path: epath.PathLike) -> ModelInfo:
         except AmrjaxError as error:
             raise InputError(str(folder / CONFIG), None, str(error)) from None
     return ModelInfo(settings, vocabulary)
+
+
+def model_key(path: str) -> str:
+    """Returns a hash of a local model's weights and settings, under which to cache its outputs."""
+    return content_key([file_hash(str(find_model(path) / name)) for name in (WEIGHTS, CONFIG)])
 
 
 def write_vocabulary(folder: epath.Path, vocabulary: Vocabulary) -> None:

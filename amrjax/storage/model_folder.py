@@ -1,24 +1,21 @@
 """Saves and loads the model folder, which holds all that a trained model needs."""
 
-import dataclasses
 import functools
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from etils import epath
 from flax.traverse_util import flatten_dict, unflatten_dict
 
-from amrjax.config.search import SearchSettings
-from amrjax.models.adapters import join, merge_adapters
+from amrjax.backbones.networks import build_network
 from amrjax.models.network import Network, Params
+from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.forking import require_unforked
-from amrjax.storage.built_in import BUILT_IN_PREFIX
+from amrjax.storage.catalogue import BUILT_IN_PREFIX
 from amrjax.storage.config_file import CONFIG, write_config
 from amrjax.storage.manifest import (
     WEIGHTS,
@@ -29,75 +26,13 @@ from amrjax.storage.manifest import (
     stored_fingerprint,
     write_vocabulary,
 )
+from amrjax.storage.trained_model import TrainedModel
 from amrjax.storage.weights_file import read_weights, write_weights
-
-
-@dataclass(frozen=True)
-class TrainedModel(ModelInfo):
-    """A model at one step of its training.
-
-    Attributes:
-        params: All its weights, with any adapters merged in.
-        step: The training step that they are from.
-        score: The dev score that selected it, if any.
-        adapter: For a LoRA model, the weights that were trained. Only these are saved, and not the
-            frozen pretrained weights.
-    """
-
-    params: Params
-    step: int
-    score: float | None = None
-    adapter: Params | None = None
-
-    @classmethod
-    def assemble(
-        cls, info: ModelInfo, frozen: Params, trained: Params, step: int, score: float | None = None
-    ) -> "TrainedModel":
-        """Builds a model from its frozen and its trained weights.
-
-        Any LoRA adapters are merged into the frozen weights, so that they do not slow decoding.
-        """
-        if not frozen:
-            return cls(info.settings, info.vocabulary, trained, step, score)
-        params = merge_adapters(join(jax.tree.map(jnp.asarray, frozen), trained))
-        return cls(info.settings, info.vocabulary, params, step, score, adapter=trained)
-
-    @property
-    def network(self) -> Network:
-        """The Flax network for `params`. It has no LoRA layers, as any adapters are merged in."""
-        return Network.of(self.standalone().settings, self.vocabulary)
-
-    def params_for_search(self, settings: SearchSettings) -> Params:
-        """Returns the weights in the form that search runs fastest, which is made only once."""
-        require_unforked()
-        if settings.int8 not in self._for_search:
-            self._for_search[settings.int8] = self.network.for_steps(self.params, settings.int8)
-        return self._for_search[settings.int8]
-
-    @functools.cached_property
-    def _for_search(self) -> dict[bool, Params]:
-        return {}
-
-    def standalone(self) -> "TrainedModel":
-        """Returns a copy of the model that will be saved with all its weights.
-
-        A LoRA model is otherwise saved without its frozen pretrained weights.
-        """
-        model = dataclasses.replace(self.settings.model, adapter_rank=0)
-        return dataclasses.replace(
-            self,
-            settings=dataclasses.replace(self.settings, model=model),
-            vocabulary=dataclasses.replace(
-                self.vocabulary, backbone=self.vocabulary.backbone.standalone()
-            ),
-            adapter=None,
-        )
 
 
 def frozen_weights(model: ModelInfo) -> Params:
     """Returns the frozen pretrained weights of a LoRA model, or an empty tree for other models."""
-    settings, backbone = model.settings.model, model.vocabulary.backbone
-    weights = backbone.pretrained_weights(settings) if settings.adapter_rank else {}
+    weights = model.pretrained_weights() if model.settings.model.adapter_rank else {}
     return unflatten_dict(weights, sep="/")
 
 
@@ -118,7 +53,7 @@ def save_model(folder: epath.Path, model: TrainedModel) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     flat = flatten_dict(jax.device_get(model.adapter or model.params), sep="/")
     metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}
-    metadata["score"] = json.dumps(model.score)
+    metadata["score"] = json.dumps(model.dev_score)
     write_weights(folder / WEIGHTS, flat, metadata)
     write_config(folder, model.settings)
     write_vocabulary(folder, model.vocabulary)
@@ -127,6 +62,7 @@ def save_model(folder: epath.Path, model: TrainedModel) -> None:
 def load_model(path: epath.PathLike) -> TrainedModel:
     """Loads a model folder, or the one inside a work folder. A built-in model is loaded once."""
     require_unforked()
+    enable_compilation_cache()
     is_built_in = os.fspath(path).startswith(BUILT_IN_PREFIX)
     return (_read_built_in_model if is_built_in else _read_model)(find_model(path))
 
@@ -140,7 +76,7 @@ def _read_model(folder: epath.Path, check_shapes: bool = True) -> TrainedModel:
         raise InputError(weights, None, "these weights were trained with another vocabulary")
     frozen = frozen_weights(info)
     if check_shapes:
-        network = Network.of(settings, vocabulary)
+        network = build_network(settings, vocabulary)
         _check_shapes(flatten_dict(frozen, sep="/") | arrays, network, folder)
     arrays = {name: x.astype(np.float32, copy=False) for name, x in arrays.items()}
     trained = jax.device_put(unflatten_dict(arrays, sep="/"))

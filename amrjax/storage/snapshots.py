@@ -6,20 +6,21 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 
+from amrjax.backbones.networks import build_network
 from amrjax.models.adapters import without
-from amrjax.models.network import Network
 from amrjax.runtime.errors import InputError
 from amrjax.storage.checkpoints import Checkpoints
-from amrjax.storage.config_file import read_config, read_preset, write_preset
+from amrjax.storage.config_file import read_config
 from amrjax.storage.manifest import ModelInfo, read_vocabulary
-from amrjax.storage.model_folder import TrainedModel, frozen_weights, save_model
+from amrjax.storage.model_folder import frozen_weights, save_model
+from amrjax.storage.trained_model import TrainedModel
 from amrjax.storage.work_folder import WorkFolder
 
 
 def load_checkpoint(work: WorkFolder, step: int) -> TrainedModel:
     """Returns the model at the checkpoint of this step."""
     info = ModelInfo(vocabulary=read_vocabulary(work.vocabulary), settings=read_config(work.path))
-    network, frozen = Network.of(info.settings, info.vocabulary), frozen_weights(info)
+    network, frozen = build_network(info.settings, info.vocabulary), frozen_weights(info)
     shapes = without(jax.eval_shape(network.initial_params, jax.random.key(0)), frozen)
     device = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
     with Checkpoints(work.checkpoints) as checkpoints:
@@ -38,14 +39,8 @@ def restore_best_model(work: WorkFolder) -> int:
     if progress["best"] is None:
         return 0
     model = load_checkpoint(work, progress["best_step"])
-    save_best_model(work, dataclasses.replace(model, score=progress["best"]))
+    save_model(work.model, dataclasses.replace(model, dev_score=progress["best"]))
     return model.step
-
-
-def save_best_model(work: WorkFolder, model: TrainedModel) -> None:
-    """Writes a run's model folder, with the record of its preset that fine-tuning reads."""
-    save_model(work.model, model)
-    write_preset(work.model, read_preset(work.path))
 
 
 def require_checkpoints(work: WorkFolder) -> list[int]:

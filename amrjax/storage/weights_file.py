@@ -10,6 +10,7 @@ from etils import epath
 
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.files import write_atomically
+from amrjax.storage.migrations import checksum_of_older_weights
 
 _CHECKSUM = "crc32"
 
@@ -24,10 +25,7 @@ def write_weights(
 
 
 def read_weights(path: epath.Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-    """Returns the arrays and the metadata, and raises `InputError` if the file is damaged.
-
-    A file of format 1 or 2 has no checksum, so its arrays are only checked for being finite.
-    """
+    """Returns the arrays and the metadata, and raises `InputError` if the file is damaged."""
     try:
         content = path.read_bytes()
         arrays = safetensors.numpy.load(content)
@@ -36,10 +34,10 @@ def read_weights(path: epath.Path) -> tuple[dict[str, np.ndarray], dict[str, str
     # The library gives metadata only for a local file, so it is read from the JSON header.
     header = content[8 : 8 + int.from_bytes(content[:8], "little")]
     metadata = json.loads(header).get("__metadata__", {})
-    if _CHECKSUM in metadata and metadata[_CHECKSUM] != _checksum(arrays):
-        raise InputError(str(path), None, "the weights are damaged: their checksum has changed")
-    if _CHECKSUM not in metadata and not all(np.isfinite(x).all() for x in arrays.values()):
-        raise InputError(str(path), None, "the weights are damaged: some are not finite")
+    checksum = _checksum(arrays)
+    if checksum != (metadata.get(_CHECKSUM) or checksum_of_older_weights(arrays, checksum)):
+        cause = "the weights are damaged: their checksum has changed, or they are not finite"
+        raise InputError(str(path), None, cause)
     return arrays, metadata
 
 

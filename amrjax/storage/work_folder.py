@@ -5,7 +5,7 @@ This module has the paths of those files, and checks whether a config can resume
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import filelock
@@ -14,20 +14,18 @@ from etils import epath
 
 from amrjax.config.data import PATH_KEYS
 from amrjax.config.extensions import EXTENSIONS
-from amrjax.config.run_config import PresetValues, RunConfig
+from amrjax.config.overrides import GivenConfig
 from amrjax.config.settings import Settings
 from amrjax.config.values import differences
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.runtime.cache import files_are_unchanged
+from amrjax.formats.listing import files_matching
+from amrjax.runtime.cache import content_key, files_are_unchanged
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.files import is_local, write_atomically
 from amrjax.storage.config_file import (
     CONFIG,
-    PRESET,
     read_config,
-    read_preset,
     write_config,
-    write_preset,
 )
 from amrjax.storage.fine_tuning import starting_settings
 from amrjax.storage.manifest import (
@@ -41,14 +39,19 @@ from amrjax.storage.manifest import (
     stored_fingerprint,
     write_vocabulary,
 )
+from amrjax.storage.migrations import older_split_key
 from amrjax.storage.weights_file import read_weights
+from amrjax.tasks.registry import task_of
 
+Splits = Mapping[str, Mapping[str, Any]]
+"""The description of each split's content, by the split's name."""
 _COMMITTED = "commit_success.txt"
 # The keys that a resumed run may change. Data may move, because its content is compared.
 _MAY_CHANGE = {
     *PATH_KEYS,
+    "data.dataset",
     *(f"train.{key}" for key in ("steps", "epochs", "patience", "keep_checkpoints")),
-    *("train.accumulation", "train.shard_weights", "model.rematerialise"),
+    *("train.accumulation", "train.shard_weights", "train.deterministic", "model.rematerialise"),
     *(f"train.{key}_every" for key in ("log", "eval", "checkpoint")),
 }
 
@@ -115,24 +118,19 @@ class WorkFolder:
         with held:
             yield
 
-    def settings_for(self, config: RunConfig) -> Settings:
-        """Returns the settings to train with in this folder, given the user's config.
+    def settings_for(self, config: GivenConfig) -> Settings:
+        """Returns the settings to train with here, or raises an error if the config cannot be used.
 
-        If the folder holds a run, keys that only a newer preset has changed keep their saved
-        values. `check_resumable` then checks whether the settings can resume that run.
+        A run resumes with its stored settings, apart from the keys that may change. A flag that
+        contradicts any other key is refused.
         """
         self._refuse_foreign_files()
-        if self._has_results():
-            return config.continuing(read_config(self.path), read_preset(self.path))
-        return starting_settings(config)
-
-    def check_resumable(self, settings: Settings) -> None:
-        """Raises an error if the folder holds a run that these settings cannot continue."""
         if not self._has_results():
-            return
-        changes = differences(stored := read_config(self.path), settings)
-        for name in stored.extensions.keys() - settings.extensions.keys() - EXTENSIONS.keys():
+            return starting_settings(config)
+        stored = read_config(self.path)
+        for name in stored.extensions.keys() - EXTENSIONS.keys():
             raise self._refusal(f"it needs the extension {name!r}, which is not registered")
+        changes = differences(stored, settings := resumed_settings(config, stored))
         if clauses := [clause for key, clause in changes.items() if key not in _MAY_CHANGE]:
             raise self._refusal(", ".join(clauses))
         at, counts_steps = max([0, *self.steps()]), not settings.train.epochs
@@ -142,53 +140,49 @@ class WorkFolder:
             and settings.train.steps <= at
         ):
             raise self._error(f"the run here is at step {at}: train.steps must be more than that")
+        return settings
 
-    def is_finished(self, settings: Settings, data_files: Iterable[str] = ()) -> bool:
-        """Returns whether a run with exactly these settings has finished here on the same data.
-
-        `data_files` are the files that the settings' paths match now, so that a new file is
-        noticed.
-        """
+    def is_finished(self, settings: Settings) -> bool:
+        """Returns whether a run with exactly these settings has finished here on the same data."""
         if not self.has_ended() or not self._has_results():
             return False
         if (hashes := _read_hashes(self._finished)) is None:
             return False  # The run resumes at its last step, and writes the file again.
-        is_same_run = read_config(self.path) == settings and set(data_files) <= hashes.keys()
+        # A folder or a glob may have gained files. A prefix always names the same ones.
+        patterns = [settings.data.train, settings.data.dev]
+        files = [] if task_of(settings).reads_parallel_files else files_matching(patterns)
+        is_same_run = read_config(self.path) == settings and set(files) <= hashes.keys()
         return is_same_run and files_are_unchanged(hashes)
 
-    def begin(
-        self,
-        settings: Settings,
-        data: Mapping[str, str],
-        vocabulary: Vocabulary,
-        preset: PresetValues | None = None,
-    ) -> None:
+    def begin(self, settings: Settings, splits: Splits, vocabulary: Vocabulary) -> None:
         """Saves the settings, vocabulary and data hashes with which a run starts or resumes.
 
-        `data` maps each split to a hash of its content. It raises an error if a resumed run's data
-        or vocabulary has changed.
+        It raises an error if a resumed run's data or vocabulary has changed.
         """
         if self._has_results():
             if self.has_ended() and not self.steps():
                 raise self._refusal("its checkpoints are gone, but train.init_from takes its model")
-            if changed := self.changed_splits(data):
+            if changed := self.changed_splits(splits):
                 raise self._refusal(f"its {' and '.join(changed)} data has changed")
             if stored_fingerprint(self.vocabulary) != fingerprint(vocabulary):
                 raise self._refusal("its vocabulary has changed")
         self._finished.unlink(missing_ok=True)
         write_config(self.path, settings)
-        if not self._has_results():
-            write_preset(self.path, preset)
         if self.has_model():  # `evaluate` finds the data by the model's config.
             write_config(self.model, settings)
         self.vocabulary.mkdir(exist_ok=True)
         write_vocabulary(self.vocabulary, vocabulary)
-        write_atomically(self._data, json.dumps(data).encode())
+        hashes = {name: content_key(split) for name, split in splits.items()}
+        write_atomically(self._data, json.dumps(hashes).encode())
 
-    def changed_splits(self, data: Mapping[str, str]) -> list[str]:
+    def changed_splits(self, splits: Splits) -> list[str]:
         """Returns the splits whose content differs from what the run was trained with."""
         before = _read_hashes(self._data) or {}
-        return [split for split, key in data.items() if before.get(split, key) != key]
+        return [
+            name
+            for name, split in splits.items()
+            if name in before and before[name] not in (content_key(split), older_split_key(split))
+        ]
 
     def finish(self, files: Mapping[str, str]) -> None:
         """Marks the run as ended, and records the SHA-256 of each of its data files."""
@@ -203,14 +197,7 @@ class WorkFolder:
         A run writes `config.json` first. So if the folder has no valid `config.json`, anything in
         it called `model`, `checkpoints` or the like belongs to someone else.
         """
-        ours = (
-            self.path / PRESET,
-            self.model,
-            self.checkpoints,
-            self.vocabulary,
-            self.metrics,
-            self._data,
-        )
+        ours = (self.model, self.checkpoints, self.vocabulary, self.metrics, self._data)
         if found := [x.name for x in (self.path / CONFIG, self._finished, *ours) if x.exists()]:
             try:
                 read_config(self.path)
@@ -223,6 +210,11 @@ class WorkFolder:
 
     def _error(self, cause: str) -> InputError:
         return InputError(str(self.path), None, cause)
+
+
+def resumed_settings(config: GivenConfig, stored: Settings) -> Settings:
+    """Returns a stored run's settings, with a config's flags and its keys that may change."""
+    return config.keeping(stored, lambda key: key not in _MAY_CHANGE).settings
 
 
 def _read_hashes(path: epath.Path) -> dict[str, str] | None:

@@ -1,1 +1,1 @@
-"""The tasks: what a model reads, what it writes, and how that is scored."""
+"""What differs between generation, translation and parsing."""

@@ -5,7 +5,6 @@ from amrjax.graphs.example import Example
 from amrjax.tasks.base import Task
 from amrjax.tasks.generation import Generation
 from amrjax.tasks.parsing import Parsing
-from amrjax.tasks.sentence_parser import SentenceParser
 from amrjax.tasks.translation import Translation
 
 TASKS: dict[str, type[Task]] = {
@@ -15,9 +14,9 @@ TASKS: dict[str, type[Task]] = {
 }
 
 
-def task_of(settings: Settings, parser: SentenceParser | None = None) -> Task:
+def task_of(settings: Settings) -> Task:
     """Returns the task that the settings describe."""
-    return TASKS[settings.task](settings, parser)
+    return TASKS[settings.task](settings)
 
 
 def task_kind_of(example: Example) -> type[Task]:

@@ -6,9 +6,9 @@ import logging
 from collections.abc import Callable, Iterator
 
 from amrjax.config.settings import Settings
+from amrjax.evaluation.held_out import HeldOutSplit
 from amrjax.features.batch import Batch
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.inference.held_out import HeldOutSplit
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.mesh import global_batch
 from amrjax.storage.checkpoints import Checkpoints

@@ -9,18 +9,18 @@ import numpy as np
 from jaxtyping import Array, Bool
 
 from amrjax.config.settings import Settings
+from amrjax.evaluation.held_out import HeldOutSplit
+from amrjax.evaluation.scorers import scorer_of
 from amrjax.features.batch import Batch, Lengths
 from amrjax.features.buckets import make_buckets
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.inference.held_out import HeldOutSplit
 from amrjax.models.network import Params
 from amrjax.runtime import hosts
 from amrjax.runtime.mesh import copy_to_local_devices, global_batch
 from amrjax.storage.manifest import ModelInfo
-from amrjax.storage.model_folder import TrainedModel, load_model
-from amrjax.storage.snapshots import save_best_model
+from amrjax.storage.model_folder import load_model, save_model
+from amrjax.storage.trained_model import TrainedModel
 from amrjax.storage.work_folder import WorkFolder
-from amrjax.tasks.registry import task_of
 from amrjax.training.objective import DivergedError
 from amrjax.training.step import Trainer, TrainState, host_shard
 
@@ -85,13 +85,14 @@ class Selector:
         name = self._settings.train.select_by
         scores = self._losses(state.all_params)
         if name != "loss":
-            scorer, hypotheses = task_of(self._settings).scorer(), self._dev.hypotheses(model)
+            scorer, hypotheses = scorer_of(self._settings), self._dev.hypotheses(model)
             scores |= scorer.score(hypotheses, self._dev.references, scorer.dev_metrics)
             del scores["signatures"]
         best, sign = self.progress.best, -1 if name == "loss" else 1
         if self.saved[0] is None or sign * scores[name] >= sign * self.saved[0]:
-            model, self.saved = dataclasses.replace(model, score=scores[name]), (scores[name], step)
-            hosts.on_leader(lambda: save_best_model(self._work, model))
+            model = dataclasses.replace(model, dev_score=scores[name])
+            self.saved = (scores[name], step)
+            hosts.on_leader(lambda: save_model(self._work.model, model))
         if best is None or sign * scores[name] >= sign * best:
             stalled = self.progress.since_best + 1 if scores[name] == best else 0
             self.progress = EarlyStopping(scores[name], step, stalled)
@@ -117,7 +118,7 @@ class Selector:
 
 def _saved_score_and_step(work: WorkFolder) -> tuple[float | None, int]:
     model = load_model(work.model) if work.has_model() else None
-    return (model.score, model.step) if model else (None, 0)
+    return (model.dev_score, model.step) if model else (None, 0)
 
 
 @jax.jit

@@ -5,6 +5,7 @@ import logging
 import jax
 from flax.traverse_util import flatten_dict, unflatten_dict
 
+from amrjax.backbones.networks import build_network
 from amrjax.models.adapters import join, without
 from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
@@ -21,7 +22,7 @@ def start_training(
     info: ModelInfo, checkpoints: Checkpoints
 ) -> tuple[Trainer, int, TrainState, EarlyStopping]:
     """Returns the run's trainer, the number of steps already taken, and the state after them."""
-    network, frozen = Network.of(info.settings, info.vocabulary), frozen_weights(info)
+    network, frozen = build_network(info.settings, info.vocabulary), frozen_weights(info)
     trainer = Trainer(network, info.settings, frozen=frozen)
     trained, fixed = (
         sum(x.size for x in jax.tree.leaves(x)) for x in (trainer.layout.params, frozen)
@@ -64,7 +65,6 @@ def _first_weights(info: ModelInfo, network: Network, frozen: Params) -> Params 
     if settings.train.init_from:
         start = load_model(settings.train.init_from)
         return jax.device_get(start.adapter or start.params)
-    backbone = info.vocabulary.backbone
-    if pretrained := frozen or unflatten_dict(backbone.pretrained_weights(settings.model), sep="/"):
+    if pretrained := frozen or unflatten_dict(info.pretrained_weights(), sep="/"):
         return without(with_new_weights(network, pretrained, settings.seed), frozen)
     return None

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 import penman
 from penman.tree import Node
 
-from amrjax.alignment.aligner import Aligner
-from amrjax.alignment.dialects import format_isi
 from amrjax.config.data import FileLayout
+from amrjax.english import tokens
+from amrjax.english.aligner import Aligner
+from amrjax.formats.alignments import format_isi
 from amrjax.formats.amr import split_marker
 from amrjax.formats.entries import Entry, log_warnings, raise_first_error, require_sentence
 from amrjax.formats.listing import list_files
 from amrjax.formats.penman_file import read_penman
 from amrjax.formats.sentences import PARSER_MARKS, read_tokens
-from amrjax.graphs import tokens
 from amrjax.runtime.spool import Spool
 
 log = logging.getLogger(__name__)

@@ -2,7 +2,6 @@
 
 from amrjax.runtime.errors import InputError
 from amrjax.storage import snapshots
-from amrjax.storage.config_file import read_preset, write_preset
 from amrjax.storage.model_folder import require_new_folder, save_model
 from amrjax.storage.work_folder import WorkFolder
 
@@ -16,5 +15,4 @@ def average_run(path: str, last: int | None, output: str) -> list[int]:
         raise InputError(path, None, cause)
     steps = steps[-last:] if last else steps
     save_model(folder, snapshots.average_checkpoints(work, steps))
-    write_preset(folder, read_preset(work.path))
     return steps

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from amrjax.alignment.dialects import add_alignments
 from amrjax.config.data import FileLayout, GraphKind
+from amrjax.formats.alignments import add_alignments
 from amrjax.formats.entries import Entry
 from amrjax.formats.kinds import kind_from_suffix, read_graphs
 from amrjax.formats.parallel import ParallelFile, read_sentences, zip_parallel
@@ -21,7 +21,7 @@ class Problem(NamedTuple):
     message: str
 
 
-def check(
+def check_file(
     path: str,
     source: str | None,
     target: str | None,

@@ -1,12 +1,13 @@
 """The statistics that `amrjax check` prints about a corpus."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Iterator
 
 from amrjax.formats.entries import Entry
 from amrjax.graphs.example import Example
-from amrjax.runtime.errors import InputError
+from amrjax.runtime.errors import InputError, RecordError
+from amrjax.storage.manifest import read_model_info
+from amrjax.tasks.registry import task_of
 
 _MAX_LISTED = 10
 
@@ -23,8 +24,6 @@ class CorpusSummary:
         self._sizes = {name: Counter[int]() for name in ("Nodes", "Edges", "Words")}
         self._unseen = {name: Counter[str]() for name in ("concepts", "roles")}
         if model:
-            from amrjax.storage.manifest import read_model_info
-
             self._model = read_model_info(model)
             self.model_kind = self._model.settings.graph_files
 
@@ -84,14 +83,16 @@ class CorpusSummary:
         return f"{count:,} of the graphs ({count / self.graphs:.0%})"
 
     def _compare_with_model(self, entry: Entry) -> Entry | InputError:
-        from amrjax.inference.predict import make_request
 
         assert self._model is not None
         example = Example("", entry.example.graph, entry.example.source or "")
-        request = make_request(dataclasses.replace(entry, example=example), self._model)
-        if isinstance(request, InputError):
-            return request
-        graph, vocabulary = request.example.graph, self._model.vocabulary
+        try:
+            self._model.featuriser.inputs(
+                example := task_of(self._model.settings).preprocessor(example)
+            )
+        except RecordError as error:
+            return InputError(entry.path, entry.line, error.cause)
+        graph, vocabulary = example.graph, self._model.vocabulary
         assert graph is not None
         self._unseen["concepts"].update(w for w in graph.words() if w not in vocabulary.nodes)
         self._unseen["roles"].update(e.role for e in graph.edges if e.role not in vocabulary.roles)

@@ -9,12 +9,13 @@ from typing import Any, get_args
 
 from amrjax.config.data import SplitName
 from amrjax.config.overrides import for_evaluation
-from amrjax.inference.held_out import HeldOutSplit
+from amrjax.evaluation.held_out import HeldOutSplit
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.mesh import copy_to_local_devices
-from amrjax.storage.model_folder import TrainedModel, load_model
+from amrjax.storage.model_folder import load_model
 from amrjax.storage.snapshots import load_checkpoint, require_checkpoints
+from amrjax.storage.trained_model import TrainedModel
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_of
 from amrjax.workflows.score import ScoreOptions
@@ -67,15 +68,18 @@ def open_held_out(
 
     It logs a warning if the split's content has changed since training.
     """
-    from amrjax.datasets.splits import open_split
+    from amrjax.datasets.splits import open_split  # It loads TensorFlow.
 
     task = task_of(model.settings)
     if (split := open_split(task, name)) is None:
         raise AmrjaxError("the run has no test split: set data.test to a file, or score dev")
-    if work.changed_splits({name: split.key}):
+    if work.changed_splits({name: split.description}):
         log.warning("warning: this is not the %s split that the run had in training", name)
-    examples = task.with_other_graphs(split, graphs) if graphs else split
-    return HeldOutSplit(name, examples, model)
+    if not graphs:
+        return HeldOutSplit(name, split, model)
+    if not (task.reads_parallel_files and (kind := model.settings.graph_files)):
+        raise AmrjaxError("--graphs is for a model that translates with graphs from a file")
+    return HeldOutSplit(name, split.with_graphs(graphs, kind), model)
 
 
 def _checkpoints(work: WorkFolder, choice: str) -> Iterator[TrainedModel]:

@@ -11,8 +11,6 @@ from amrjax.config.data import AMR_DATASETS, NOT_EXPORTED, PARALLEL_DATASETS, Da
 from amrjax.config.overrides import for_evaluation
 from amrjax.config.settings import Settings
 from amrjax.runtime.errors import InputError
-from amrjax.storage.config_file import read_preset, write_preset
-from amrjax.storage.manifest import find_model
 from amrjax.storage.model_folder import load_model, require_new_folder, save_model
 
 
@@ -34,7 +32,6 @@ def export(
     else:
         raise InputError(path, None, "this model has no adapter to keep")
     save_model(folder, dataclasses.replace(model, settings=_without_paths(model.settings)))
-    write_preset(folder, read_preset(find_model(path)))
 
 
 def _without_paths(settings: Settings) -> Settings:

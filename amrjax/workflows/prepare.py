@@ -1,15 +1,16 @@
 """Prepares a run's data splits, vocabulary and arrays, before training or at its start."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from amrjax.backbones.registry import open_backbone
+from amrjax.backbones.registry import backbone_of, open_backbone
 from amrjax.config.settings import Settings
 from amrjax.datasets.prepare import Recipe, prepare_features
 from amrjax.datasets.splits import Split, open_split
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.store import FeatureStore
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.storage.fine_tuning import inherited_vocabulary
+from amrjax.storage.catalogue import with_pinned_backbone
+from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
 
 
@@ -22,9 +23,9 @@ class TrainingData(NamedTuple):
     store: FeatureStore
 
     @property
-    def keys(self) -> dict[str, str]:
-        """The hash of each split's content."""
-        return {"train": self.train.key, "dev": self.dev.key}
+    def splits(self) -> dict[str, dict[str, Any]]:
+        """The description of each split's content."""
+        return {"train": self.train.description, "dev": self.dev.description}
 
 
 def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> TrainingData:
@@ -33,11 +34,14 @@ def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> Trainin
     It uses `vocabulary` if given, or else the vocabulary of the model to fine-tune
     (`train.init_from`). With neither, it learns a new vocabulary.
     """
-    task, vocabulary = task_of(settings), vocabulary or inherited_vocabulary(settings)
-    backbone = vocabulary.backbone if vocabulary else open_backbone(settings.model)
+    if not vocabulary and settings.train.init_from:
+        vocabulary = read_model_info(settings.train.init_from).vocabulary
+    task = task_of(settings)
+    pinned = with_pinned_backbone(settings.model)
+    backbone = backbone_of(vocabulary) if vocabulary else open_backbone(pinned)
     # The test split is opened too, so that a mistake in it shows now and not after training.
     train, dev, _ = (open_split(task, name) for name in ("train", "dev", "test"))
     assert train and dev
     data, spec = settings.data, FeatureSpec.of(settings)
-    recipe = Recipe(spec, backbone, data.max_words, task.learns_aligner, data.repeats_by_prefix)
+    recipe = Recipe(spec, backbone, data.max_words, task.aligns_target, data.repeats_by_prefix)
     return TrainingData(train, dev, *prepare_features(train, recipe, vocabulary))

@@ -9,6 +9,7 @@ from amrjax.config.scoring import PROTOCOLS, ProtocolName, ScoreSettings, Tokeni
 from amrjax.config.settings import Settings
 from amrjax.evaluation import significance
 from amrjax.evaluation.metrics import Scorer
+from amrjax.evaluation.scorers import scorer_of
 from amrjax.formats.lines import STDIN
 from amrjax.formats.listing import list_files
 from amrjax.formats.parallel import (
@@ -19,7 +20,6 @@ from amrjax.formats.parallel import (
 )
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.storage.config_file import CONFIG
-from amrjax.tasks.registry import task_of
 
 
 class ScoreOptions(NamedTuple):
@@ -39,11 +39,7 @@ class ScoreOptions(NamedTuple):
         """Returns the scorer for a model with these settings, or for plain files."""
         if self.protocol not in (None, *PROTOCOLS):
             raise AmrjaxError(f"no protocol {self.protocol!r}: they are {', '.join(PROTOCOLS)}")
-        base = (
-            task_of(model).scorer(self.language)
-            if model
-            else Scorer(ScoreSettings(), self.language)
-        )
+        base = scorer_of(model, self.language) if model else Scorer(ScoreSettings(), self.language)
         settings = PROTOCOLS[self.protocol] if self.protocol else base.settings
         settings = dataclasses.replace(
             settings,
@@ -55,7 +51,7 @@ class ScoreOptions(NamedTuple):
 
 def score_files(hypotheses: str, references: str, options: ScoreOptions) -> dict[str, Any]:
     """Returns the scores of one file of hypotheses."""
-    sentences, targets = read_against(hypotheses, read_sentences(references, join_subwords=False))
+    sentences, targets = read_against(hypotheses, read_sentences(references))
     (scorer := options.scorer()).warn_if_untokenised(targets)
     scorer.warn_if_untokenised(sentences, hypotheses)
     return scorer.score(sentences, targets)
@@ -66,7 +62,7 @@ def compare_files(systems: Sequence[str], references: str, options: ScoreOptions
 
     A system is one file of hypotheses, or a folder or glob with one file for each training seed.
     """
-    lines, outputs = read_sentences(references, join_subwords=False), []
+    lines, outputs = read_sentences(references), []
     lines = lines._replace(items=list(lines.items))
     for name in systems:
         if Path(name, CONFIG).is_file():
@@ -81,11 +77,11 @@ def compare_files(systems: Sequence[str], references: str, options: ScoreOptions
 
 
 def read_against(
-    path: str, references: ParallelFile, *, join_subwords: bool = False
+    path: str, references: ParallelFile, *, join_bpe: bool = False
 ) -> tuple[list[str], list[str]]:
     """Returns a file's hypotheses and the references, after checking that their counts match."""
     entries = raise_count_error_first(
-        zip_parallel(read_sentences(path, join_subwords=join_subwords), references)
+        zip_parallel(read_sentences(path, join_bpe=join_bpe), references)
     )
     if not (pairs := [entry.example for entry in entries]):
         raise InputError(references.path, None, "there is no sentence in it")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from amrjax.config.data import BY_SUFFIX, FileLayout
-from amrjax.evaluation.smatch.scores import SIGNATURE, Parses, compare_parsers, smatch
+from amrjax.evaluation.smatch import SIGNATURE, Parses, compare_parsers, smatch
 from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.lines import STDIN
 from amrjax.formats.listing import list_files

@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 from etils import epath
 
-from amrjax.alignment.dialects import read_aligned_penman
 from amrjax.config.settings import Settings
+from amrjax.evaluation.held_out import HeldOutSplit
+from amrjax.evaluation.report.page import render
+from amrjax.evaluation.report.parses import render_parses
 from amrjax.evaluation.study import Run, Study, System
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.formats.entries import Entry, raise_first_error, require_sentence
 from amrjax.formats.inputs import FileInputs
 from amrjax.formats.kinds import kind_from_suffix
@@ -26,11 +29,13 @@ from amrjax.formats.parallel import (
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.storage.manifest import is_address, read_model_info
+from amrjax.storage.model_folder import load_model
 from amrjax.storage.work_folder import WorkFolder
 from amrjax.tasks.registry import task_kind_of, task_of
 from amrjax.workflows.score import ScoreOptions, read_against
 
 log = logging.getLogger(__name__)
+_REPORTS = {"bleu": render, "smatch": render_parses}
 
 
 class ExampleSource(NamedTuple):
@@ -49,7 +54,7 @@ class ExampleSource(NamedTuple):
 def report(names: Sequence[str], origin: ExampleSource, options: ScoreOptions, count: int) -> str:
     """Returns the HTML report that compares the named systems, and shows `count` examples."""
     study = build_study(names, origin, options, allow_parsers=True)
-    return task_kind_of(study.examples[0]).report(study, count)
+    return _REPORTS[task_kind_of(study.examples[0]).score](study, count)
 
 
 def build_study(
@@ -65,16 +70,17 @@ def build_study(
         for x in names
         if is_address(x) or epath.Path(x).expanduser().is_dir()
     }
-    parsers = [name for name, each in folders.items() if not task_of(each).writes_sentences]
+    parsers = [name for name, each in folders.items() if each.model.writes_graphs]
     if parsers and not (allow_parsers and set(parsers) == set(names)):
         remedy = "`report` compares it with other parsers, and `compare` takes files of graphs"
         raise InputError(parsers[0], None, f"this model writes no sentences: {remedy}")
     files = {name: list_files(name) for name in names if name not in folders}
-    about, examples, by_model = _examples(folders, origin)
+    join_bpe = options.protocol == "song" or any(x.data.join_bpe for x in folders.values())
+    about, examples, by_model = _examples(folders, origin, join_bpe)
     lines = [Entry(about, n, Example("", source=x.target)) for n, x in enumerate(examples, 1)]
     references = ParallelFile(about, "examples", lines)
     runs = {
-        name: [Run(read_against(path, references, join_subwords=True)[0]) for path in paths]
+        name: [Run(read_against(path, references, join_bpe=join_bpe)[0]) for path in paths]
         for name, paths in files.items()
     }
     runs |= {name: [_run(name, by_model[name])] for name in folders}
@@ -88,14 +94,11 @@ def build_study(
         System(label, [run for name in group for run in runs[name]])
         for label, group in zip(_labels(groups), groups, strict=True)
     ]
-    task = task_kind_of(examples[0])
-    return Study(
-        f"{len(examples):,} examples of {about}", examples, systems, scorer, task.preservation
-    )
+    return Study(f"{len(examples):,} examples of {about}", examples, systems, scorer)
 
 
 def _examples(
-    folders: dict[str, Settings], origin: ExampleSource
+    folders: dict[str, Settings], origin: ExampleSource, join_bpe: bool
 ) -> tuple[str, list[Example], dict[str, list[Example]]]:
     """Loads the examples on which the systems are compared.
 
@@ -103,7 +106,7 @@ def _examples(
     each model preprocesses them.
     """
     if path := origin.source or origin.graphs or origin.ref:
-        if not (given := [entry.example for entry in _read(origin)]):
+        if not (given := [entry.example for entry in _read(origin, join_bpe)]):
             raise InputError(path, None, "there is nothing in it")
         about, by_model = path, {x: _for_model(given, x, each) for x, each in folders.items()}
         if not folders:
@@ -129,7 +132,7 @@ def _examples(
     return about, by_model[min(by_model, key=preference)], by_model
 
 
-def _read(origin: ExampleSource) -> Iterator[Entry]:
+def _read(origin: ExampleSource, join_bpe: bool) -> Iterator[Entry]:
     _, graphs, source, ref = origin
     if bool(source) != bool(ref):
         raise AmrjaxError(
@@ -139,19 +142,22 @@ def _read(origin: ExampleSource) -> Iterator[Entry]:
         assert graphs
         return raise_first_error(map(require_sentence, read_aligned_penman(graphs)))
     graph_file = FileInputs(graphs).graphs(kind_from_suffix(graphs)) if graphs else None
-    return raise_count_error_first(
-        zip_parallel(read_sentences(source), read_sentences(ref), graph_file)
-    )
+    sources, references = (read_sentences(x, join_bpe=join_bpe) for x in (source, ref))
+    return raise_count_error_first(zip_parallel(sources, references, graph_file))
 
 
 def _for_model(examples: list[Example], name: str, settings: Settings) -> list[Example]:
     task = task_of(settings)
-    task.check_examples(examples, name)
+    if task.reads_parallel_files != (examples[0].source is not None):
+        flags = "--source and --ref" if task.reads_parallel_files else "--graphs alone"
+        raise InputError(name, None, f"this model takes {flags}")
+    if settings.graph_files and examples[0].graph is None:
+        raise InputError(name, None, "this model needs --graphs")
     return list(map(task.preprocessor, examples))
 
 
 def _splits(folders: dict[str, Settings], name: str | None) -> tuple[str, dict[str, list[Example]]]:
-    from amrjax.datasets.splits import open_split
+    from amrjax.datasets.splits import open_split  # It loads TensorFlow.
 
     found = {
         folder: open_split(task_of(settings), name or "test")
@@ -166,11 +172,6 @@ def _splits(folders: dict[str, Settings], name: str | None) -> tuple[str, dict[s
 
 
 def _run(folder: str, examples: list[Example]) -> Run:
-    from amrjax.inference.held_out import HeldOutSplit
-    from amrjax.runtime.compilation import enable_compilation_cache
-    from amrjax.storage.model_folder import load_model
-
-    enable_compilation_cache()
     log.info("Searching with %s", folder)
     model, path = load_model(folder), WorkFolder.around(folder).metrics
     sentences = HeldOutSplit("given", examples, model).hypotheses(model)

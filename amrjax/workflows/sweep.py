@@ -10,19 +10,27 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import jax
 
+from amrjax.config.effects import refuse_unused
 from amrjax.config.settings import Settings
 from amrjax.config.sweeps import SweepRun, read_sweep
 from amrjax.config.values import from_values, to_values
+from amrjax.evaluation.scorers import compare_systems, scorer_of
 from amrjax.evaluation.significance import Outputs
 from amrjax.evaluation.tables import LABELS
 from amrjax.runtime.cache import files_are_unchanged
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
-from amrjax.storage.config_file import read_config, read_preset
-from amrjax.storage.work_folder import WorkFolder
+from amrjax.runtime.mesh import copy_to_local_devices
+from amrjax.storage.config_file import read_config
+from amrjax.storage.migrations import upgrade_config
+from amrjax.storage.model_folder import load_model
+from amrjax.storage.work_folder import WorkFolder, resumed_settings
 from amrjax.tasks.registry import task_of
+from amrjax.workflows.evaluate import open_held_out
 from amrjax.workflows.score import ScoreOptions
+from amrjax.workflows.train import train, warn_of_stored_values
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +56,8 @@ class Sweep:
         """
         if index is not None and index >= len(self.runs):
             raise AmrjaxError(f"--index is {index}, and the sweep has {len(self.runs)} runs")
-        self._require_one_preset_version()
+        self._refuse_unused_keys()
+        self._require_one_config()
         self.folder.mkdir(parents=True, exist_ok=True)
         failed = 0
         for run in self.runs if index is None else [self.runs[index]]:
@@ -72,31 +81,38 @@ class Sweep:
             log.warning("warning: these runs have not finished: %s", names)
         if not (done := [run for index, run in enumerate(self.runs) if index not in unfinished]):
             raise AmrjaxError("no run has finished with these flags and data, so there is no table")
-        done[0].config.warn_of_kept_keys(self._saved_settings(done[0]) or done[0].config.settings)
+        settings = self._saved_settings(done[0]) or done[0].config.settings
+        warn_of_stored_values(done[0].config, settings)
         rows: dict[str, list[list[str]]] = {}
         references = self._lines(done[0], "ref")
         for run in done:
             if self._lines(run, "ref") != references:
                 raise AmrjaxError(f"{run.name} and {done[0].name} have different references")
             rows.setdefault(run.row, []).append(self._lines(run, "txt"))
-        scorer = ScoreOptions(meteor=meteor).scorer(settings := done[0].config.settings)
-        return task_of(settings).compare(
-            [Outputs(*row) for row in rows.items()], references, scorer
+        scorer = ScoreOptions(meteor=meteor).scorer(settings)
+        return compare_systems(
+            settings, [Outputs(*row) for row in rows.items()], references, scorer
         )
 
-    def _require_one_preset_version(self) -> None:
-        """Refuses to start runs under today's preset if other runs began under an older one."""
+    def _refuse_unused_keys(self) -> None:
+        """Refuses a new sweep's keys that have no effect on any of its runs."""
+        if not any(map(self._saved_settings, self.runs)):
+            first, *others = (run.config.unused for run in self.runs)
+            refuse_unused({key: x for key, x in first.items() if all(key in y for y in others)})
+
+    def _require_one_config(self) -> None:
+        """Refuses to start runs if the config has changed since the sweep's other runs began."""
         kept: dict[str, Any] = {}
         has_new_runs = False
         for run in self.runs:
             if settings := self._saved_settings(run):
-                kept |= run.config.kept_values(settings)
+                kept |= run.config.overruled_by(settings)
             else:
                 has_new_runs = True
         if kept and has_new_runs:
             flags = " ".join(f"--config.{key}={value}" for key, value in kept.items())
             raise AmrjaxError(
-                "the preset has changed since this sweep began, so new runs would differ from the "
+                "the config has changed since this sweep began, so new runs would differ from the "
                 f"old ones. Use a new --workdir, or finish the sweep as it began by adding {flags}"
             )
 
@@ -105,24 +121,19 @@ class Sweep:
         work = self._work(run)
         if work.steps() or work.has_model() or self._file(run, "json").exists():
             with contextlib.suppress(InputError):  # If the folder is damaged, training reports it.
-                return run.config.continuing(read_config(work.path), read_preset(work.path))
+                return resumed_settings(run.config, read_config(work.path))
         return None
 
     def _train_and_score(self, run: SweepRun) -> None:
-        import jax
-
-        from amrjax.datasets.splits import open_split
-        from amrjax.runtime.mesh import copy_to_local_devices
-        from amrjax.storage.model_folder import load_model
-        from amrjax.workflows.evaluate import open_held_out
-        from amrjax.workflows.train import train
+        from amrjax.datasets.splits import open_split  # It loads TensorFlow.
 
         work, split, start = self._work(run), self.file.split, time.monotonic()
         if self._file(run, "json").exists() and not work.has_model():
             raise AmrjaxError("its folder has the scores of another run. Use a new --workdir")
         if (scored := open_split(task_of(run.config.settings), split)) is None:
             raise AmrjaxError(f"it has no {split} split: give --config.data.{split}=PATH")
-        train(run.config, str(work.path))
+        # A key may be meant for other rows, as `model.transitions` is for those with a GRN.
+        train(dataclasses.replace(run.config, chosen=frozenset()), str(work.path))
         model = load_model(work.path)
         model = dataclasses.replace(model, params=copy_to_local_devices(model.params))
         examples = open_held_out(model, split, work)
@@ -130,7 +141,7 @@ class Sweep:
         self._file(run, "json").unlink(missing_ok=True)
         for suffix, lines in texts.items():
             write_atomically(self._file(run, suffix), "".join(f"{x}\n" for x in lines).encode())
-        result = (scorer := task_of(model.settings).scorer()).score(*texts.values())
+        result = (scorer := scorer_of(model.settings)).score(*texts.values())
         result |= {"seconds": time.monotonic() - start, "config": to_values(read_config(work.path))}
         result["files"] = scored.builder.hashes
         write_atomically(self._file(run, "json"), json.dumps(result).encode())
@@ -141,14 +152,13 @@ class Sweep:
     def _has_finished(self, run: SweepRun) -> bool:
         try:
             result = json.loads(self._file(run, "json").read_bytes())
-            stored, hashes, work = from_values(result["config"]), result["files"], self._work(run)
+            stored, hashes = from_values(upgrade_config(result["config"])), result["files"]
         except (FileNotFoundError, KeyError, json.JSONDecodeError):
             return False
-        settings = run.config.continuing(stored, read_preset(work.path))
-        if stored != settings or not files_are_unchanged(hashes):
+        if resumed_settings(run.config, stored) != stored or not files_are_unchanged(hashes):
             return False
-        files = task_of(settings).data_files()
-        return not work.has_model() or work.is_finished(read_config(work.path), files)
+        work = self._work(run)
+        return not work.has_model() or work.is_finished(read_config(work.path))
 
     def _work(self, run: SweepRun) -> WorkFolder:
         return WorkFolder(self.folder / run.name)

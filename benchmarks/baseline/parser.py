@@ -16,7 +16,7 @@ from amrjax.backbones.t5.weights import layer_names
 from amrjax.decoding.search import length_limit
 from amrjax.features.batch import Features, Lengths, collate
 from amrjax.features.pieces import END, PAD, START, UNKNOWN
-from amrjax.storage.model_folder import TrainedModel
+from amrjax.storage.trained_model import TrainedModel
 from benchmarks.baseline.t5 import Search
 
 _ROWS = 32

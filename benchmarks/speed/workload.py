@@ -6,23 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from amrjax.alignment.aligner import Aligner
-from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.backbones.networks import build_network
 from amrjax.backbones.registry import open_backbone
 from amrjax.config.overrides import resolve
 from amrjax.config.settings import Settings
+from amrjax.english import tokens
+from amrjax.english.aligner import Aligner
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.buckets import Bucket, make_buckets
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.plan import BatchPlan
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import Vocabulary, learn_vocabulary
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.formats.entries import raise_first_error, require_sentence
-from amrjax.graphs import tokens
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.models.network import Network
-from amrjax.storage.built_in import GENERATOR
+from amrjax.storage.catalogue import GENERATOR
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
 from benchmarks.speed.work import training_flops
@@ -112,7 +113,7 @@ def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -
     examples = list(map(task_of(settings).preprocessor, examples))
     spec, backbone = FeatureSpec.of(settings), built_in or open_backbone(settings.model)
     vocabulary = learn_vocabulary(examples, Aligner(), spec, backbone)
-    network, limits = Network.of(settings, vocabulary), settings.features
+    network, limits = build_network(settings, vocabulary), settings.features
     sizes = network.sizes._replace(labels=limits.arc_labels + 1, nodes=limits.node_words + 2)
     sizes = sizes if settings.model.pretrained else sizes._replace(pieces=limits.pieces)
     features = list(map(Featuriser(spec, vocabulary).supervised, examples))

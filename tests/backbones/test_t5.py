@@ -11,15 +11,15 @@ from flax.traverse_util import unflatten_dict
 from scipy.special import log_softmax
 from sentencepiece import sentencepiece_model_pb2
 
-from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.networks import build_network
 from amrjax.backbones.registry import open_backbone
 from amrjax.backbones.t5.checkpoint import read_pieces
 from amrjax.backbones.t5.tokeniser import T5Pieces
 from amrjax.config.model import ModelSettings
+from amrjax.english.aligner import Aligner
 from amrjax.features.batch import Batch
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.vocabulary import learn_vocabulary
-from amrjax.models.network import Network
 from amrjax.runtime.errors import InputError
 from amrjax.training.start import with_new_weights
 from tests import corpus, tiny_t5
@@ -57,7 +57,7 @@ def test_untrained_graph_switches_leave_the_logits_of_t5(kind, tmp_path):
     vocabulary = learn_vocabulary(
         examples, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
     )
-    network, chance = Network.of(settings, vocabulary), np.random.default_rng(0)
+    network, chance = build_network(settings, vocabulary), np.random.default_rng(0)
     params = with_new_weights(
         network, unflatten_dict(vocabulary.backbone.pretrained_weights(settings.model), sep="/"), 0
     )

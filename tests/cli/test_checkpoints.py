@@ -54,9 +54,12 @@ def fine_tune(generator, run, tmp_path):
         optimiser={"learning_rate": 1e-5, "schedule": "constant"},
         train={"init_from": tmp_path / "start", "select_by": "loss"},
     )
-    flags += runs.stored_flags(generator, "model", "search")
+    flags += runs.stored_flags(generator, "search")
+    tiny = [x for x in corpus.TINY if not x.startswith("--config.model.")]
     command = ("train", "--config=backparsing_small", "--workdir", tmp_path / "run")
-    return lambda *more: run(*command, *corpus.TINY, *flags, *more)
+    return lambda *more: run(
+        *command, *corpus.in_effect("backparsing_small", [*tiny, *flags]), *more
+    )
 
 
 def test_fine_tuning_starts_from_the_weights_and_outlives_their_folder(fine_tune, tmp_path):

@@ -24,7 +24,7 @@ def tuning(generator):
 
 @pytest.fixture(scope="module")
 def assert_like_one_device(jobs, tuning):
-    finish(jobs.start("one", *tuning))
+    jobs.train_here("one", *tuning)
 
     def check(name):
         for ours, theirs in zip(jobs.metrics(name), jobs.metrics("one"), strict=True):
@@ -35,21 +35,26 @@ def assert_like_one_device(jobs, tuning):
     return check
 
 
-def test_four_devices_with_sharded_weights(jobs, tuning, assert_like_one_device):
-    finish(job := jobs.start("four", *tuning, SHARDED, devices=4))
+@pytest.mark.parametrize("flags", [[], [SHARDED]], ids=["whole", "sharded"])
+def test_four_devices(jobs, tuning, assert_like_one_device, flags):
+    finish(job := jobs.start(name := f"four{len(flags)}", *tuning, *flags, devices=4))
     assert "on 4 x cpu" in job.log()
-    assert_like_one_device("four")
+    assert_like_one_device(name)
 
 
-def test_two_processes_with_whole_weights(jobs, tuning, assert_like_one_device):
-    finish(*(both := jobs.start_two("two", *tuning)))
+@pytest.mark.parametrize("flags", [[], [SHARDED]], ids=["whole", "sharded"])
+def test_two_processes(jobs, tuning, assert_like_one_device, flags):
+    finish(*(both := jobs.start_two(name := f"two{len(flags)}", *tuning, *flags)))
     assert "on 2 x cpu" in both[0].log() and "step" not in both[1].log()
-    assert_like_one_device("two")
-    finish(*(both := jobs.start_two("two", *tuning, "--config.seed=1")), status=1)
+    assert_like_one_device(name)
+
+
+def test_a_refusal_ends_both_processes(jobs, tuning, assert_like_one_device):
+    finish(*(both := jobs.start_two("one", *tuning, "--config.seed=1")), status=1)
     assert "seed was 0 and is now 1" in both[0].log() + both[1].log()
 
 
-def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs):
+def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs, run):
     flags = [*STEPS, *QUICK, SHARDED, "--config.train.steps=100000"]
     first, second = jobs.start_two("lost", *flags)
     until(lambda: jobs.checkpoints("lost"), first)
@@ -63,8 +68,10 @@ def test_one_of_two_is_killed_then_signalled_and_the_run_goes_on_alone(jobs):
     assert "Resuming after step" in first.log()
 
     last = jobs.checkpoints("lost")[-1]
-    finish(alone := jobs.start("lost", *STEPS, *QUICK, f"--config.train.steps={last + 2}"))
-    assert f"Resuming after step {last}" in alone.log()
+    alone = run(
+        "train", *jobs.arguments("lost", *STEPS, *QUICK, f"--config.train.steps={last + 2}")
+    )
+    assert not alone.failed and f"Resuming after step {last}" in alone.err
     assert [line["step"] for line in jobs.metrics("lost")] == list(range(1, last + 3))
 
 

@@ -1,12 +1,11 @@
-import dataclasses
 import json
 import shutil
 import subprocess
 import sys
 
-from amrjax.formats.amr import read_graph
-from amrjax.storage.model_folder import load_model
-from amrjax.tasks.postprocess import name_warnings
+import amrjax
+from amrjax.decoding.results import Hypothesis
+from amrjax.storage.trained_model import TrainedModel
 from tests import corpus
 
 WITH_A_BAD_ONE = f"{corpus.GRAPHS[0]}\n(a / b :mod)\n{corpus.GRAPHS[4]}\n"
@@ -43,7 +42,7 @@ def test_a_skipped_record_keeps_its_place(generator, run):
     command = ("generate", "--model", generator, "--on-error=skip")
     failed, out, err = run(*command, stdin=WITH_A_BAD_ONE)
     assert (failed, out) == (False, corpus.lines([corpus.ENGLISH[0], "", corpus.ENGLISH[4]]))
-    assert "<stdin>:2" in err and "skipped: 1 of 3" in err
+    assert "<stdin>:2" in err and "without an answer: 1 of 3" in err
     assert "<stdin>:2" in objects(run(*command, "--format=jsonl", stdin=WITH_A_BAD_ONE))[1]["error"]
 
 
@@ -63,11 +62,11 @@ def test_the_last_node_of_a_graph_far_larger_than_any_in_training_counts(generat
     assert cat["score"] != dog["score"]
 
 
-def test_many_missing_names_are_counted_and_not_all_listed(generator):
-    model = load_model(generator)
-    required = dataclasses.replace(model.settings.search, require_names=True)
-    graph = read_graph("(a / and" + "".join(f" :op{n} {100 + n}" for n in range(1, 21)) + ")")
-    *listed, last = name_warnings(model, required, graph, "It is 101.")
+def test_many_missing_names_are_counted_and_not_all_listed(generator, monkeypatch):
+    found = [Hypothesis("It is 101.", 0.0)]
+    monkeypatch.setattr(TrainedModel, "search", lambda _, x, *__, **___: [found] * len(x))
+    graph = "(a / and" + "".join(f" :op{n} {100 + n}" for n in range(1, 21)) + ")"
+    *listed, last = amrjax.load(generator).generate([graph], require_names=True)[0].warnings
     assert listed == [f"search found no place for '{n}'" for n in range(102, 107)]
     assert last.startswith("14 more names")
 

@@ -9,8 +9,8 @@ import amrjax
 from amrjax.config.overrides import resolve
 from amrjax.decoding.search import Written
 from amrjax.formats.amr import read_graph
+from amrjax.pipelines.parser import Parser
 from amrjax.storage.model_folder import load_model
-from amrjax.tasks.sentence_parser import SentenceParser
 from amrjax.workflows.train import train
 from tests import corpus, tiny_t5
 
@@ -23,7 +23,10 @@ def train_parser(preset, folder):
     if preset == "t5_parser":
         t5 = tiny_t5.write(folder / "t5", flan=True)
         flags += corpus.flags(model={"pretrained": t5, "adapter_rank": 2})
-    train(resolve(preset, [*flags, "--config.search.length_ratio=1"]), str(folder / "run"))
+    train(
+        resolve(preset, corpus.in_effect(preset, [*flags, "--config.search.length_ratio=1"])),
+        str(folder / "run"),
+    )
     return folder / "run"
 
 
@@ -40,7 +43,7 @@ def test_a_parser_from_scratch_writes_graphs_too(run, tmp_path):
 
 def test_every_line_gets_a_record_that_passes_the_check(parser, run):
     failed, out, err = run("parse", "--model", parser, stdin=corpus.lines(ODD_LINES))
-    assert not failed and "<stdin>:5: the sentence has 10,001 characters" in err
+    assert failed and "<stdin>:5: the sentence has 10,001 characters" in err
     assert "<stdin>:4: " in err and "over the limit" in err.partition("<stdin>:4: ")[2][:50]
     graphs = penman.loads(out)
     assert [x.metadata["id"] for x in graphs][:2] == ["1", "2"] and len(graphs) == 6
@@ -67,7 +70,7 @@ def test_json_and_nbest(parser, run):
 
 def test_the_best_model_is_chosen_by_the_smatch_that_the_commands_give(parser, run, tmp_path):
     scores = amrjax.evaluate(parser, "dev", output=tmp_path / "dev.amr")
-    assert scores["smatch"] == load_model(parser).score and "roles" in scores["breakdown"]
+    assert scores["smatch"] == load_model(parser).dev_score and "roles" in scores["breakdown"]
     command = ("smatch", "--hyp", tmp_path / "dev.amr", "--ref", parser.parent / "a.amr", "--json")
     assert json.loads(run(*command).out)["smatch"] == scores["smatch"]
 
@@ -75,7 +78,9 @@ def test_the_best_model_is_chosen_by_the_smatch_that_the_commands_give(parser, r
 def test_a_name_is_spelled_as_in_the_sentence(parser, monkeypatch):
     graph = corpus.examples(corpus.GRAPHS[3])[0].graph
     ids = load_model(parser).vocabulary.graph_pieces.encode(graph)
-    monkeypatch.setattr("amrjax.decoding.search.search_ids", lambda *_: [[Written(ids, 0, False)]])
+    monkeypatch.setattr(
+        "amrjax.storage.trained_model.search_ids", lambda *_: [[Written(ids, 0, False)]]
+    )
     (parsed,) = amrjax.load(parser).parse(["(Zoë) sings."])
     assert penman.encode(parsed, indent=None).endswith(corpus.GRAPHS[3])
 
@@ -85,7 +90,7 @@ def test_a_parser_gives_a_graph_a_probability_whatever_its_variables(parser):
     first, renamed, other = amrjax.load(parser).score(["The cat sees."] * 3, graphs)
     assert first == pytest.approx(renamed) and first != pytest.approx(other) and first < 0
     sentences = ["The cat sees."] * 2 + ["a b " * 600]
-    at_once = SentenceParser(str(parser)).log_probs(sentences, [*map(read_graph, graphs)])
+    at_once = Parser(str(parser)).log_probs(sentences, [*map(read_graph, graphs)])
     assert at_once == [pytest.approx(first, rel=1e-4)] * 2 + [None]
 
 
@@ -93,7 +98,7 @@ def test_the_report_draws_each_parse_beside_its_gold_graph(parser, generator, ru
     assert not run("report", parser, "--split=dev", "--output", tmp_path / "a.html").failed
     page = (tmp_path / "a.html").read_text("utf-8")
     assert page.count("<dt>Gold</dt>") == 6 and page.count('class="graph"') == 12
-    assert f"<td>{load_model(parser).score:.1f}" in page and corpus.ENGLISH[0] in page
+    assert f"<td>{load_model(parser).dev_score:.1f}" in page and corpus.ENGLISH[0] in page
     for command in [("analyse",), ("report", generator, "--output", tmp_path / "b.html")]:
         assert "this model writes no sentences" in run(*command, parser).err
 
@@ -106,13 +111,13 @@ def test_a_translator_given_a_parser_reads_that_parsers_graphs(parser, translato
     assert parsed.out == given.out and "Parsing the sentences with" in parsed.err
     texts = [json.loads(line)["text"] for line in given.out.splitlines()]
     assert amrjax.load(translator).translate(corpus.ENGLISH, parser=amrjax.load(parser)) == texts
-    assert "not a parser" in run(*command, "--parser", translator, stdin=text).err
+    assert "use translate, not parse" in run(*command, "--parser", translator, stdin=text).err
 
 
 def test_other_commands_name_the_right_one(parser, generator, run):
     assert "use parse, not generate" in run("generate", "--model", parser, stdin="(a / b)").err
     assert "use generate, not parse" in run("parse", "--model", generator, stdin="Hello.").err
-    with pytest.raises(amrjax.AmrjaxError, match="no_repeat is not for parsing"):
+    with pytest.raises(amrjax.AmrjaxError, match="no_repeat can have no effect"):
         amrjax.load(parser).nbest(["It rains."], 2, no_repeat=2)
 
 
@@ -123,7 +128,6 @@ def test_other_commands_name_the_right_one(parser, generator, run):
         ("backparsing_small", "model.task=translation", "does not fit model.source_encoder=none"),
         ("backparsing_small", "train.select_by=smatch", "one of bleu, chrf, loss"),
         ("parser_ldc2020t02", "train.select_by=bleu", "one of smatch, loss"),
-        ("parser_small", "features.lowercase=True", "is not for parsing"),
     ],
 )
 def test_a_config_that_cannot_parse_is_refused(preset, flag, cause):

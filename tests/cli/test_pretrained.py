@@ -14,7 +14,7 @@ def test_t5_learns_and_its_fine_tuned_folder_stands_alone(run, tmp_path):
         train={"steps": 150, "log_every": 1, "select_by": "loss"},
     )
     command = ("train", "--config=t5_small", "--workdir", tmp_path / "run")
-    trained = run(*command, *corpus.TINY, *corpus.BY_HEART, *flags)
+    trained = run(*command, *corpus.in_effect("t5_small", corpus.TINY + corpus.BY_HEART + flags))
     assert not trained.failed and "respelled in ASCII: 1" in trained.err, trained.err
     first, *_, last = map(json.loads, (tmp_path / "run" / "metrics.jsonl").read_text().splitlines())
     assert last["dev_loss"] < first["word_loss"] / 4

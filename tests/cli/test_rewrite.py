@@ -6,13 +6,14 @@ import penman
 import pytest
 
 import amrjax
-from amrjax.decoding.search import Hypothesis
-from amrjax.faithfulness.differences import word_triples
+from amrjax.decoding.results import Hypothesis
 from amrjax.formats.amr import read_graph
-from amrjax.inference.rewriting.attempt import Attempt
-from amrjax.inference.rewriting.source import Source
+from amrjax.graphs.differences import word_triples
+from amrjax.pipelines.parser import EMPTY_GRAPH, Parser
+from amrjax.pipelines.rewriting.attempt import Attempt
+from amrjax.pipelines.rewriting.source import Source
 from amrjax.storage.manifest import read_model_info
-from amrjax.tasks.parsing import EMPTY_GRAPH
+from amrjax.storage.trained_model import TrainedModel
 from tests import corpus
 
 SEES = "(s / see-01 :ARG0 (c / cat) :ARG1 (d / dog))"
@@ -33,18 +34,20 @@ CANDIDATES = [*PARSES][:7]
 
 @pytest.fixture(autouse=True)
 def _tables(monkeypatch):
-    def beams(self, sentences, beam=None):
-        return [[PARSES.get(x, EMPTY_GRAPH)] for x in sentences]
+    def parse(self, requests):
+        return [[Hypothesis(PARSES.get(x.example.source, EMPTY_GRAPH), 0.0)] for x in requests]
 
     def log_probs(self, sentences, graphs):
         return [-9.0 * (read_graph(PARSES[x]) != y) for x, y in zip(sentences, graphs, strict=True)]
 
-    def search(network, params, pieces, inputs, *_, **__):
+    def search(self, inputs, *settings, real=TrainedModel.search, **_):
+        if self.settings.task == "translation":
+            return real(self, inputs, *settings)
         return [[Hypothesis(x, -0.1 * n) for n, x in enumerate(CANDIDATES)] for _ in inputs]
 
-    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.beams", beams)
-    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.log_probs", log_probs)
-    monkeypatch.setattr("amrjax.tasks.postprocess.search", search)
+    monkeypatch.setattr(Parser, "search", parse)
+    monkeypatch.setattr(Parser, "log_probs", log_probs)
+    monkeypatch.setattr(TrainedModel, "search", search)
 
 
 def test_the_round_trip_prefers_the_sentence_that_parses_back(generator, run):
@@ -85,7 +88,7 @@ def test_a_garbled_parse_is_settled_by_the_parsers_probabilities(
         return [exchanged if word_triples(x) == is_seen else -7.0 for x in graphs]
 
     monkeypatch.setitem(PARSES, "Dogs see cats.", "(s / see-01 :ARG1 (d / dog :mod (c / cat)))")
-    monkeypatch.setattr("amrjax.tasks.sentence_parser.SentenceParser.log_probs", log_probs)
+    monkeypatch.setattr(Parser, "log_probs", log_probs)
     (found,) = amrjax.load(generator).explain([SEES], ["Dogs see cats."], round_trip=True)
     assert [(x.text, x.nodes) for x in found.turned] == [("see", (0, 1, 2))] * is_turned
     assert found.doubtful == is_turned
@@ -148,11 +151,16 @@ def test_a_line_that_fails_is_empty_and_says_why(generator, run):
     lines = ["It rains.", "", "🙂", "x" * 10_001, "The cat saw 3 dogs.", "The cat sees the dog."]
     command = ("rewrite", "--edit=swap", "--model", generator)
     failed, out, err = run(*command, "--nbest=2", stdin=corpus.lines(lines))
-    assert not failed and out.split("\n") == [""] * 10 + ["The dog sees the cat.", "", ""]
+    assert failed and out.split("\n") == [""] * 10 + ["The dog sees the cat.", "", ""]
     causes = {1: "no predicate has two", 3: "no graph", 4: "10,001", 5: "lost the number '3'"}
-    assert len(err.splitlines()) == len(causes)
-    for (number, cause), line in zip(causes.items(), err.splitlines(), strict=True):
-        assert line.startswith(f"<stdin>:{number}: warning: ") and cause in line
+    *messages, summary = err.splitlines()
+    assert summary == "Inputs without an answer: 1 of 6"
+    texts = amrjax.load(generator).rewrite(lines, "swap")
+    for (number, cause), line in zip(causes.items(), messages, strict=True):
+        assert line.startswith(f"<stdin>:{number}: {'warning: ' * (number != 4)}") and cause in line
+        assert cause in texts[number - 1].warnings[0]
+    assert [bool(x.error) for x in texts] == [n == 3 for n in range(6)] and not texts[-1].warnings
+    assert not run(*command, stdin=corpus.lines(lines[:3])).failed
     out = run(*command, "--format=jsonl", stdin=corpus.lines(lines)).out
     first, *_, last = map(json.loads, out.splitlines())
     assert (first["text"], first["graph"], first["round_trip"]) == ("", None, None)

@@ -21,7 +21,8 @@ def test_a_run_ends_as_if_unbroken_whatever_stops_it(jobs):
     stop_by_signals(jobs)
     fill_the_disk(jobs)
     kill_at_random_and_during_saves(jobs)
-    finish(jobs.start("broken", *FLAGS), jobs.start("unbroken", *FLAGS))
+    jobs.train_here("broken", *FLAGS)
+    jobs.train_here("unbroken", *FLAGS)
     assert results(jobs, "broken") == results(jobs, "unbroken")
 
 

@@ -25,8 +25,9 @@ def command(tmp_path):
         data=dict.fromkeys(["train", "dev", "test"], corpus.write_parallel(tmp_path)),
         train={"select_by": "loss"},
     )
+    tiny = corpus.in_effect("dual2seq_small", corpus.TINY)
     folder = tmp_path / "it's $HOME"
-    return ["sweep", "--sweep", tmp_path / "a.TOML", "--workdir", folder, *corpus.TINY, *data]
+    return ["sweep", "--sweep", tmp_path / "a.TOML", "--workdir", folder, *tiny, *data]
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SWEEPS.glob("*.toml")))

@@ -21,16 +21,10 @@ def train(run, tmp_path):
 
     def train(*flags, folder="run", preset="backparsing_small", data=data):
         paths = corpus.flags(data={"train": data, "dev": data}) + QUICK
-        return run(
-            "train",
-            "--config",
-            preset,
-            "--workdir",
-            tmp_path / folder,
-            *corpus.TINY,
-            *paths,
-            *flags,
-        )
+        keys = [*corpus.TINY, *paths, *(x for x in flags if x.startswith("--config."))]
+        others = [x for x in flags if x not in keys]
+        command = ("train", "--config", preset, "--workdir", tmp_path / folder)
+        return run(*command, *corpus.in_effect(preset, keys), *others)
 
     return train
 
@@ -68,7 +62,7 @@ def test_a_model_ahead_of_the_checkpoints_stays_until_beaten_and_follows_its_dat
 ):
     assert not train().failed
     work = WorkFolder(tmp_path / "run")
-    save_model(work.model, dataclasses.replace(load_model(work.model), step=5, score=0.01))
+    save_model(work.model, dataclasses.replace(load_model(work.model), step=5, dev_score=0.01))
     moved = (tmp_path / "data.amr").rename(tmp_path / "moved.amr")
     assert "dev loss 0.01 at step 5" in train("--config.train.steps=6", data=moved).err
     assert load_model(work.model).step == 5

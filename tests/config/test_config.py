@@ -1,11 +1,11 @@
 import dataclasses
-import runpy
 from pathlib import Path
 
 import pytest
 
 from amrjax.config.presets import PRESETS
 from amrjax.config.values import flatten
+from amrjax.config.variants import BACKPARSING, TRANSLATION
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.storage.config_file import read_config, write_config
 from tests.corpus import settings_of
@@ -14,20 +14,12 @@ NAMES = sorted(path.stem for path in PRESETS.glob("*.py"))
 OWN_DATA = ["--config.data.train=data"]
 
 
-def variants(name):
-    return runpy.run_path(str(PRESETS / f"{name}.py"))["VARIANTS"]
-
-
 @pytest.mark.parametrize(
     "name",
     [
         *NAMES,
-        *(
-            f"backparsing_{x}:{v}"
-            for x in ("ldc2015e86", "small")
-            for v in variants("backparsing_ldc2017t10")
-        ),
-        *(f"translation_{x}:{v}" for x in ("wmt16", "small") for v in variants("translation_nc11")),
+        *(f"backparsing_{x}:{v}" for x in ("ldc2015e86", "small") for v in BACKPARSING),
+        *(f"translation_{x}:{v}" for x in ("wmt16", "small") for v in TRANSLATION),
     ],
 )
 def test_every_preset_resolves_and_survives_config_json(name, tmp_path):
@@ -47,7 +39,6 @@ def test_every_preset_resolves_and_survives_config_json(name, tmp_path):
         ("model.dropout=1.5", "model.dropout"),
         ("optimiser.learning_rate=nan", "learning_rate"),
         ("model.heads=7", "multiple of model.heads"),
-        ("model.node_prediction=False", "node_feedback needs"),
         ("data.dataset=multi30k", "without graphs"),
         ("seed", "needs a value"),
     ],
@@ -72,5 +63,5 @@ def test_a_fault_in_a_config_file_has_its_line(tmp_path):
 def test_the_manual_has_every_key_preset_and_variant():
     manual = (PRESETS.parent / "docs" / "configs.md").read_text("utf-8")
     names = [*flatten(dataclasses.asdict(settings_of("demo"))), *NAMES]
-    names += [*variants("backparsing_ldc2017t10"), *variants("translation_nc11")]
+    names += [*BACKPARSING, *TRANSLATION]
     assert [name for name in names if f"`{name}`" not in manual] == []

@@ -10,8 +10,8 @@ import tensorflow_datasets as tfds
 
 from amrjax.datasets.amr_corpora import PenmanFiles
 from amrjax.datasets.downloads import Download, fetch
-from amrjax.datasets.grammar import synthetic_corpus
 from amrjax.datasets.splits import open_split
+from amrjax.datasets.synthetic import synthetic_corpus
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.tasks.registry import task_of
 from tests import corpus
@@ -37,7 +37,9 @@ def test_examples_come_back_as_they_were_read_and_in_order(tmp_path):
 def test_a_changed_file_is_read_again_and_a_moved_one_is_not(tmp_path):
     for name in "ab":
         (tmp_path / name).write_text("# ::snt one\n(a / a)")
-    assert split("dev", dev=tmp_path / "a").key == split("dev", dev=tmp_path / "b").key
+    assert (
+        split("dev", dev=tmp_path / "a").description == split("dev", dev=tmp_path / "b").description
+    )
     (tmp_path / "a").write_text("# ::snt two\n(a / a)")
     assert targets("dev", dev=tmp_path / "a") == ["two"]
 
@@ -77,7 +79,9 @@ def test_the_aligned_copy_gives_its_tokens_only_to_a_preset_that_tokenises(tmp_p
     tokenised, raw = (split("dev", x, **data) for x in ("backparsing_ldc2017t10", "t5_base"))
     assert [x.target for x in (*tokenised, *raw)] == ["a dev @-@ off .", "A dev-off."]
     assert [(x.words()[3], x.links) for x in (*tokenised, *raw)] == [("off", ((3, 0),))] * 2
-    assert tokenised.key == raw.key, "a run that began on the tokenised text must resume"
+    assert tokenised.description == raw.description, (
+        "a run that began on the tokenised text must resume"
+    )
 
 
 def test_an_ldc_release_skips_bad_records_in_training_alone(tmp_path):

@@ -1,14 +1,11 @@
-import itertools
 import re
 from collections import Counter
 
 import pytest
 
-from amrjax.datasets import open_amr
-from amrjax.datasets.natural_text import is_headline, natural, spelling_key
-from amrjax.datasets.parser_errors import contradicts_its_graph
 from amrjax.datasets.splits import open_split
-from amrjax.formats.penman_file import read_penman
+from amrjax.english.natural_text import is_headline, natural, spelling_key
+from amrjax.english.parser_errors import contradicts_its_graph
 from amrjax.tasks.registry import task_of
 from tests import corpus
 
@@ -64,12 +61,7 @@ def test_names_do_not_make_a_headline():
     assert not is_headline("Today Ann Holm met Holm near Holm.", GRAPH)
 
 
-def test_the_splits_cover_their_domains_and_share_no_sentence(shared, monkeypatch):
-    def gold_whole_and_silver_in_part(path):
-        is_silver = re.search("bamboo|arguments|soteu", path)
-        return itertools.islice(read_penman(path), 150 if is_silver else None)
-
-    monkeypatch.setattr(open_amr, "read_penman", gold_whole_and_silver_in_part)
+def test_the_splits_cover_their_domains_and_share_no_sentence(shared):
     data = {"dataset": "open_amr", "manual_dir": shared / "data"}
     task = task_of(corpus.settings_of("backparsing_small", corpus.flags(data=data)))
     train, dev, test = (list(open_split(task, name)) for name in ("train", "dev", "test"))
@@ -77,7 +69,7 @@ def test_the_splits_cover_their_domains_and_share_no_sentence(shared, monkeypatc
     assert sizes[2] == {"little_prince": 143, "qald9": 150, "wiser": 200, "bio": 100}
     assert list(sizes[1]) == list(sizes[0]) and list(sizes[1])[:4] == list(sizes[2])
     keys = {spelling_key(x.target) for x in train}
-    assert len(keys) == len(train) > 3_000
+    assert len(keys) == len(train) > 29_000
     assert keys.isdisjoint(spelling_key(x.target) for x in dev + test)
     texts = [x.target for x in train + dev + test]
     assert not [x for x in texts if x.count('"') % 2 or re.search(r"</\w+>| [.,?!]$| n't", x)]

@@ -3,8 +3,8 @@ import pytest
 import amrjax
 from amrjax.datasets import parsed_corpus
 from amrjax.datasets.splits import open_split
+from amrjax.pipelines.parser import Parser
 from amrjax.tasks.registry import task_of
-from amrjax.tasks.sentence_parser import SentenceParser
 from tests import corpus
 
 
@@ -21,13 +21,13 @@ def plain_text(tmp_path, monkeypatch):
 def test_each_sentence_is_parsed_once_though_parsing_is_interrupted(plain_text, monkeypatch):
     parsed, interruptions = [], [KeyboardInterrupt]
 
-    def parse(self, sentences, beam):
+    def parse(self, sentences):
         if parsed and interruptions:
             raise interruptions.pop()
         parsed.extend(sentences)
         return [corpus.GRAPHS[corpus.ENGLISH.index(x)] for x in sentences]
 
-    monkeypatch.setattr(SentenceParser, "parse", parse)
+    monkeypatch.setattr(Parser, "best_parses", parse)
     monkeypatch.setattr(parsed_corpus, "_CHUNK", 4)
     with pytest.raises(KeyboardInterrupt):
         open_split(plain_text, "train")
@@ -42,7 +42,7 @@ def test_each_sentence_is_parsed_once_though_parsing_is_interrupted(plain_text, 
 def test_files_of_different_lengths_are_refused_before_any_parsing(
     plain_text, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(SentenceParser, "parse", None)
+    monkeypatch.setattr(Parser, "best_parses", None)
     (tmp_path / "data.de").write_text(corpus.lines(corpus.GERMAN[1:]), "utf-8")
     with pytest.raises(amrjax.InputError, match="5"):
         open_split(plain_text, "train")

@@ -6,7 +6,8 @@ import pytest
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
-from amrjax.decoding.drafts import FollowDrafts, WeightedPieces
+from amrjax.decoding.drafts import FollowDrafts
+from amrjax.decoding.results import WeightedPieces
 from amrjax.features.batch import Lengths
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, NULL

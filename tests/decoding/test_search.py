@@ -7,7 +7,8 @@ import pytest
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
 from amrjax.decoding.constraints import RequiredLabels
-from amrjax.decoding.drafts import FollowDrafts, WeightedPieces
+from amrjax.decoding.drafts import FollowDrafts
+from amrjax.decoding.results import WeightedPieces
 from amrjax.decoding.search import search
 from amrjax.features.batch import collate
 from amrjax.features.labels import encode_labels

@@ -38,6 +38,6 @@ def test_nothing_is_compiled_after_warming_up_not_even_to_find_a_missing_name(
     model = amrjax.load(generator)
     model.warm_up(16)
     monkeypatch.setattr(programs, "_compile", None)
-    monkeypatch.setattr("amrjax.faithfulness.names.missing_names", lambda *_: ["Q"])
+    monkeypatch.setattr("amrjax.english.names.missing_names", lambda *_: ["Q"])
     for count in (1, 4, 5):
         assert len(model.generate([corpus.GRAPHS[4]] * count)) == count

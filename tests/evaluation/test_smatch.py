@@ -5,11 +5,11 @@ import random
 import pytest
 import smatch as hill_climbing
 
-from amrjax.evaluation.smatch.matching import best_match, count_shared
-from amrjax.evaluation.smatch.scores import smatch
-from amrjax.evaluation.smatch.triples import BREAKDOWN, all_triples
+from amrjax.evaluation.smatch import smatch
 from amrjax.formats.penman_writer import to_penman
 from amrjax.graphs.graph import Edge, Graph
+from amrjax.graphs.smatch.matching import best_match, count_shared
+from amrjax.graphs.smatch.triples import BREAKDOWN, all_triples
 from tests import corpus
 
 GOLD = """(w / want-01 :ARG0 (p / person :wiki "Q5" :name (n / name :op1 "Ana"))

@@ -3,9 +3,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from amrjax.alignment.aligner import Aligner
 from amrjax.backbones.registry import open_backbone
 from amrjax.backbones.scratch import FromScratch
+from amrjax.english.aligner import Aligner
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.pieces import NULL

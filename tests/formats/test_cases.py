@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from amrjax.alignment.dialects import read_aligned_penman
+from amrjax.formats.alignments import read_aligned_penman
 from amrjax.graphs.content import contents
 from tests.conftest import SHARED
 

@@ -14,7 +14,8 @@ from amrjax.runtime.errors import InputError
 def read(source, target, graphs):
     texts = {"en": source, "de": target}
     sides = [
-        ParallelFile(x, "lines", parse_sentences(string_lines(t, x), x)) for x, t in texts.items()
+        ParallelFile(x, "lines", parse_sentences(string_lines(t, x), x, join_bpe=True))
+        for x, t in texts.items()
     ]
     sides.append(ParallelFile("amr", "graphs", parse_penman(string_lines(graphs, "amr"), "amr")))
     return [entry.example for entry in raise_count_error_first(zip_parallel(*sides))]

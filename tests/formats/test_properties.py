@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from penman.models.amr import model as amr_model
 
-from amrjax.alignment.dialects import add_alignments, read_aligned_penman
+from amrjax.formats.alignments import add_alignments, read_aligned_penman
 from amrjax.formats.kinds import read_graphs
 from amrjax.runtime.errors import InputError
 from tests import corpus

@@ -2,8 +2,8 @@ import itertools
 
 import pytest
 
-from amrjax.alignment.dialects import add_alignments
 from amrjax.formats import limits
+from amrjax.formats.alignments import add_alignments
 from amrjax.formats.entries import raise_first_error
 from amrjax.formats.kinds import parse_graphs
 from amrjax.formats.lines import Line, read_lines, string_lines

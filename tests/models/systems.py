@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from amrjax.alignment.aligner import Aligner
+from amrjax.backbones.networks import build_network
 from amrjax.backbones.registry import open_backbone
+from amrjax.english.aligner import Aligner
 from amrjax.features.batch import collate
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.spec import FeatureSpec
@@ -70,7 +71,7 @@ def system(preset, *flags):
     vocabulary = learn_vocabulary(
         examples, Aligner(), FeatureSpec.of(settings), open_backbone(settings.model)
     )
-    network, chance = Network.of(settings, vocabulary), np.random.default_rng(0)
+    network, chance = build_network(settings, vocabulary), np.random.default_rng(0)
     # Drawn afresh, since weights that start at zero or one would hide the terms they are in.
     params = jax.tree.map(
         lambda x: chance.normal(0, 0.4, x.shape).astype(np.float32),

@@ -9,9 +9,9 @@ import pytest
 import safetensors.numpy
 
 import amrjax
+from amrjax.backbones.networks import build_network
 from amrjax.config.overrides import resolve
 from amrjax.features.batch import collate
-from amrjax.models.network import Network
 from amrjax.storage.model_folder import frozen_weights, load_model
 from amrjax.training.step import Trainer
 from amrjax.workflows import train as workflow
@@ -28,7 +28,8 @@ def train(work, folder, *flags):
     paths = corpus.flags(
         data=dict.fromkeys(["train", "dev"], folder / "a.amr"), model={"pretrained": folder / "t5"}
     )
-    workflow.train(resolve("t5_small:plain", [*FLAGS, *paths, *flags]), str(work))
+    flags = corpus.in_effect("t5_small:plain", [*FLAGS, *paths, *flags])
+    workflow.train(resolve("t5_small:plain", flags), str(work))
     return [json.loads(line) for line in (work / "metrics.jsonl").read_text().splitlines()]
 
 
@@ -54,12 +55,12 @@ def test_only_adapters_are_trained_and_stored_and_merging_changes_no_score(folde
     assert json.loads((folder / "run/model/manifest.json").read_text())["format"] == 3
     tokens = sum(len(model.featuriser.with_target(x)["target"]) for x in corpus.examples())
     # Training measured this loss with the adapters beside their kernels.
-    assert -sum(scores(folder / "run")) / tokens == pytest.approx(model.score, rel=1e-4)
+    assert -sum(scores(folder / "run")) / tokens == pytest.approx(model.dev_score, rel=1e-4)
 
 
 def test_no_gradient_or_optimiser_state_is_made_for_a_frozen_weight(folder):
     model = load_model(folder / "run")
-    network, frozen = Network.of(model.settings, model.vocabulary), frozen_weights(model)
+    network, frozen = build_network(model.settings, model.vocabulary), frozen_weights(model)
     trainer = Trainer(network, model.settings, frozen=frozen)
     moments = sum(x.size for x in jax.tree.leaves(trainer.layout.optimiser) if x.ndim)
     assert moments == 2 * sum(x.size for x in jax.tree.leaves(model.adapter))
@@ -73,7 +74,7 @@ def test_a_run_resumes_exactly_and_another_starts_from_its_adapter(folder, tmp_p
     work = shutil.copytree(folder / "run", tmp_path / "run")
     shutil.rmtree(work / "checkpoints" / "4")
     (work / "finished.json").unlink()
-    loss = load_model(folder / "run").score
+    loss = load_model(folder / "run").dev_score
     assert train(work, folder)[-1]["dev_loss"] == loss
     tuned = train(
         tmp_path / "tuned",

@@ -4,6 +4,7 @@
 
 writes `NAME/PRESET/` here: the data, the work folder as `run.tar.xz`, and `record.json`.
 Run it once for each release. What it wrote for an earlier release must never be made again.
+The release runs in its checkout's own environment, which `make install` there creates.
 """
 
 import json
@@ -32,6 +33,8 @@ SIZES = {
     ),
     "dual2seq_small": corpus.flags(features={"pieces": 340}, model={"width": 12}),
     "t5_small": corpus.flags(model={"pretrained": SCRATCH / "t5"} | HEADS),
+    "t5_open": corpus.flags(model={"pretrained": SCRATCH / "t5", "adapter_rank": 6} | HEADS),
+    "t5_parser": corpus.flags(model={"pretrained": SCRATCH / "t5", "adapter_rank": 6}),
 }
 
 # The release signals itself when it prints the given words, so it stops at a known step.
@@ -54,7 +57,7 @@ main(sys.argv[2:])
 
 
 def call(checkout, *arguments, stop_at=""):
-    command = [sys.executable, "-c", PROGRAM, stop_at, *arguments]
+    command = [Path(checkout, ".venv/bin/python"), "-c", PROGRAM, stop_at, *arguments]
     done = subprocess.run(command, cwd=checkout, stdout=subprocess.PIPE, encoding="utf-8")
     assert done.returncode == (128 + signal.SIGTERM if stop_at else 0)
     return done.stdout
@@ -75,8 +78,11 @@ def make(checkout, preset, folder):
     write = ["generate", "--input", data]
     if translates:
         write = ["translate", "--input", f"{prefix}.en", "--graphs", f"{prefix}.amr"]
+    if preset.endswith("parser"):
+        write = ["parse", "--input", shutil.copy(f"{prefix}.en", folder / "sentences.txt")]
     outputs = call(checkout, *write, "--model", work, "--format=jsonl", "--nbest=2")
-    shutil.rmtree(SCRATCH / "t5")
+    if not any("adapter_rank" in flag for flag in flags):
+        shutil.rmtree(SCRATCH / "t5")
     call(checkout, *train)
     metrics = map(json.loads, (work / "metrics.jsonl").read_text().splitlines())
     record = {
@@ -98,6 +104,6 @@ if __name__ == "__main__":
     for preset in presets or SIZES:
         SCRATCH.mkdir()
         try:
-            make(checkout, preset, Path(__file__).parent / name / preset)
+            make(checkout, preset, Path(__file__).resolve().parent / name / preset)
         finally:
             shutil.rmtree(SCRATCH)

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from tests import archives, corpus
+from tests import archives, corpus, tiny_t5
 
 HERE = Path(__file__).parent
 NAMES = [
@@ -13,6 +13,10 @@ NAMES = [
     "format2/backparsing_small",
     "format2/dual2seq_small",
     "format2/t5_small",
+    "format3/backparsing_small",
+    "format3/dual2seq_small",
+    "format3/t5_open",
+    "format3/t5_parser",
 ]
 
 
@@ -20,10 +24,17 @@ def record(name):
     return json.loads((HERE / name / "record.json").read_text("utf-8"))
 
 
+def is_adapter(name):
+    """An adapter's backbone is made again in `t5`, beside its unpacked run."""
+    return any("adapter_rank" in flag for flag in record(name)["flags"])
+
+
 def unpack(name, folder):
     """Copies a run and its data into a folder, and returns the work folder as it was stored."""
-    for path in (HERE / name).glob("data.*"):
+    for path in [*(HERE / name).glob("data.*"), *(HERE / name).glob("sentences.txt")]:
         shutil.copy(path, folder)
+    if is_adapter(name):
+        tiny_t5.write(folder / "t5", flan=True)
     return archives.unpack(HERE / name / "run.tar.xz", folder)
 
 
@@ -38,6 +49,8 @@ def install(name, folder):
     for path in (work / "config.json", work / "model" / "config.json"):
         config = json.loads(path.read_text("utf-8"))
         config["data"] |= dict.fromkeys(["train", "dev", "test"], str(data(work)))
+        if is_adapter(name):
+            config["model"]["pretrained"] = str(folder / "t5")
         path.write_text(json.dumps(config), "utf-8")
     return work
 

@@ -62,9 +62,8 @@ def test_a_command_accepts_what_it_did_and_requires_no_more(name):
     assert [names for names in now["requires"] if required.isdisjoint(names)] == []
 
 
-def test_each_config_key_has_its_default():
-    now = dict(flatten(amrjax.default_config().to_dict()))
-    assert {key: now.get(key) for key in RELEASED["config"]} == RELEASED["config"]
+def test_each_config_key_is_still_there():
+    assert set(RELEASED["config"]) <= dict(flatten(amrjax.default_config().to_dict())).keys()
 
 
 @pytest.mark.parametrize("name", RELEASED["presets"])

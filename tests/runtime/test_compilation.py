@@ -1,7 +1,7 @@
 import jax
 import pytest
 
-from amrjax.runtime import compilation, hosts
+from amrjax.runtime import hosts
 
 
 @pytest.mark.parametrize("other_host_sees_it", [True, False])
@@ -12,6 +12,6 @@ def test_gpu_hosts_use_the_cache_only_if_they_share_it(monkeypatch, tmp_path, ot
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     monkeypatch.setattr(hosts, "has_others", lambda: True)
     monkeypatch.setattr(hosts, "gather", lambda own: [own, other_host_sees_it])
-    compilation.forgo_unshared_cache()
+    hosts.forgo_unshared_cache()
     assert values["jax_enable_compilation_cache"] == other_host_sees_it
     assert not list(tmp_path.iterdir())

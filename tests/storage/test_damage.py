@@ -7,7 +7,7 @@ import jax
 import pytest
 
 import amrjax
-from amrjax.inference.model import Model
+from amrjax.model import Model
 from amrjax.storage.model_folder import load_model
 from tests import corpus
 from tests.released import runs
@@ -62,7 +62,7 @@ def test_training_writes_a_lost_model_again_from_its_checkpoint(is_gone, work, r
     failed, _, err = train(run, work)
     assert not failed and f"written again from checkpoint {before.step}" in err
     after = load_model(work)
-    assert (after.step, after.score) == (before.step, before.score)
+    assert (after.step, after.dev_score) == (before.step, before.dev_score)
     assert jax.tree.all(jax.tree.map(lambda a, b: (a == b).all(), after.params, before.params))
 
 

@@ -22,7 +22,9 @@ def test_training_brings_the_word_node_and_edge_losses_far_down(run, tmp_path):
         train={"steps": 150, "log_every": 1, "select_by": "loss"},
     )
     command = ("train", "--config=backparsing_small", "--workdir", tmp_path / "run")
-    assert not run(*command, *corpus.TINY, *corpus.BY_HEART, *flags).failed
+    assert not run(
+        *command, *corpus.in_effect("backparsing_small", corpus.TINY + corpus.BY_HEART + flags)
+    ).failed
     first, *_, last = map(json.loads, (tmp_path / "run" / "metrics.jsonl").read_text().splitlines())
     for name in ("word_loss", "node_loss", "edge_loss", "alignment_loss"):
         assert last[name] < first[name] / 4, name
@@ -83,9 +85,7 @@ def test_only_the_graph_can_settle_an_ambiguous_source(preset, least, most, tmp_
         preset,
         "--workdir",
         tmp_path / "run",
-        *corpus.TINY,
-        *corpus.BY_HEART,
-        *flags,
+        *corpus.in_effect(preset, corpus.TINY + corpus.BY_HEART + flags),
     ).failed
     inputs = ["--input", tmp_path / "test.en", "--graphs", tmp_path / "test.amr"]
     out = run("translate", "--model", tmp_path / "run", *inputs, "--format", "jsonl").out

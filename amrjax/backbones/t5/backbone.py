@@ -65,7 +65,6 @@ class T5(Backbone):
         return cls(T5Shape(**tables["t5"]), proto, frozen, compact)
 
     def to_tables(self) -> dict[str, Any]:
-        # A key that is not in use is left out, so that older vocabularies keep their checksums.
         optional = {"frozen_sha256": self.frozen_checksum, "compact_layout": self.compact}
         return {"t5": dataclasses.asdict(self.shape)} | {k: x for k, x in optional.items() if x}
 
@@ -88,7 +87,7 @@ class T5(Backbone):
         return layout.align_piece_by_piece(links, tokens, graph, length)
 
     def architecture(self, settings: ModelSettings) -> "Architecture":
-        from amrjax.backbones.t5.architecture import T5Architecture
+        from amrjax.backbones.t5.architecture import T5Architecture  # It loads JAX.
 
         return T5Architecture.of(settings, self.shape)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import huggingface_hub
 import pydantic
 import safetensors
 
@@ -58,24 +59,34 @@ class _Config(pydantic.BaseModel):
 
 @functools.cache
 def find_checkpoint(name: str) -> Path:
-    """Returns the folder of a T5 checkpoint, given a local path or a Hugging Face model name.
+    """Returns the folder of a T5 checkpoint, given its path or its `NAME[@REVISION]` on the Hub.
 
-    The checkpoint is downloaded if `name` is not a local folder.
+    The Hub is contacted only if the checkpoint is neither a folder nor whole in the Hub's cache.
     """
-    import huggingface_hub
-
-    folder = Path(name)
-    if not folder.is_dir():
+    if not (folder := Path(name)).is_dir():
         with downloading(name, "model.pretrained is no folder, nor could it be downloaded"):
-            wanted = [_CONFIG, _PIECES, _WEIGHTS]
-            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
-            if not (folder / _PIECES).exists():
-                huggingface_hub.snapshot_download(name, allow_patterns=[_TOKENIZER])
-    needed = (_CONFIG, _TOKENIZER if (folder / _TOKENIZER).exists() else _PIECES, _WEIGHTS)
-    if missing := [file for file in needed if not any(folder.glob(file))]:
+            folder = _from_the_hub(*name.partition("@")[::2])
+    if missing := _missing_files(folder):
         listed = " and ".join(missing).replace(_PIECES, f"{_PIECES} or {_TOKENIZER}")
         raise InputError(name, None, f"a T5 checkpoint needs {listed}")
     return folder
+
+
+def _from_the_hub(repository: str, revision: str) -> Path:
+    place = {"repo_id": repository, "revision": revision or "main"}
+    cached = huggingface_hub.try_to_load_from_cache(filename=_CONFIG, **place)
+    if isinstance(cached, str) and not _missing_files(Path(cached).parent):
+        return Path(cached).parent
+    download = functools.partial(huggingface_hub.snapshot_download, **place)
+    folder = Path(download(allow_patterns=[_CONFIG, _PIECES, _WEIGHTS]))
+    return folder if (folder / _PIECES).exists() else Path(download(allow_patterns=[_TOKENIZER]))
+
+
+def _missing_files(folder: Path) -> list[str]:
+    needed = [_CONFIG, _TOKENIZER if (folder / _TOKENIZER).exists() else _PIECES, _WEIGHTS]
+    for total in {path.stem.rpartition("-")[2] for path in folder.glob("model-*-of-*.safetensors")}:
+        needed += [f"model-{n + 1:05}-of-{total}.safetensors" for n in range(int(total))]
+    return [file for file in needed if not any(folder.glob(file))]
 
 
 def read_pieces(name: str) -> T5Pieces:

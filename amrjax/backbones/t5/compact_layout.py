@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from amrjax.alignment.english import MONTHS
+from amrjax.english.spelling import spell_concept, spell_constant
 from amrjax.features.piece_graph import NO_NODE, PieceGraph, edges_between_vertices
 from amrjax.features.pieces import END, UNKNOWN, Pieces
 from amrjax.graphs.content import names
@@ -62,9 +62,6 @@ _BORROWED_SYMBOLS = {
     r"[a-z-]+-quantity": "mass-quantity",
     r"interrogative|request-confirmation|request-response|truth-value": "amr-unknown",
 }
-
-_ROUND_NUMBER = re.compile(r"[1-9]\d{2,12}00")
-_LARGE_UNITS = {"trillion": 10**12, "billion": 10**9, "million": 10**6}
 
 
 class Token(NamedTuple):
@@ -161,7 +158,7 @@ class _Labels:
         role, is_literal = self._roles.get(node), node in graph.literals
         if (not is_literal or role == ":mode") and (symbol := _symbol_of(word)):
             return [Token(symbol, node, True, True)]
-        return [Token((_spell_constant if is_literal else _spell_concept)(word, role), node, True)]
+        return [Token((spell_constant if is_literal else spell_concept)(word, role), node, True)]
 
 
 @functools.lru_cache(maxsize=10_000)
@@ -175,22 +172,3 @@ def _symbol_of(label: str) -> str | None:
 
 def _spell_role(role: str) -> str:
     return f"{role.removeprefix(':').removeprefix('prep-').replace('-', ' ')}:"
-
-
-def _spell_concept(word: str, role: str | None) -> str:
-    """Returns a concept as English writes it, which is also how T5 needs the fewest subwords."""
-    if word == "i" or role == ":weekday":
-        return word.capitalize()
-    return re.sub(r"(?<=[a-z])-(?=[a-z])", " ", word)
-
-
-def _spell_constant(word: str, role: str | None) -> str:
-    """Returns a month by its name, and a large round number as in `25,000` or `2.5 million`."""
-    if role == ":month" and re.fullmatch(r"0?[1-9]|1[012]", word):
-        return MONTHS[int(word) - 1].capitalize()
-    if role != ":quant" or not _ROUND_NUMBER.fullmatch(word):
-        return word
-    for name, unit in _LARGE_UNITS.items():
-        if int(word) >= unit and int(word) % (unit // 1_000) == 0:
-            return f"{int(word) / unit:g} {name}"
-    return f"{int(word):,}"

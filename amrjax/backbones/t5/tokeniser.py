@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from anyascii import anyascii
 
 from amrjax.features.pieces import NULL, UNKNOWN, Pieces
-from amrjax.graphs.tokens import Span
+from amrjax.graphs.example import Span
 
 _T5_PAD, _T5_END, _T5_UNKNOWN = range(3)
 _CONTROL = (_T5_UNKNOWN, _T5_UNKNOWN, _T5_PAD, _T5_END, _T5_UNKNOWN)

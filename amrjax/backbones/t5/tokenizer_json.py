@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import pydantic
+from sentencepiece import sentencepiece_model_pb2 as schema
 
 from amrjax.runtime.errors import InputError
 
@@ -30,8 +31,6 @@ class _Tokenizer(pydantic.BaseModel):
 
 def to_sentencepiece(path: Path) -> bytes:
     """Returns a SentencePiece model with the file's subwords, scores and normalisation."""
-    from sentencepiece import sentencepiece_model_pb2 as schema
-
     try:
         tokenizer = _Tokenizer.model_validate_json(path.read_text("utf-8-sig"))
         steps = (

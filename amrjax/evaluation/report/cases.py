@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from amrjax.evaluation.report.drawing import Drawing, draw
+from amrjax.english.tokens import tokenise
 from amrjax.evaluation.study import Run, Study
 from amrjax.graphs.content import Content
+from amrjax.graphs.drawing import Drawing, draw
 from amrjax.graphs.example import Example
-from amrjax.graphs.tokens import tokenise
 
 _NO_NODE = "(no node)"
 
@@ -83,15 +83,12 @@ def _heat_maps(run: Run, chosen: list[int]) -> dict[int, HeatMap]:
     """
     if not run.model or run.model.settings.model.graph_encoder == "none":
         return {}
-    # Imported here so that a report on files of outputs does not load JAX.
-    from amrjax.faithfulness.parse import back_parse
-
     outputs = {
         n: dataclasses.replace(run.examples[n], target=text, tokens=tokenise(text), links=None)
         for n in chosen
         if (text := run.sentences[n]) and (graph := run.examples[n].graph) and graph.nodes
     }
-    maps, parses = {}, back_parse(run.model, list(outputs.values()))
+    maps, parses = {}, run.model.align(list(outputs.values()))
     for (index, example), parse in zip(outputs.items(), parses, strict=True):
         assert example.graph is not None
         percent = np.rint(100 * parse.by_word().T).astype(int).tolist()

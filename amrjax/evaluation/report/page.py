@@ -5,12 +5,12 @@ from typing import Any
 
 import jinja2
 
-from amrjax import __version__
 from amrjax.evaluation import tables
 from amrjax.evaluation.analysis import analyse
 from amrjax.evaluation.report import plots
 from amrjax.evaluation.report.cases import cases
 from amrjax.evaluation.study import Study
+from amrjax.runtime.version import VERSION
 
 
 def render(study: Study, examples: int) -> str:
@@ -43,7 +43,7 @@ def fill_template(study: Study, sections: Mapping[str, tuple], **examples: Seque
     )
     return environment.get_template("page.html").render(
         study=study,
-        version=__version__,
+        version=VERSION,
         colour=plots.colour,
         sections={title: parts for title, parts in sections.items() if any(parts)},
         **{"cases": (), "parsed_cases": (), **examples},

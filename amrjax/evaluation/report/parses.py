@@ -7,11 +7,10 @@ from typing import NamedTuple
 from amrjax.evaluation import tables
 from amrjax.evaluation.report import plots
 from amrjax.evaluation.report.cases import by_length
-from amrjax.evaluation.report.drawing import Drawing, draw
 from amrjax.evaluation.report.page import fill_template
-from amrjax.evaluation.smatch.scorer import read_graphs
-from amrjax.evaluation.smatch.scores import Parses, compare_parsers, smatch
+from amrjax.evaluation.smatch import Parses, compare_parsers, read_graphs, smatch
 from amrjax.evaluation.study import Study
+from amrjax.graphs.drawing import Drawing, draw
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 

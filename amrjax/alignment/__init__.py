@@ -1,1 +1,0 @@
-"""Aligns the nodes of an AMR with the words of its English sentence."""

@@ -1,0 +1,52 @@
+"""What search is given and what it returns, in plain types that need no JAX."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from amrjax.graphs.graph import Graph
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """An output that search found.
+
+    Attributes:
+        text: The sentence or, from a parser, the graph as one line of PENMAN.
+        score: Its log-probability divided by the length penalty, less what the ranking charges for
+            its faults. Higher is better. It is minus infinity if the input could not be handled.
+        truncated: Whether the length limit ended it.
+        round_trip: With the option `round_trip`, the Smatch of the sentence's parse and the input
+            graph, from 0 to 100.
+        doubtful: With that option, whether the sentence probably does not mean what the graph does.
+        warnings: What is known to be wrong with it or with its input.
+    """
+
+    text: str
+    score: float
+    truncated: bool = False
+    round_trip: float | None = None
+    doubtful: bool | None = None
+    warnings: tuple[str, ...] = ()
+
+
+class WrittenGraph(NamedTuple):
+    """A parser's hypothesis as a graph. The other fields are those of `Hypothesis`."""
+
+    graph: Graph
+    score: float
+    truncated: bool
+
+
+class WeightedPieces(NamedTuple):
+    """A draft, with its weights and costs in nats.
+
+    Attributes:
+        ids: The subwords that a sentence should have, in order.
+        weights: The weight of each.
+        insertion_costs: The cost of another subword before each of them, and after the last.
+    """
+
+    ids: Sequence[int]
+    weights: Sequence[float]
+    insertion_costs: Sequence[float]

@@ -1,0 +1,3 @@
+"""The version of amrjax."""
+
+VERSION = "0.2.0"

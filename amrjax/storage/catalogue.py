@@ -1,0 +1,39 @@
+"""The catalogue of built-in models. Each is an adapter, in a model folder under `built_in/`."""
+
+import dataclasses
+from pathlib import Path
+from typing import NamedTuple
+
+from amrjax.config.model import ModelSettings
+from amrjax.runtime.errors import InputError
+
+BUILT_IN_PREFIX = "builtin://"
+GENERATOR, PARSER = f"{BUILT_IN_PREFIX}generator", f"{BUILT_IN_PREFIX}parser"
+
+
+class PinnedBackbone(NamedTuple):
+    """A pretrained model on the Hugging Face Hub, at the commit that an adapter was trained on."""
+
+    name: str
+    revision: str
+
+
+T5_SMALL = PinnedBackbone("google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")
+CATALOGUE = {GENERATOR: T5_SMALL, PARSER: T5_SMALL}
+
+
+def find_built_in(address: str) -> Path:
+    """Returns the folder of a built-in model, such as `builtin://generator`."""
+    if address not in CATALOGUE:
+        raise InputError(address, None, f"the built-in models are {' and '.join(CATALOGUE)}")
+    return Path(__file__).with_name("built_in") / address.removeprefix(BUILT_IN_PREFIX)
+
+
+def with_pinned_backbone(settings: ModelSettings) -> ModelSettings:
+    """Adds the catalogue's revision to `model.pretrained`, if it names such a backbone without one.
+
+    So a new commit on the Hub breaks neither the built-in adapters nor those that users train.
+    """
+    if revision := dict(CATALOGUE.values()).get(settings.pretrained):
+        return dataclasses.replace(settings, pretrained=f"{settings.pretrained}@{revision}")
+    return settings

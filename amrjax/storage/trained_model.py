@@ -1,0 +1,146 @@
+"""A model with its weights, which can search, score and align. Pipelines ask nothing else of it."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import jax
+import jax.numpy as jnp
+
+from amrjax.backbones.networks import build_network
+from amrjax.config.search import SearchSettings
+from amrjax.decoding.batching import shapes_for
+from amrjax.decoding.constraints import Constraint, RequiredLabels
+from amrjax.decoding.drafts import FollowDrafts
+from amrjax.decoding.forced import force_decode_all
+from amrjax.decoding.grammar import GraphGrammar
+from amrjax.decoding.results import Hypothesis, WeightedPieces, WrittenGraph
+from amrjax.decoding.scoring import log_probabilities
+from amrjax.decoding.search import graph_length_limit, search, search_ids
+from amrjax.decoding.shapes import Shapes
+from amrjax.decoding.word_parse import WordParse
+from amrjax.features.batch import Features
+from amrjax.features.labels import encode_labels
+from amrjax.graphs.example import Example
+from amrjax.models.adapters import join, merge_adapters
+from amrjax.models.network import Network, Params
+from amrjax.runtime.forking import require_unforked
+from amrjax.storage.manifest import ModelInfo
+
+
+@dataclass(frozen=True)
+class TrainedModel(ModelInfo):
+    """A model at one step of its training.
+
+    Attributes:
+        params: All its weights, with any adapters merged in.
+        step: The training step that they are from.
+        dev_score: The dev score that selected it, if any.
+        adapter: For a LoRA model, the weights that were trained. Only these are saved, and not the
+            frozen pretrained weights.
+    """
+
+    params: Params
+    step: int
+    dev_score: float | None = None
+    adapter: Params | None = None
+
+    @classmethod
+    def assemble(
+        cls, info: ModelInfo, frozen: Params, trained: Params, step: int, score: float | None = None
+    ) -> "TrainedModel":
+        """Builds a model from its frozen and its trained weights.
+
+        Any LoRA adapters are merged into the frozen weights, so that they do not slow decoding.
+        """
+        if not frozen:
+            return cls(info.settings, info.vocabulary, trained, step, score)
+        params = merge_adapters(join(jax.tree.map(jnp.asarray, frozen), trained))
+        return cls(info.settings, info.vocabulary, params, step, score, adapter=trained)
+
+    def search(
+        self,
+        inputs: Sequence[Features],
+        settings: SearchSettings,
+        *,
+        required: Sequence[Mapping[str, int]] = (),
+        drafts: Sequence[WeightedPieces] = (),
+        job_size: int = 0,
+    ) -> list[list[Hypothesis]]:
+        """Returns each input's sentences from beam search, best first.
+
+        Args:
+            inputs: The encoders' inputs.
+            settings: The settings of the search.
+            required: For each input, the penalty in nats for leaving out each of some labels.
+            drafts: For each input, a draft that its sentences should stay close to.
+            job_size: As in `Shapes.batches`.
+        """
+        pieces, constraints = self.vocabulary.pieces, list[Constraint]()
+        if required:
+            tables = [encode_labels(penalties.items(), pieces) for penalties in required]
+            constraints.append(RequiredLabels(tables, pieces.continues_word))
+        if drafts:
+            constraints.append(FollowDrafts(drafts))
+        params = self._params_for_search(settings)
+        return search(
+            self.network, params, pieces, inputs, settings, constraints, job_size=job_size
+        )
+
+    def search_graphs(
+        self, inputs: Sequence[Features], settings: SearchSettings
+    ) -> list[list[WrittenGraph]]:
+        """Returns each sentence's graphs from a parser's beam search, best first."""
+        target, params = self.vocabulary.graph_pieces, self._params_for_search(settings)
+        grammar = _grammar(target, self.vocabulary.nodes.words, settings.frame_penalty)
+        beams = search_ids(self.network, params, inputs, settings, [grammar], graph_length_limit)
+        return [[WrittenGraph(target.decode(x.ids), *x[1:]) for x in beam] for beam in beams]
+
+    def score(self, pairs: Sequence[Features]) -> list[float]:
+        """Returns the log-probability of each pair's target, given its inputs."""
+        shortest = self.settings.search.min_padded_length
+        return log_probabilities(self.network, self.params, pairs, shortest)
+
+    def align(self, examples: Sequence[Example]) -> Iterator[WordParse]:
+        """Yields the nodes and edges that the model predicts for the words of each target."""
+        featuriser, shortest = self.featuriser, self.settings.search.min_padded_length
+        pairs = [featuriser.with_target(example) for example in examples]
+        outputs = force_decode_all(self.network, self.params, pairs, shortest)
+        return (WordParse.of(*pair, featuriser) for pair in zip(examples, outputs, strict=True))
+
+    def search_shapes(self, settings: SearchSettings) -> Shapes:
+        """Returns the rule for the batch shapes of search, each of which is compiled apart."""
+        return shapes_for(self.network, self.params, settings.beam, settings.min_padded_length)
+
+    @property
+    def network(self) -> Network:
+        """The Flax network for `params`. It has no LoRA layers, as any adapters are merged in."""
+        return build_network(self.standalone().settings, self.vocabulary)
+
+    def standalone(self) -> "TrainedModel":
+        """Returns a copy of the model that will be saved with all its weights.
+
+        A LoRA model is otherwise saved without its frozen pretrained weights.
+        """
+        model = dataclasses.replace(self.settings.model, adapter_rank=0)
+        return dataclasses.replace(
+            self,
+            settings=dataclasses.replace(self.settings, model=model),
+            vocabulary=dataclasses.replace(self.vocabulary, backbone=self.backbone.standalone()),
+            adapter=None,
+        )
+
+    def _params_for_search(self, settings: SearchSettings) -> Params:
+        """Returns the weights in the form that search runs fastest, which is made only once."""
+        require_unforked()
+        if settings.int8 not in self._by_precision:
+            self._by_precision[settings.int8] = self.network.for_steps(self.params, settings.int8)
+        return self._by_precision[settings.int8]
+
+    @functools.cached_property
+    def _by_precision(self) -> dict[bool, Params]:
+        return {}
+
+
+_grammar = functools.lru_cache(4)(GraphGrammar.of)

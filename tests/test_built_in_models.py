@@ -1,0 +1,32 @@
+"""The built-in weights still do their job. Each bar is far under the score that they get."""
+
+from pathlib import Path
+
+import penman
+import sacrebleu
+
+import amrjax
+from amrjax.evaluation.smatch import smatch
+from amrjax.formats.amr import read_graph
+from tests import corpus
+
+EXAMPLES = corpus.examples(Path(__file__).with_name("everyday.amr").read_text("utf-8"))
+GRAPHS = penman.load(Path(__file__).with_name("everyday.amr"), encoding="utf-8")
+SENTENCES = [example.target for example in EXAMPLES]
+
+
+def in_threes(function, inputs):
+    """Small jobs run the programs that the README's examples compile."""
+    return [x for start in range(0, len(inputs), 3) for x in function(inputs[start : start + 3])]
+
+
+def test_the_parser():
+    parses = in_threes(amrjax.parse, SENTENCES)
+    parsed = [read_graph(penman.encode(penman.Graph(x.triples))) for x in parses]
+    score = smatch(parsed, [x.graph for x in EXAMPLES], breakdown=False)["smatch"]
+    assert len(parsed) == 30 and score > 75
+
+
+def test_the_generator():
+    texts = in_threes(amrjax.generate, GRAPHS)
+    assert len(texts) == 30 and sacrebleu.corpus_chrf(texts, [SENTENCES], word_order=2).score > 55
