@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from amrjax.graphs.graph import ARGUMENT, Graph
-from amrjax.graphs.roles import is_known_role
+from amrjax.graphs.graph import Graph
+from amrjax.graphs.roles import NUMBERED_ROLES, is_known_role
 from amrjax.runtime.cache import content_key
 
 Table = dict[str, list[str]]
@@ -72,7 +72,8 @@ class Frames:
     def roles(self, frame: str) -> Mapping[str, Role]:
         """Returns a frame's numbered roles by name, such as `:ARG2`. An unknown frame has none."""
         rows = (row.split("|", 2) for row in self._table.get(frame, ()))
-        return {f":ARG{number}": Role(tag, description) for number, tag, description in rows}
+        numbered = sorted((int(number), Role(tag, text)) for number, tag, text in rows)
+        return {f":ARG{number}": role for number, role in numbered}
 
     def with_graphs(self, graphs: Iterable[Graph]) -> "Frames":
         """Returns these frames, and any other frames and numbered roles that the graphs use."""
@@ -110,6 +111,6 @@ def _frames_in(graph: Graph) -> Iterator[tuple[str, list[str]]]:
     """Yields each concept of a graph that has a sense, with the numbered roles that it is given."""
     used: list[list[str]] = [[] for _ in graph.nodes]
     for edge in graph.edges:
-        if ARGUMENT.fullmatch(edge.role):
+        if edge.role in NUMBERED_ROLES:
             used[edge.parent].append(edge.role)
     return ((x, used[node]) for node, x in enumerate(graph.nodes) if not graph.is_thing(node))

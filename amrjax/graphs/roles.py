@@ -2,8 +2,8 @@
 
 import re
 
-# The guidelines list six, but some frames have more.
-_ARGUMENTS = [f":ARG{number}" for number in range(10)]
+# The guidelines list six, but the frame `publication-91` has twelve.
+NUMBERED_ROLES = tuple(f":ARG{number}" for number in range(12))
 _NON_CORE = """
     :accompanier :age :beneficiary :concession :condition :consist-of :degree :destination
     :direction :domain :duration :example :extent :frequency :instrument :li :location :manner
@@ -23,7 +23,7 @@ _FUNCTION_WORDS = """
 # The AMR Editor's shortcuts for frames, such as `:cause` for `cause-01`. Corpora retain a few.
 _SHORTCUTS = ":cause :cost :employed-by :meaning :role :subset :superset".split()
 
-_LISTED = (*_ARGUMENTS, *_NON_CORE, *_DATE, *_FUNCTION_WORDS, *_SHORTCUTS)
+_LISTED = (*NUMBERED_ROLES, *_NON_CORE, *_DATE, *_FUNCTION_WORDS, *_SHORTCUTS)
 _KNOWN = frozenset((*_LISTED, ":wiki"))
 _OPEN_ENDED = re.compile(r":(?:op|snt)[1-9][0-9]*|:(?:prep|conj)(?:-[a-z]+)+")
 _OPERANDS = [f":op{number}" for number in range(1, 21)]

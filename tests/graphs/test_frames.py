@@ -67,3 +67,8 @@ def test_graphs_add_only_what_is_missing():
 )
 def test_what_is_unknown_is_named_once(graph, messages):
     assert FRAMES.unknown_in(read_graph(graph)) == messages
+
+
+def test_roles_are_in_the_order_of_their_numbers():
+    graph = read_graph("(p / publication-91 :ARG10 (a / press) :ARG2 (b / abstract))")
+    assert list(Frames().with_graphs([graph]).roles("publication-91")) == [":ARG2", ":ARG10"]

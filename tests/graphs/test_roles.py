@@ -7,7 +7,7 @@ from amrjax.graphs.roles import STANDARD_ROLES, is_known_role
 
 @pytest.mark.parametrize(
     "role",
-    """:ARG0 :ARG7-of :era :wiki :op137 :op1-of :snt42 :prep-instead-of :prep-with-of :conj-while
+    """:ARG0 :ARG11-of :era :wiki :op137 :op1-of :snt42 :prep-instead-of :prep-with-of :conj-while
     :consist-of :consist-of-of :compared-to""".split(),
 )
 def test_a_role_of_amr_is_known(role):
@@ -16,7 +16,7 @@ def test_a_role_of_amr_is_known(role):
 
 @pytest.mark.parametrize(
     "role",
-    """:arg0 :ARG :ARG10 :ARG0-of-of :op :op0 :op01 :op١ :snt :prep :prep- :prep-With :consist
+    """:arg0 :ARG :ARG12 :ARG0-of-of :op :op0 :op01 :op١ :snt :prep :prep- :prep-With :consist
     :consist-of-of-of :quantity :locaton-of mod : :-of""".split(),
 )
 def test_any_other_role_is_unknown(role):
