@@ -41,6 +41,14 @@ def check(
     model: Annotated[
         str | None, Option(metavar="DIR", help="List the concepts and roles that it never saw.")
     ] = None,
+    frames: Annotated[
+        bool,
+        Option(
+            "--frames",
+            help="Warn of unknown AMR frames and roles. The frames are those of --model if it has "
+            "any, or else the built-in parser's.",
+        ),
+    ] = False,
     as_json: Json = False,
     graph_column: GraphColumn = "",
     sentence_column: SentenceColumn = "",
@@ -49,7 +57,8 @@ def check(
     layout = FileLayout(None, graph_column, sentence_column)
     if kind not in (None, "variable_free", "dep", "srl"):
         kind, layout = "amr", layout._replace(kind=kind)
-    items = check_file(path, source, target, kind, layout, summary := CorpusSummary(model))
+    summary = CorpusSummary(model, check_frames=frames)
+    items = check_file(path, source, target, kind, layout, summary)
     if as_json:
         results = Spool(x if isinstance(x, Problem) else describe_entry(x) for x in items)
         print("{", end="")

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from amrjax.config.data import FileLayout, GraphKind
 from amrjax.formats.alignments import add_alignments
 from amrjax.formats.entries import Entry
-from amrjax.formats.kinds import kind_from_suffix, read_graphs
+from amrjax.formats.kinds import FORMATS, kind_from_suffix, read_graphs
 from amrjax.formats.parallel import ParallelFile, read_sentences, zip_parallel
+from amrjax.formats.penman_file import layout_of
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.workflows.corpus_summary import CorpusSummary
 
@@ -37,6 +38,8 @@ def check_file(
     if target and not source:
         raise AmrjaxError("--target needs --source")
     kind = kind or summary.model_kind or kind_from_suffix(path)
+    if summary.frames:
+        _require_amr(path, kind, layout)
     items = read_graphs(path, kind, layout, annotate=None if source else add_alignments)
     if source:
         translations = read_sentences(target) if target else None
@@ -44,6 +47,14 @@ def check_file(
             read_sentences(source), translations, ParallelFile(path, "graphs", items)
         )
     return _with_problems(map(summary.add, _with_file_errors(items, path)))
+
+
+def _require_amr(path: str, kind: GraphKind, layout: FileLayout) -> None:
+    """Raises an error unless a file holds AMR, since other graphs have other frames and roles."""
+    if kind != "amr" or layout_of(path, layout).kind == "umr":
+        read_as = "UMR graphs" if kind == "amr" else FORMATS[kind].description
+        cause = f"--frames checks only AMR graphs in PENMAN, and this is read as {read_as}"
+        raise InputError(path, None, cause)
 
 
 def _with_problems(items: Iterable[Entry | InputError]) -> Iterator[Entry | Problem]:

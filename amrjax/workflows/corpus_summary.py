@@ -1,12 +1,15 @@
 """The statistics that `amrjax check` prints about a corpus."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator
 
 from amrjax.formats.entries import Entry
 from amrjax.graphs.example import Example
-from amrjax.runtime.errors import InputError, RecordError
-from amrjax.storage.manifest import read_model_info
+from amrjax.graphs.frames import Frames
+from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
+from amrjax.storage.catalogue import PARSER
+from amrjax.storage.manifest import ModelInfo, read_model_info
 from amrjax.tasks.registry import task_of
 
 _MAX_LISTED = 10
@@ -16,9 +19,10 @@ class CorpusSummary:
     """Collects the statistics of a corpus: its graphs, their sizes, and its errors and warnings.
 
     Given a model, it also counts the concepts and roles that the model never saw in training.
+    With `check_frames`, each unknown frame or role becomes a warning of its example.
     """
 
-    def __init__(self, model: str | None) -> None:
+    def __init__(self, model: str | None, check_frames: bool = False) -> None:
         self.graphs = self.errors = 0
         self._counts, self._model, self.model_kind = Counter[str](), None, None
         self._sizes = {name: Counter[int]() for name in ("Nodes", "Edges", "Words")}
@@ -26,6 +30,7 @@ class CorpusSummary:
         if model:
             self._model = read_model_info(model)
             self.model_kind = self._model.settings.graph_files
+        self.frames = _known_frames(self._model) if check_frames else None
 
     def add(self, item: Entry | InputError) -> Entry | InputError:
         """Adds one example or error to the statistics, and returns it.
@@ -37,6 +42,8 @@ class CorpusSummary:
         if isinstance(item, InputError):
             self.errors += 1
             return item
+        if self.frames:
+            item = self._compare_with_frames(item, self.frames)
         example, graph = item.example, item.example.graph
         assert graph is not None
         sentence = example.target if example.source is None else example.source
@@ -74,6 +81,9 @@ class CorpusSummary:
         if not counts["paired"]:  # Translation does not read alignments.
             yield f"Aligned: {self._fraction(counts['aligned'])}{nodes}"
         yield f"Parser placeholders: {counts['placeholders']:,}"
+        if self.frames:
+            graphs = self._fraction(counts["with_unknown"])
+            yield f"Unknown frames and roles: {counts['unknown']:,} in {graphs}"
         for name, unseen in self._unseen.items() if self.model_kind else ():
             named = ", ".join(f"{word} ({n:,})" for word, n in unseen.most_common(_MAX_LISTED))
             commonest = f"; commonest: {named}" if unseen else ""
@@ -82,8 +92,15 @@ class CorpusSummary:
     def _fraction(self, count: int) -> str:
         return f"{count:,} of the graphs ({count / self.graphs:.0%})"
 
-    def _compare_with_model(self, entry: Entry) -> Entry | InputError:
+    def _compare_with_frames(self, entry: Entry, frames: Frames) -> Entry:
+        example = entry.example
+        assert example.graph is not None
+        unknown = frames.unknown_in(example.graph)
+        self._counts.update(unknown=len(unknown), with_unknown=bool(unknown))
+        example = dataclasses.replace(example, warnings=(*example.warnings, *unknown))
+        return dataclasses.replace(entry, example=example)
 
+    def _compare_with_model(self, entry: Entry) -> Entry | InputError:
         assert self._model is not None
         example = Example("", entry.example.graph, entry.example.source or "")
         try:
@@ -97,3 +114,10 @@ class CorpusSummary:
         self._unseen["concepts"].update(w for w in graph.words() if w not in vocabulary.nodes)
         self._unseen["roles"].update(e.role for e in graph.edges if e.role not in vocabulary.roles)
         return entry
+
+
+def _known_frames(model: ModelInfo | None) -> Frames:
+    """Returns the model's frames or, if it has none, those of the built-in parser."""
+    if frames := (model and model.vocabulary.frames) or read_model_info(PARSER).vocabulary.frames:
+        return frames
+    raise AmrjaxError(f"{PARSER} has no table of frames; give --model a parser that has one")
