@@ -21,22 +21,26 @@ _OPENING = {")": "(", "]": "[", "}": "{"}
 _EMAIL = re.compile(r"(?<![\w%+-])\w(?:[\w.%+-]|'(?=\w)){0,63}@(?:[\w-]+\.)+[^\W\d_]{2,}")
 
 _GAP = r"[ .\u00a0\u2009\u202f\u2010\u2011-]"
+_PHONE_END = r"(?![\w%]|[.,/:-]\d)"
 _PHONE = re.compile(
-    rf"""(?<![\w+$£€/-])(?<!\d[.,])(?<!\d{_GAP})
-    (?: (?P<distinct>
-          \+[1-9]\d{{0,14}}(?:{_GAP}?\(\d{{1,4}}\){_GAP}?\d{{1,8}})?(?:{_GAP}\d{{1,8}}){{0,5}}
-        | (?:1{_GAP}?)?\(\ ?\d{{3}}\ ?\){_GAP}?\d{{3}}(?:{_GAP}|\ -\ )\d{{4}}
-        | (?:1{_GAP})?\d{{3}}(?:{_GAP}|\ -\ )\d{{3}}(?:{_GAP}|\ -\ )\d{{4}}
-        | (?:0\d{{1,4}}|\(0\d{{1,4}}\))(?:{_GAP}\d{{2,8}}){{1,4}} )
-      | \d{{1,12}}(?:{_GAP}\d{{2,8}}){{0,4}} )
-    (?![\w%]|[.,/:-]\d)""",
+    rf"""(?<![\w+$£€/-])(?<!\d[.,])
+    (?P<number>
+        \+[1-9]\d{{0,14}}(?:{_GAP}?\(\d{{1,4}}\){_GAP}?\d{{1,8}})?
+        (?:(?!(?<=\d{{4}})\s\d\d?\s[a-z]){_GAP}\d{{1,8}}){{0,5}}  # Stops before ` 24 hours`.
+      | (?:1{_GAP}?)?\(\ ?\d{{3}}\ ?\){_GAP}?\d{{3}}(?:{_GAP}|\ -\ )\d{{4}}
+      | (?:1{_GAP})?\d{{3}}(?:{_GAP}|\ -\ )\d{{3}}(?:{_GAP}|\ -\ )\d{{4}}
+      | (?<!\d{_GAP})(?:0\d{{1,4}}|\(0\d{{1,4}}\))
+        (?:(?!(?<=\d{{4}})\s\d\d?\s[a-z]){_GAP}\d{{2,8}}){{1,4}}
+    ){_PHONE_END}""",
     re.VERBOSE,
 )
-_PHONE_CUE = re.compile(
-    r"\b(?:call|dial|fax|tel|(?:tele)?phone|hotline|helpline|mobile)\b"
-    r"(?:\W+(?:us|me|him|her|them|number|no|is|on|at)\b)*\W*$",
-    re.IGNORECASE,
+_ANNOUNCED_PHONE = re.compile(
+    rf"""\b(?:call|dial|fax|tel|(?:tele)?phone|hotline|helpline|mobile)\b
+    (?:[\s.:]{{1,3}}(?:us|me|him|her|them|number|no|is|on|at)\b){{0,3}}[\s.:]{{1,3}}
+    (?P<number>\d{{1,12}}(?:{_GAP}\d{{2,8}}){{0,4}}){_PHONE_END}""",
+    re.VERBOSE | re.IGNORECASE,
 )
+_MOST_DIGITS = 15  # As in the standard E.164.
 _NUMBER_OR_YEARS = re.compile(r"\+?\d+\.\d+|\+?\d{1,3}(?:\D000)+|(?:19|20)\d\d-(?:19|20)\d\d")
 
 
@@ -48,6 +52,7 @@ def find_urls(text: str) -> Iterator[Value]:
         while url[-1] in ".,;:!?'*。，" or unopened.get(url[-1], 0) > 0:
             unopened[url[-1]] = unopened.get(url[-1], 0) - 1
             url = url[:-1]
+        url = url.removesuffix("'s")
         span = (match.start(), match.start() + len(url))
         yield Value(span, "url", ((":value", url),), "url-entity")
 
@@ -59,11 +64,18 @@ def find_emails(text: str) -> Iterator[Value]:
 
 
 def find_phones(text: str) -> Iterator[Value]:
-    """Yields each run of digits that has a phone number's shape, or follows a word like `call`."""
-    for match in _PHONE.finditer(text):
-        digits = sum(map(str.isdecimal, match[0]))
-        if not 7 <= digits <= 15 or _NUMBER_OR_YEARS.fullmatch(match[0]):
-            continue
-        is_distinct = match["distinct"] and digits >= (8 if match[0][0] == "+" else 9)
-        if is_distinct or _PHONE_CUE.search(text, max(0, match.start() - 40), match.start()):
-            yield Value(match.span(), "phone", ((":value", match[0]),), "phone-number-entity")
+    """Yields each run of digits that has the shape of a phone number."""
+    return _phones(_PHONE, text, fewest_digits=9)
+
+
+def find_announced_phones(text: str) -> Iterator[Value]:
+    """Yields each long run of digits that follows a word such as `call` or `fax`."""
+    return _phones(_ANNOUNCED_PHONE, text, fewest_digits=7)
+
+
+def _phones(pattern: re.Pattern[str], text: str, fewest_digits: int) -> Iterator[Value]:
+    for match in pattern.finditer(text):
+        number = match["number"]
+        digits = sum(map(str.isdecimal, number))
+        if fewest_digits <= digits <= _MOST_DIGITS and not _NUMBER_OR_YEARS.fullmatch(number):
+            yield Value(match.span("number"), "phone", ((":value", number),), "phone-number-entity")

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from amrjax.english.values.context import word_after, word_before
 from amrjax.english.values.currencies import CURRENCIES, CURRENCY_WORDS, SYMBOL
@@ -12,17 +13,19 @@ from amrjax.english.values.numerals import FIRST_WORDS, read_numeral
 from amrjax.english.values.value import Value
 from amrjax.english.word_lists import CLOSED_CLASS, FUNCTION_WORDS, MONTHS, PREPOSITIONS
 
+# Matches a word, or the minus and currency signs, if any, that stand before digits.
 _TOKEN = re.compile(
-    rf"""(?P<minus>(?<![^\s(\[=<>~≈:/,])(?<!\d,)(?<![\d%]\s)[-–])?
+    rf"""(?P<minus>(?<![^\s(\[=<>~≈:;/,“‘"'])(?<!\w[,"'])(?<![\d%]\s)[-–])?
     (?: (?P<currency>{SYMBOL})\s?(?P<inner_minus>-)?(?=\.?\d|[{FRACTION_SIGNS}])
       | (?=\d|[{FRACTION_SIGNS}]|(?<![\w.)%])\.\d) )
     | (?P<word>[^\W\d_]+)""",
     re.VERBOSE,
 )
 _REST_OF_CODE = re.compile(r"(?:\w|[-/.](?=\d)|,(?=\d\b))*")
-_CODE_AFTER_WORD = re.compile(r"_*\d|(?:-|\s@-@\s)(?=\d)")
+_CODE_AFTER_WORD = re.compile(r"_*\d|(?:-|\s@-@\s|(?<=\b[A-Z])/)(?=\d)")
 _HYPHENATED_DIGITS = re.compile(r"\d+(?:-\d+){2,}(?![.,]\d)")
 _BEFORE_A_NUMBER = PREPOSITIONS | set("mid pre post early late top sub and or age number".split())
+# Letters after digits are a unit, as in `5km`, or else make a code, as in `3D` and `5-HT`.
 _UNIT = r"""(?: [a-zµμ]{2,}|[kcmµμn]?m[23²³]|[ghlmpstxLVW]|º[CF]?|[CF](?<=\d\d.)|[kmµμnp][A-Z][a-z]?
               | [KMGT](?:i?B|b|bps|Wh?|Hz|Pa)|Hz|Pa|dB|AD|BCE?|MPH|KG|KM )(?!\w)"""
 _LETTERS_OF_CODE = re.compile(
@@ -32,6 +35,7 @@ _PLURAL = re.compile(r"(?<=0)'?s\b")
 _ABBREVIATION = re.compile(r"\s?(?ai:(k|m|mn|mln|mil|mio|b|bn|bln|tn|trn))(?![\w/])")
 _SCALE_BY_INITIAL = {"k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
 _PERCENT = re.compile(r"\s?%|(?:\s-\s|[\s-])?(?:per[\s-]?cent|pct)\b|pc\b", re.IGNORECASE)
+_CURRENCY = re.compile(SYMBOL)
 _CURRENCY_AFTER = re.compile(rf"\s?({SYMBOL})(?<!\.)(?!\w|\s?\.?\d)")
 _DASH = re.compile(r"\s?(?:--?|–|@-@)\s?")
 _RANGE = re.compile(rf"{_DASH.pattern}|-?\s(?:to|or|and)\s|-to-")
@@ -120,9 +124,9 @@ def _read_amount(text: str, token: re.Match[str], last: _Amount | None) -> _Amou
 
 def _add_minus_word(text: str, amount: _Amount) -> None:
     """Takes in a `minus` before the amount, unless it subtracts, as in `plus or minus 3`."""
-    if word_before(text, amount.start).lower() != "minus":
+    start = amount.start - len("minus ")
+    if start < 0 or text[start : amount.start].lower() != "minus ":
         return
-    start = len(text[: amount.start].rstrip()) - len("minus")
     before = word_before(text, start).lower()
     is_degrees = word_after(text, amount.end).startswith("degree") and before != "or"
     if start == 0 or is_degrees or before in FUNCTION_WORDS | PREPOSITIONS:
@@ -138,10 +142,7 @@ def _add_abbreviated_scale(text: str, amount: _Amount, is_money: bool) -> None:
     is_money = is_money or following.removesuffix("s") in CURRENCY_WORDS
     is_money = is_money or bool(_CURRENCY_AFTER.match(text, match.end()))
     if not is_money and letters not in ("bn", "bln", "mn", "mln", "mio", "tn", "trn"):
-        is_plural = following == "people" or (
-            re.fullmatch(r"[a-z]+[^su]s", following) and following not in CLOSED_CLASS
-        )
-        if match[0] != "k" and not (match[0] in ("m", "M", "K") and is_plural):
+        if match[0] != "k" and not (match[0] in ("m", "M", "K") and _is_plural(following)):
             return
         amount.numeral = replace(amount.numeral, is_ambiguous=True)
     amount.numeral = amount.numeral.times(_SCALE_BY_INITIAL[letters[0].lower()], match.end())
@@ -167,30 +168,38 @@ def _complete_year(text: str, left: _Amount, right: _Amount) -> None:
 
 
 def _share_across_range(text: str, left: _Amount, right: _Amount) -> None:
-    """Gives both ends of a range the scale and sign that are written once, as in `$3-4 million`."""
+    """Gives both ends of a range the sign and scale that are written once, as in `$3-4 million`."""
     link = _RANGE.fullmatch(text, left.end, right.start)
-    if not link or left.is_year:
+    if not link or ((left.is_year or right.is_year) and link[0] not in ("-", "–")):
         return
     before = word_before(text, left.start).lower()
-    if before in MONTHS or ("and" in link[0] and before != "between" and not right.is_percentage):
-        return
     low, high, scale = left.numeral.amount, right.numeral.amount, right.numeral.scale
-    # The ends of a range are of a like size, unlike those of `from 900 to 1.2 million`.
-    is_alike = low != high / scale and low / 10 <= high / scale <= low * 100 and low < 1000
-    is_same_kind = left.is_bare or right.is_bare or left.currency == right.currency != ""
-    lacks_scale = left.numeral.scale <= 100 and scale > max(left.numeral.scale, low)
-    if lacks_scale and is_alike and is_same_kind and not left.is_percentage:
-        left.numeral = left.numeral.times(scale, left.end)
+    is_range = "and" not in link[0] or before == "between" or (right.is_percentage and low < high)
+    if before in MONTHS or not is_range:
+        return
+
     if left.is_bare and right.is_percentage:
-        left.is_percentage = low <= max(100, high)
-    elif left.is_bare and right.currency:
-        is_sign_last = not re.match(SYMBOL, text[right.start : right.end])
-        left.currency = right.currency if is_sign_last else ""
-    elif left.currency and right.is_bare and not right.is_year:
-        # Not `She gave $5 to 10 people`.
-        is_range = _DASH.fullmatch(link[0]) or before in ("from", "between")
-        if is_range or (scale > 1 and not word_after(text, right.end).endswith(("s", "people"))):
+        left.is_percentage = low <= 100 or low <= high
+    elif left.is_bare and not _CURRENCY.match(text, right.start):
+        left.currency = right.currency
+    elif left.currency and right.is_bare:  # Not `She gave $5 to 10 people`.
+        is_clear = _DASH.fullmatch(link[0]) or before in ("from", "between")
+        if is_clear or (scale > 1 and not _is_plural(word_after(text, right.end))):
             right.currency = left.currency
+
+    # The ends of a range are of a like size, unlike those of `from 900 to 1.2 million`.
+    ratio = high / scale / low if low else 1
+    is_fall = before == "from" and Fraction(1, 10) < ratio < 1 and high != scale
+    is_alike = (1 < ratio <= 100 or is_fall) and low < min(scale, 1000)
+    is_same_kind = (left.currency, left.is_percentage) == (right.currency, right.is_percentage)
+    if is_alike and is_same_kind and left.numeral.scale < min(scale, 1000):
+        left.numeral = left.numeral.times(scale, left.end)
+
+
+def _is_plural(word: str) -> bool:
+    """Tells whether a word looks like a plural noun."""
+    is_regular = bool(re.fullmatch(r"[a-z]+[^su]s", word)) and word not in CLOSED_CLASS
+    return is_regular or word in ("people", "men", "women", "children")
 
 
 def _value(text: str, amount: _Amount) -> Value:

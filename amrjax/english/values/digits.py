@@ -28,9 +28,8 @@ _FRACTION = re.compile(
         (?:(?:rd|th)s?\b)?(?!\d|[/.,]\d) )""",
     re.VERBOSE,
 )
-_EXPONENT = re.compile(
-    r"[eE]([-+]?\d\d?)(?!\w)|\s?[x×]\s?10(?:\^([-+]?\d\d?)(?!\d)|(⁻?[⁰¹²³⁴-⁹]{1,2}))"
-)
+_POWER = r"(?:\^([-+]?\d\d?)(?!\d)|(⁻?[⁰¹²³⁴-⁹]{1,2}))"
+_EXPONENT = re.compile(rf"[eE]([-+]?\d\d?)(?!\w)|\s?[x×]\s?10{_POWER}|(?<=\b10)(?<![.,]10){_POWER}")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th|ST|ND|RD|TH|\sth)\b")
 
 
@@ -84,7 +83,8 @@ def read_digits(text: str, start: int) -> Numeral | None:
     is_ambiguous = bool(match["dotted"] or match["comma"] or may_be_two)
     if exponent := _EXPONENT.match(text, match.end()):
         power = unicodedata.normalize("NFKC", exponent[exponent.lastindex or 0]).replace("−", "-")
-        amount = Fraction(number) * Fraction(10) ** int(power)
+        is_bare_power = exponent[4] or exponent[5]  # As in `10^6`.
+        amount = (1 if is_bare_power else Fraction(number)) * Fraction(10) ** int(power)
         return Numeral(exponent.end(), amount, is_ambiguous=is_ambiguous)
     if "." not in written and (ending := _ORDINAL_ENDING.match(text, match.end())):
         return Numeral(ending.end(), Fraction(number), is_ordinal=True)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable
 
-from amrjax.english.values.addresses import find_emails, find_phones, find_urls
+from amrjax.english.values import addresses
 from amrjax.english.values.amounts import find_amounts
 from amrjax.english.values.dates import find_dates
 from amrjax.english.values.times import find_times
@@ -40,8 +40,11 @@ def find_values(sentence: str, date_order: DateOrder = "month_first") -> list[Va
             values.append(value)
         return "".join(characters)
 
-    text = take(find_emails, take(find_urls, sentence))
-    text = take(find_phones, take(functools.partial(find_dates, order=date_order), text))
+    text = take(addresses.find_urls, sentence)
+    text = take(addresses.find_emails, text)
+    text = take(functools.partial(find_dates, order=date_order), text)
+    text = take(addresses.find_phones, text)
+    text = take(addresses.find_announced_phones, text)
     text = take(find_times, text.translate(_PLAIN))  # The addresses were taken as written.
     values += find_amounts(text)
     return sorted(values, key=lambda value: value.span)

@@ -152,8 +152,9 @@ def _and_a_fraction(text: str, position: int) -> Numeral | None:
     """Reads the end of a mixed number, such as `and a half`."""
     link = _AND.match(text, position)
     part = _fraction(text, link.end(), is_expected=True) if link else None
-    if part and part.amount != Fraction(1, 2) and word_after(text, part.end) == "of":
-        return None  # `Ten men and a third of the women` has two numbers.
+    if link and part and word_after(text, part.end) in ("of", "the", "a", "an"):
+        # `The top ten and a third of the rest` has two numbers, unlike `two and a half of them`.
+        return part if text[link.end() : part.end] == "a half" else None
     return part
 
 
@@ -164,7 +165,7 @@ def _fraction(text: str, start: int, is_expected: bool = False) -> Numeral | Non
         following = _word(text, first_end)[0]
         is_amount = following in _SCALES or (first == "half" and following in ("a", "an"))
         is_period = word_before(text, start).lower() in {"second", *_COUNTS_PERIODS}
-        if is_amount and not is_period and not is_expected:
+        if (is_amount and not is_period) or (is_expected and first == "half" and not is_amount):
             return Numeral(first_end, Fraction(1, _DENOMINATORS[first]))
         return None
     numerator = 1 if first in ("a", "an") else _CARDINALS.get(first, 0)

@@ -9,8 +9,9 @@ from amrjax.english.word_lists import CLOSED_CLASS, DAYS, MONTHS, NUMBERS, PREPO
 
 _HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _MINUTES = r"ten|fifteen|(?:twenty|thirty|forty|fifty)(?:[- ]five)?"
+# The first line passes over sums, decimals and the offsets of time zones.
 _CLOCK = re.compile(
-    rf"""(?<![\w:$£€])(?<!\d[.,])
+    rf"""(?<![\w:$£€+])(?<!\d[.,])(?<!UTC-)(?<!GMT-)(?!(?<=:\d\d:\d\d-)\d\d:\d\d(?!:))
     (?ai: (?P<offset>half|(?:a\ )?quarter|five|ten|twenty(?:[- ]five)?)\ (?P<past>past)\s
         | (?P<before>(?:a\ )?quarter)\ to\s )?
     (?: (?P<hour>\d\d?)(?:(?P<mark>[:.]|\ :\ )(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)?
@@ -27,26 +28,27 @@ _PART_OF_DAY = re.compile(
 )
 _ZONE = re.compile(r"\s?(?:UTC|GMT|[A-Z]{1,2}[SDE]T|[ECP]T|hrs|local time)\b")
 _RANGE = re.compile(r"\s?[-–]\s?|\s(?:to|and|or|until|till)\s")
-_NO_CLOCK = frozenset(
-    """ratio ratios scale odds score scored dilution diluted won lost beat win victory defeat lead
-    verse verses minutes""".split()
+_NO_CLOCK_BEFORE = re.compile(
+    r"\b(?:(?:ratios?|odds|scores?|scale|verses?)\b(?:(?!\b(?:at|by|until)\b)[a-z ])*"
+    r"|(?:won|lost|scored|diluted|in|of) )$",
+    re.IGNORECASE,
 )
+_NO_CLOCK_AFTER = frozenset("ratio scale odds score dilution win victory defeat lead".split())
 _MAY_PRECEDE = CLOSED_CLASS | PREPOSITIONS | WEEKDAYS | DAYS | {"until", "till", "since", *MONTHS}
 _NOON = 12 * 60
 
 
 def find_times(text: str) -> Iterator[Value]:
     """Yields each time of day. The start of a range such as `9-11pm` takes its half of the day."""
-    clocks = list(_CLOCK.finditer(text))
-    later: tuple[re.Match[str], int] | None = None
-    for clock in reversed(clocks):
+    later: tuple[re.Match[str], int] | None = None  # The next time in the text, with its minutes.
+    for clock in reversed(list(_CLOCK.finditer(text))):
         minutes, half = _minutes(clock), _half_of_day(clock)
         end = later if later and _opens_range(clock, later[0]) else None
         later = None
         if minutes > 24 * 60 or not (end or _is_time(clock)):
             continue
         if minutes >= _NOON + 60:
-            if half == "am" and minutes < 24 * 60 and clock["half"]:
+            if half == "am" and clock["half"] and minutes < 24 * 60:  # There is no `15 am`.
                 continue
         elif half:
             minutes = minutes % _NOON + (_NOON if half == "pm" else 0)
@@ -88,14 +90,13 @@ def _is_time(clock: re.Match[str]) -> bool:
     if not clock["minute"] or clock["mark"] == ".":
         has_zone = clock["minute"] and _ZONE.match(text, end)
         return bool(has_zone or (before.lower() == "at" and _half_of_day(clock)))
-    if clock["hour"][0] == "0" and len(clock["hour"]) == 2:
+    if re.fullmatch(r"0\d", clock["hour"]) or clock["minute"] == "00":
         return True
     if _ZONE.match(text, end) or _half_of_day(clock):
         return True
-    if {before.lower(), after.lower()} & _NO_CLOCK:
+    if after in _NO_CLOCK_AFTER or _NO_CLOCK_BEFORE.search(text, max(0, start - 60), start):
         return False
-    is_name = before.istitle() and before.lower() not in _MAY_PRECEDE
-    return clock["minute"] == "00" or not (is_name or before.lower() in ("in", "of"))
+    return not before.istitle() or before.lower() in _MAY_PRECEDE  # Not `John 3:16`.
 
 
 def _opens_range(clock: re.Match[str], end: re.Match[str]) -> bool:
