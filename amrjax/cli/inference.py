@@ -1,13 +1,22 @@
 """The commands that run models: `generate`, `translate`, `parse` and `rewrite`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, cast
 
 import typer
 from typer import Option
 
 from amrjax.cli import printing
-from amrjax.cli.options import FileKind, GraphColumn, GraphFile, ModelPath, file_option
-from amrjax.config.data import FileLayout
+from amrjax.cli.options import (
+    FileKind,
+    GraphColumn,
+    GraphFile,
+    ModelPath,
+    SentenceColumn,
+    SentenceKind,
+    file_option,
+)
+from amrjax.config.data import Container, FileLayout
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT
 from amrjax.config.search_options import SearchOptions
 from amrjax.formats.inputs import FileInputs
@@ -28,7 +37,7 @@ NoRepeat = Annotated[
     Option(min=0, max=MAX_NO_REPEAT, help="Write no n-gram of this many subwords twice."),
 ]
 SentenceFile = Annotated[
-    str, file_option("A sentence a line; standard input by default.", "--input")
+    str, file_option("Lines of text, a table or JSON; standard input by default.", "--input")
 ]
 OnError = Annotated[
     Literal["stop", "skip"],
@@ -85,16 +94,18 @@ def translate(
     nbest: Nbest = 1,
     no_repeat: NoRepeat = None,
     on_error: OnError = "stop",
-    kind: FileKind = None,
+    kind: Annotated[
+        Literal["text", "amr", "json", "jsonl", "csv", "tsv", "umr"] | None,
+        Option(help="The kind of --graphs or, without it, of --input. By default the suffix says."),
+    ] = None,
+    input_kind: SentenceKind = None,
     graph_column: GraphColumn = "",
+    sentence_column: SentenceColumn = "",
 ) -> None:
     """Translate each sentence."""
     translator, skip = Translator(model, SearchOptions(beam, no_repeat), nbest), on_error == "skip"
-    items = translator.read(
-        FileInputs(path),
-        None if graphs is None else FileInputs(graphs, FileLayout(kind, graph_column)),
-        None if parser is None else Parser(parser),
-    )
+    files = _translation_files(path, graphs, kind, input_kind, graph_column, sentence_column)
+    items = translator.read(*files, None if parser is None else Parser(parser))
     formatter = printing.sentence_json if format == "jsonl" else printing.sentence_lines
     printing.print_results(translator.run(items, skip), formatter, nbest, path, skip)
 
@@ -109,10 +120,12 @@ def parse(
     beam: Beam = None,
     nbest: Nbest = 1,
     on_error: OnError = "stop",
+    kind: SentenceKind = None,
+    sentence_column: SentenceColumn = "",
 ) -> None:
     """Write an AMR graph for each English sentence."""
     parser = Parser(model, SearchOptions(beam), nbest)
-    results = parser.run(parser.read(FileInputs(path)))
+    results = parser.run(parser.read(_sentence_file(path, kind, sentence_column)))
     formatter = printing.parse_json if format == "jsonl" else printing.parse_records
     printing.print_results(results, formatter, nbest, path, on_error == "skip")
 
@@ -130,9 +143,40 @@ def rewrite(
     model: ModelPath = GENERATOR,
     parser: ModelPath = PARSER,
     on_error: OnError = "stop",
+    kind: SentenceKind = None,
+    sentence_column: SentenceColumn = "",
 ) -> None:
     """Parse each sentence, edit its graph, generate from it, and check the result."""
     rewriter = Rewriter(model, parser, edit, nbest)
-    results = rewriter.run(rewriter.read(FileInputs(path)))
+    results = rewriter.run(rewriter.read(_sentence_file(path, kind, sentence_column)))
     formatter = printing.rewriting_json if format == "jsonl" else printing.sentence_lines
     printing.print_results(results, formatter, nbest, path, on_error == "skip")
+
+
+def _sentence_file(path: str, kind: str | None, column: str) -> FileInputs:
+    # `Container` lists the kinds of graph file, so it lacks `text`.
+    return FileInputs(path, FileLayout(cast(Container | None, kind), sentence_column=column))
+
+
+def _translation_files(
+    path: str,
+    graphs: str | None,
+    kind: Container | Literal["text"] | None,
+    input_kind: str | None,
+    graph_column: str,
+    sentence_column: str,
+) -> tuple[FileInputs, FileInputs | None]:
+    """Returns the file of sentences, and any file of graphs.
+
+    `kind` describes the graphs. It describes the sentences if they are in the same table, if no
+    graphs are given, or if it is `text`.
+    """
+    is_one_table = graphs is not None and Path(graphs).resolve() == Path(path).resolve()
+    if graphs is None or is_one_table or kind == "text":
+        input_kind = input_kind or kind
+    sentences = _sentence_file(path, input_kind, sentence_column)
+    if graphs is None:
+        return sentences, None
+    if is_one_table:
+        return sentences, FileInputs(graphs, sentences.layout._replace(graph_column=graph_column))
+    return sentences, FileInputs(graphs, FileLayout(None if kind == "text" else kind, graph_column))

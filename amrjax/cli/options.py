@@ -1,7 +1,7 @@
 """Flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -43,6 +43,12 @@ Meteor = Annotated[Path | None, Option(metavar="JAR", help="meteor-1.5.jar, to a
 GraphFile = Annotated[str, file_option("Graphs in PENMAN; standard input by default.", "--input")]
 FileKind = Annotated[
     Container | None, Option(help="How the file holds its graphs. By default its suffix says.")
+]
+SentenceContainer = Literal["text", "json", "jsonl", "csv", "tsv"]
+"""The kinds of file that hold sentences. `text` is one on each line."""
+SentenceKind = Annotated[
+    SentenceContainer | None,
+    Option(help="How the input holds its sentences. By default its suffix says."),
 ]
 GraphColumn = Annotated[
     str, Option(metavar="NAME", help="The graphs' column or key, in CSV, TSV or JSON.")

@@ -30,6 +30,7 @@ class Entry:
         role_links: The (token, role) alignments, which only some alignment dialects have.
         record: The PENMAN record that it was read from.
         amr: The parsed AMR, which knows how the graph was written.
+        has_own_id: Whether the example's id is from a sentence's row, and is no mere position.
     """
 
     path: str
@@ -39,6 +40,7 @@ class Entry:
     role_links: tuple[tuple[int, str], ...] = ()
     record: Record | None = None
     amr: Amr | None = None
+    has_own_id: bool = False
 
 
 def parse_each(

@@ -10,7 +10,8 @@ from amrjax.config.data import BY_SUFFIX, FileLayout, GraphKind
 from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.kinds import parse_graphs, read_graphs
 from amrjax.formats.lines import string_lines
-from amrjax.formats.parallel import ParallelFile, parse_sentences, read_sentences
+from amrjax.formats.parallel import ParallelFile
+from amrjax.formats.sentence_file import parse_sentence, read_sentence_file
 from amrjax.runtime.errors import InputError
 
 
@@ -29,13 +30,13 @@ class Inputs(Protocol):
 
 @dataclass(frozen=True)
 class FileInputs:
-    """A model's inputs from a file, which holds either sentences or graphs."""
+    """A model's inputs from a file, which holds sentences, graphs or, in a table, both."""
 
     path: str
     layout: FileLayout = BY_SUFFIX
 
     def sentences(self, join_bpe: bool = False) -> ParallelFile:
-        return read_sentences(self.path, join_bpe=join_bpe)
+        return read_sentence_file(self.path, self.layout, join_bpe=join_bpe)
 
     def graphs(self, kind: GraphKind) -> ParallelFile:
         return ParallelFile(self.path, "graphs", read_graphs(self.path, kind, self.layout))
@@ -76,8 +77,7 @@ def _as_text(item: str | penman.Graph, place: str) -> str:
 
 
 def _one_sentence(text: str, place: str, join_bpe: bool) -> Entry | InputError:
-    lines = string_lines(text.replace("\n", " ") + "\n", place)
-    item = next(parse_sentences(lines, place, join_bpe=join_bpe))
+    item = parse_sentence(text, place, 1, join_bpe)
     # The id would be the line's number within the item, which is always 1.
     return replace(item, example=replace(item.example, id="")) if isinstance(item, Entry) else item
 

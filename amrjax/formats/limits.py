@@ -9,6 +9,7 @@ MAX_DEPTH = 200  # penman recurses twice a level, and Python stops at 1,000 fram
 MAX_LABEL_CHARACTERS = 20_000  # The total over all the nodes of a graph.
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_RECORD_BYTES = 1_000_000
+MAX_ROW_BYTES = 20_000_000  # A longer line of a table or of JSON lines ends the reading.
 MAX_WHOLE_FILE_BYTES = 200_000_000  # A `.json` file cannot be read line by line.
 MAX_SKIPPED_BYTES = 2 * MAX_RECORD_BYTES
 """If one graph's text is larger than this, the whole file is refused.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from amrjax.formats.limits import MAX_RECORD_BYTES, MAX_WHOLE_FILE_BYTES
+from amrjax.formats.limits import MAX_RECORD_BYTES, MAX_ROW_BYTES, MAX_WHOLE_FILE_BYTES
 from amrjax.runtime.errors import InputError
 
 STDIN = "<stdin>"
@@ -37,13 +37,14 @@ class Line(NamedTuple):
     fault: str | None = None
 
 
-def read_lines(path: str) -> Iterator[Line]:
+def read_lines(path: str, *, are_rows: bool = False) -> Iterator[Line]:
     """Yields the lines of a file, or of standard input if `path` is `STDIN`.
 
     Only LF ends a line, so that no other control character can put parallel files out of step.
+    With `are_rows`, a line is never cut short, since its cells could then not be told apart.
     """
     with _open(path) as file:
-        yield from _lines(file, path)
+        yield from _lines(file, path, are_rows=are_rows)
 
 
 def read_text(path: str) -> str:
@@ -83,18 +84,23 @@ def _open(path: str) -> Iterator[IO[bytes]]:
         raise InputError(path, None, getattr(error, "strerror", None) or str(error)) from None
 
 
-def _lines(file: IO[bytes], path: str, is_file: bool = True) -> Iterator[Line]:
+def _lines(
+    file: IO[bytes], path: str, is_file: bool = True, are_rows: bool = False
+) -> Iterator[Line]:
     """Yields decoded lines, and raises `InputError` for a problem that affects the whole file."""
-    for number, raw in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1):
+    limit = MAX_ROW_BYTES if are_rows else MAX_RECORD_BYTES
+    for number, raw in enumerate(iter(lambda: file.readline(limit + 1), b""), 1):
         if number == 1 and is_file and raw.count(b"\0") > 1:  # UTF-16, or not text at all.
             raise InputError(path, number, _HAS_NUL_BYTES)
         if number == 1 and not raw.endswith(b"\n") and b"\r" in raw.rstrip(b"\r"):
             raise InputError(
                 path, 1, "its lines end in CR alone; convert them with: tr '\\r' '\\n'"
             )
-        if len(raw) > MAX_RECORD_BYTES:
-            start = raw[:80].decode("utf-8-sig", "replace")
-            yield Line(number, start, f"the line is over the limit of {MAX_RECORD_BYTES:,} bytes")
+        if len(raw) > limit:
+            cause = f"the line is over the limit of {limit:,} bytes"
+            if are_rows:
+                raise InputError(path, number, f"{cause}, so reading stops here")
+            yield Line(number, raw[:80].decode("utf-8-sig", "replace"), cause)
             while raw and not raw.endswith(b"\n"):
                 raw = file.readline(MAX_RECORD_BYTES)
             continue

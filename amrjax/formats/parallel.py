@@ -75,6 +75,8 @@ def zip_parallel(
         if None not in row:
             errors = [item for item in row if isinstance(item, InputError)]
             item = errors[0] if errors else _join(row[0], target and row[1], graphs and row[-1])
+            if isinstance(item, InputError) and isinstance(row[0], Entry) and row[0].has_own_id:
+                item.id = row[0].example.id
             first_error = first_error or (item if isinstance(item, InputError) else None)
             yield item
     if len(set(counts)) > 1:
@@ -102,7 +104,8 @@ def raise_count_error_first(items: Iterator[Entry | InputError]) -> Iterator[Ent
 def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | InputError:
     """Combines a source sentence, its translation and its graph into one example.
 
-    It returns an error if the graph seems to belong to a different sentence.
+    It returns an error if the graph seems to belong to a different sentence. The example has
+    the id of the sentence's row if there is one, and otherwise the graph's.
     """
     sentence = source.example.source or ""
     warnings = [
@@ -122,12 +125,13 @@ def _join(source: Entry, target: Entry | None, graph: Entry | None) -> Entry | I
     elif graph and sentence and _has_other_words(graph.example.graph, sentence):
         warnings.append(f"its words are not those of line {source.line} of {source.path}")
     entry = graph or source
+    own_warnings = [*source.example.warnings, *(graph.example.warnings if graph else ())]
     example = Example(
-        id=entry.example.id,
+        id=(source if source.has_own_id else entry).example.id,
         graph=entry.example.graph,
         source=sentence,
         target=target.example.source if target else None,
-        warnings=(*entry.example.warnings, *warnings),
+        warnings=(*own_warnings, *warnings),
     )
     return dataclasses.replace(entry, example=example)
 

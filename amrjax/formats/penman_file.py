@@ -6,13 +6,15 @@ from typing import get_args
 
 from amrjax.config.data import BY_SUFFIX, Container, FileLayout
 from amrjax.formats.amr import parse_amr
+from amrjax.formats.columns import GraphColumns
 from amrjax.formats.entries import Entry, parse_each
-from amrjax.formats.json_file import json_records
+from amrjax.formats.json_file import json_rows
 from amrjax.formats.lines import Line, read_lines
 from amrjax.formats.other_formats import refusing_other_formats
 from amrjax.formats.records import Record, split_records
+from amrjax.formats.rows import to_records
 from amrjax.formats.sentences import adopt_sentence, read_sentence, read_tokens
-from amrjax.formats.table_file import table_records
+from amrjax.formats.table_file import table_rows
 from amrjax.formats.umr_file import umr_records
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import InputError, RecordError
@@ -42,11 +44,12 @@ def read_penman(
     bulk: bool = False,
 ) -> Iterator[Entry | InputError]:
     """Reads PENMAN graphs from any kind of file, and yields an example or an error for each."""
-    match (layout := layout_of(path, layout)).kind:
+    columns = GraphColumns(layout_of(path, layout))
+    match columns.layout.kind:
         case "json" | "jsonl":
-            records = json_records(path, layout)
+            records = to_records(json_rows(path, columns), columns)
         case "csv" | "tsv":
-            records = table_records(path, layout)
+            records = to_records(table_rows(path, columns), columns)
         case "umr":
             records = umr_records(path)
         case _:

@@ -1,70 +1,104 @@
-"""Turns a row of a table, or an object of a JSON file, into a PENMAN record."""
+"""Defines `Row`, a row of a table or an object of a JSON file, and makes PENMAN records of rows."""
 
+import math
 import re
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from amrjax.config.data import FileLayout
+from amrjax.formats.columns import ID_COLUMNS, GraphColumns, SentenceColumns, matching
 from amrjax.formats.lines import Line, string_lines
 from amrjax.formats.pointers import without_pointers
 from amrjax.formats.records import Field, Record, split_records
 from amrjax.runtime.errors import InputError, RecordError
 
-GRAPH_COLUMNS = ("amr", "graph", "penman", "amr_graph", "amr_string", "raw_amr")
-SENTENCE_COLUMNS = ("sentence", "sent", "snt", "text", "utterance", "utt")
-_TOKEN_COLUMNS = ("tok", "tokens")
-_ID_COLUMNS = ("id", "sent_id", "sentence_id")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
+_GAP_IN_ID = re.compile(r"[\s\x00-\x1f\ud800-\udfff]+")
 
 
-def graph_columns(names: Collection[str], layout: FileLayout) -> list[str]:
-    """Returns those of a table's column names that can be the name of its graphs."""
-    return _matching(names, [layout.graph_column] if layout.graph_column else GRAPH_COLUMNS)
+class Row(NamedTuple):
+    """A row of a table, or an object of a JSON file.
+
+    Attributes:
+        line: The number of its first line.
+        cells: Its values by their column's name. A faulty row has those that could be read.
+        unreadable: Why one of its lines is not text, if one is not.
+        malformed: What is wrong with its syntax, if anything is.
+        warnings: What is odd about it, but no error.
+    """
+
+    line: int
+    cells: Mapping[str, Any]
+    unreadable: str | None = None
+    malformed: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def fault(self) -> str:
+        """Why the row cannot be used, or empty if it can."""
+        return self.unreadable or self.malformed or ""
+
+    @property
+    def id(self) -> str:
+        """The row's id, or empty if it has none.
+
+        It is safe in a `# ::id` line, where a line break would end it and `::` would start a key.
+        """
+        return re.sub("::+", ":", _GAP_IN_ID.sub(" ", self._written_id)).strip()
+
+    @property
+    def id_warnings(self) -> tuple[str, ...]:
+        """A warning if the id had to be changed."""
+        if (name := self.id) == (written := self._written_id):
+            return ()
+        # The old id is not quoted, because a warning is metadata too.
+        cause = "has a double colon" if "::" in written else "has more than single spaces"
+        return (f"the id {cause}, so it becomes {name!r}",)
+
+    @property
+    def _written_id(self) -> str:
+        ids = (self.cells[name] for name in matching(self.cells, ID_COLUMNS))
+        return "" if _is_null(value := next(ids, None)) else str(value).strip()
+
+    def text(self, column: str) -> str:
+        """Returns a cell's text. A list of strings is taken for the text's tokens."""
+        value = self.cells[column]
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            value = " ".join(value)
+        if _is_null(value):
+            return ""
+        if not isinstance(value, str):
+            raise RecordError(f"{column!r} should hold text, but holds {str(value)[:40]}")
+        return value.strip()
 
 
-def sentence_columns(names: Collection[str], layout: FileLayout) -> list[str]:
-    """Returns the column names that can be those of the sentences, or else of their tokens."""
-    if layout.sentence_column:
-        return _matching(names, [layout.sentence_column])
-    return _matching(names, SENTENCE_COLUMNS) or _matching(names, _TOKEN_COLUMNS)
+def _is_null(value: Any) -> bool:
+    """Returns whether a JSON value is null, or is the NaN that pandas has for an empty cell."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def check_columns(names: Collection[str], layout: FileLayout) -> None:
-    """Raises `RecordError` unless there is one column of graphs, and any named one of sentences."""
-    listed = ", ".join(map(repr, names))[:300] or "none"
-    remedy = "name it with --graph-column or data.graph_column"
-    if not (found := graph_columns(names, layout)):
-        wanted = layout.graph_column or " or ".join(GRAPH_COLUMNS[:3])
-        raise RecordError(f"no column or key is named {wanted}, among {listed}; {remedy}")
-    if len(found) > len(set(found)):
-        raise RecordError(f"two columns are named {found[0]!r}; rename one")
-    if len(found) > 1:
-        raise RecordError(f"either {found[0]!r} or {found[1]!r} may hold the graphs; {remedy}")
-    if layout.sentence_column and not sentence_columns(names, layout):
-        raise RecordError(f"no column or key is named {layout.sentence_column}, among {listed}")
+def to_records(rows: Iterable[Row], columns: GraphColumns) -> Iterator[Record]:
+    """Yields the record in each row. A bad row's record has a fault."""
+    for row in rows:
+        try:
+            if row.fault:
+                raise RecordError(row.fault)
+            record = _record_in(row.text(columns.choose(row.cells)), row.line)
+            _add_sentence(record, row, columns.layout)
+            if matching(row.cells, ID_COLUMNS) and not record.get("id"):
+                record.fields.insert(0, Field(row.line, "id", row.id))
+        except (RecordError, InputError) as error:
+            record = Record(row.line, fault=(row.line, error.cause))
+        yield record
 
 
-def to_record(row: Mapping[str, Any], line: int, layout: FileLayout) -> Record:
-    """Returns the record in a row that starts on `line`. A bad row's record has a fault."""
-    try:
-        check_columns(row, layout)
-        record = _record_in(_text(row, graph_columns(row, layout)[0]), line)
-        _add_sentence(record, row, layout)
-        if (ids := _matching(row, _ID_COLUMNS)) and not record.get("id"):
-            name = "" if row[ids[0]] is None else str(row[ids[0]])
-            record.fields.insert(0, Field(line, "id", " ".join(name.split())))
-    except (RecordError, InputError) as error:
-        return Record(line, fault=(line, error.cause))
-    return record
-
-
-def _add_sentence(record: Record, row: Mapping[str, Any], layout: FileLayout) -> None:
+def _add_sentence(record: Record, row: Row, layout: FileLayout) -> None:
     """Gives a record its row's sentence, and warns if the row has another that differs.
 
     The graph's cell may have metadata of its own. Its `::snt` is kept unless the user has named a
     column of sentences, because any alignments in the cell count the tokens of that line.
     """
-    sentences = {repr(name): _text(row, name) for name in sentence_columns(row, layout)}
+    sentences = {repr(name): row.text(name) for name in SentenceColumns(layout).find(row.cells)}
     if not layout.sentence_column and (own := record.get("snt")):
         sentences = {"::snt": own.value} | sentences
     if not (filled := [(name, text) for name, text in sentences.items() if text]):
@@ -77,30 +111,6 @@ def _add_sentence(record: Record, row: Mapping[str, Any], layout: FileLayout) ->
         if fault := next(string_lines(sentence, "")).fault:
             raise RecordError(fault)
         record.fields.insert(0, Field(record.line, "snt", sentence))
-
-
-def _matching(names: Collection[str], wanted: Collection[str]) -> list[str]:
-    """Returns the names that equal a wanted one, in the wanted order.
-
-    If none is spelled exactly so, then case, and the space or hyphen between words, do not matter.
-    """
-
-    def plain(name: str) -> str:
-        return re.sub(r"[-\s]", "_", name.strip().casefold())
-
-    if len(wanted) == 1 and (exact := [name for name in names if name in wanted]):
-        return exact
-    return [name for want in wanted for name in names if plain(name) == plain(want)]
-
-
-def _text(row: Mapping[str, Any], column: str) -> str:
-    """Returns a cell's text. A list of strings is taken for the text's tokens."""
-    value = row[column]
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = " ".join(value)
-    if not isinstance(value, str | None):
-        raise RecordError(f"{column!r} should hold text, but holds {str(value)[:40]}")
-    return (value or "").strip()
 
 
 def _record_in(cell: str, line: int) -> Record:

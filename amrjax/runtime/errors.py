@@ -12,11 +12,12 @@ class InputError(AmrjaxError):
         path: The file, or the item of a list, such as `graphs[3]`.
         line: The line, counted from 1, or None if the mistake has no one line.
         cause: What is wrong.
+        id: The id of the input's row, or empty if it has none.
     """
 
-    def __init__(self, path: str, line: int | None, cause: str) -> None:
+    def __init__(self, path: str, line: int | None, cause: str, id: str = "") -> None:
         super().__init__(path, line, cause)
-        self.path, self.line, self.cause = path, line, cause
+        self.path, self.line, self.cause, self.id = path, line, cause, id
 
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}:{self.line}"
