@@ -1,4 +1,4 @@
-"""The public edits of an AMR. `docs/rewriting.md` has an example of each."""
+"""The public edits of an AMR. `docs/rewriting.md` describes each."""
 
 from amrjax.graphs.edits import (
     NotApplicable,

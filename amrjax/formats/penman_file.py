@@ -15,7 +15,7 @@ from amrjax.formats.sentences import adopt_sentence, read_sentence, read_tokens
 from amrjax.formats.table_file import table_records
 from amrjax.formats.umr_file import umr_records
 from amrjax.graphs.example import Example
-from amrjax.runtime.errors import InputError, RecordError
+from amrjax.runtime.errors import InputError, OverLimit, RecordError
 
 Annotate = Callable[[Entry], Entry]
 """A function that adds information, such as word alignments, to a parsed PENMAN example."""
@@ -78,7 +78,7 @@ def _parse_record(path: str, annotate: Annotate | None, record: Record, position
     If the metadata has no `::id`, the example's id is `position`, the graph's number in the file.
     """
     if record.fault:
-        raise RecordError(record.fault[1], record.fault[0])
+        raise (OverLimit if record.is_over_limit else RecordError)(record.fault[1], record.fault[0])
     amr = parse_amr(record.body)
     adopt_sentence(record)
     read_tokens(record)  # A malformed list is an error even where it is not needed.

@@ -51,6 +51,7 @@ class Record:
         fields: Its metadata.
         body: The lines of its graph, without comments.
         fault: The (line, cause) of the first error that was found while splitting.
+        is_over_limit: Whether it is too long or too deep to be read.
         near_misses: Comments that look like a mistyped `::snt` line, each with its key as typed.
         warnings: What is odd about the record, but no error.
     """
@@ -59,6 +60,7 @@ class Record:
     fields: list[Field] = field(default_factory=list)
     body: list[Line] = field(default_factory=list)
     fault: tuple[int, str] | None = None
+    is_over_limit: bool = False
     near_misses: list[Field] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -241,6 +243,7 @@ class _RecordSplitter:
         if self.size > MAX_RECORD_BYTES:
             cause = f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
             self.record.fail(self.record.line, cause)
+            self.record.is_over_limit = True
         return self.size <= MAX_RECORD_BYTES
 
     def _follow_parentheses(self, number: int, text: str) -> str:
@@ -255,6 +258,7 @@ class _RecordSplitter:
                 if self.depth == MAX_DEPTH + 1:
                     cause = f"the graph is nested deeper than the limit of {MAX_DEPTH} levels"
                     self.record.fail(number, cause)
+                    self.record.is_over_limit = True
             elif token == ")":
                 self.depth -= 1
                 if self.depth == 0:

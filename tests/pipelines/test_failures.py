@@ -18,6 +18,7 @@ UNUSABLE_LINES = {
 }
 LARGE_GRAPHS = {
     "pieces": (f'(a / b :value "{"🌲" * 1_100}")', "limit of 4,096"),
+    "depth": ("".join(f"(v{n} / a :mod " for n in range(300)) + "b" + ")" * 300, "200 levels"),
     "nodes": (f"(a / b{''.join(f' :quant {n}' for n in range(1_000))})", "1,001 nodes"),
 }
 
