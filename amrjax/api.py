@@ -15,6 +15,7 @@ from amrjax.config.overrides import Config, resolve
 from amrjax.config.ranges import require_whole_number
 from amrjax.config.scoring import ProtocolName
 from amrjax.config.search_options import SearchOptions
+from amrjax.english.values import DateOrder
 from amrjax.model import Model
 from amrjax.pipelines.results import Parse, Text
 from amrjax.runtime.errors import Interrupted
@@ -44,9 +45,15 @@ def generate(
     return load(GENERATOR).generate(graphs, **options, round_trip=round_trip)
 
 
-def parse(sentences: Iterable[str], *, beam: int | None = None) -> list[Parse]:
+def parse(
+    sentences: Iterable[str],
+    *,
+    beam: int | None = None,
+    split: bool = False,
+    date_order: DateOrder = "month_first",
+) -> list[Parse]:
     """Returns the AMR of each sentence, from the built-in parser, as `Model.parse` does."""
-    return load(PARSER).parse(sentences, beam=beam)
+    return load(PARSER).parse(sentences, beam=beam, split=split, date_order=date_order)
 
 
 def rewrite(

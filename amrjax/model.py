@@ -7,6 +7,7 @@ import penman
 
 from amrjax.config.search_options import SearchOptions
 from amrjax.decoding.results import Hypothesis
+from amrjax.english.values import DateOrder
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import ListInputs
 from amrjax.pipelines.explanation import Explanation
@@ -92,21 +93,36 @@ class Model:
             InputError: If a graph is malformed, or the two lists differ in length.
             AmrjaxError: If this model does not translate, or needs graphs and has none.
         """
-        translator = Translator(self._trained, SearchOptions(beam, no_repeat))
-        items = translator.read(
-            ListInputs(sentences, "sentences"),
-            None if graphs is None else ListInputs(graphs, "graphs"),
-            None if parser is None else Parser(_trained(parser)),
-        )
+        given_parser = None if parser is None else _trained(parser)
+        translator = Translator(self._trained, SearchOptions(beam, no_repeat), 1, given_parser)
+        given_graphs = None if graphs is None else ListInputs(graphs, "graphs")
+        items = translator.read(ListInputs(sentences, "sentences"), given_graphs)
         return list(map(Text.of, translator.run(items)))
 
-    def parse(self, sentences: Iterable[str], *, beam: int | None = None) -> list[Parse]:
-        """Returns the AMR of each sentence, with `id` and `snt` in its metadata.
+    def parse(
+        self,
+        sentences: Iterable[str],
+        *,
+        beam: int | None = None,
+        split: bool = False,
+        date_order: DateOrder = "month_first",
+    ) -> list[Parse]:
+        """Returns the AMR of each text. Several sentences are joined under `multi-sentence`.
 
-        A sentence that is empty, or that cannot be handled, gets `(a / amr-empty)`.
+        A text that is empty, or that cannot be handled, gets `(a / amr-empty)`.
+
+        Args:
+            sentences: The texts.
+            split: Whether to return a graph for each sentence instead, all in one list.
+            date_order: How to read a date such as 03/04/2031, if its sentence does not show:
+                `month_first` or `day_first`. The parse warns of it either way.
+
+        Raises:
+            AmrjaxError: If this model is not a parser.
         """
-        parser = Parser(self._trained, SearchOptions(beam))
-        return list(map(Parse.of, parser.run(parser.read(ListInputs(sentences, "sentences")))))
+        parser = Parser(self._trained, SearchOptions(beam), date_order=date_order)
+        items = parser.read(ListInputs(sentences, "sentences"), split)
+        return list(map(Parse.of, parser.run(items)))
 
     def nbest(
         self,

@@ -1,7 +1,7 @@
 """The commands that run models: `generate`, `translate`, `parse` and `rewrite`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -19,6 +19,7 @@ from amrjax.cli.options import (
 from amrjax.config.data import Container, FileLayout
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT
 from amrjax.config.search_options import SearchOptions
+from amrjax.english.values import DateOrder
 from amrjax.formats.inputs import FileInputs
 from amrjax.formats.lines import STDIN
 from amrjax.pipelines.generator import Generator
@@ -29,6 +30,7 @@ from amrjax.storage.catalogue import GENERATOR, PARSER
 
 app = typer.Typer()
 
+AnyKind = Container | Literal["text"] | None
 Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
 Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
 Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Outputs to write for each input.")]
@@ -103,9 +105,9 @@ def translate(
     sentence_column: SentenceColumn = "",
 ) -> None:
     """Translate each sentence."""
-    translator, skip = Translator(model, SearchOptions(beam, no_repeat), nbest), on_error == "skip"
+    translator = Translator(model, SearchOptions(beam, no_repeat), nbest, parser)
     files = _translation_files(path, graphs, kind, input_kind, graph_column, sentence_column)
-    items = translator.read(*files, None if parser is None else Parser(parser))
+    items, skip = translator.read(*files), on_error == "skip"
     formatter = printing.sentence_json if format == "jsonl" else printing.sentence_lines
     printing.print_results(translator.run(items, skip), formatter, nbest, path, skip)
 
@@ -115,19 +117,25 @@ def parse(
     model: ModelPath = PARSER,
     path: SentenceFile = STDIN,
     format: Annotated[
-        Literal["penman", "jsonl"], Option(help="jsonl adds scores and warnings.")
+        Literal["penman", "jsonl"], Option(help="jsonl has a JSON object for each.")
     ] = "penman",
     beam: Beam = None,
     nbest: Nbest = 1,
     on_error: OnError = "stop",
     kind: SentenceKind = None,
     sentence_column: SentenceColumn = "",
+    split: Annotated[
+        bool, Option("--split", help="Write a record for each sentence, and not for each line.")
+    ] = False,
+    date_order: Annotated[
+        DateOrder, Option(help="How to read 03/04/2031, if no other date shows.")
+    ] = "month_first",
 ) -> None:
-    """Write an AMR graph for each English sentence."""
-    parser = Parser(model, SearchOptions(beam), nbest)
-    results = parser.run(parser.read(_sentence_file(path, kind, sentence_column)))
+    """Write an AMR graph for each line of English."""
+    parser, skip = Parser(model, SearchOptions(beam), nbest, date_order), on_error == "skip"
+    items = parser.read(_sentence_file(path, kind, sentence_column), split)
     formatter = printing.parse_json if format == "jsonl" else printing.parse_records
-    printing.print_results(results, formatter, nbest, path, on_error == "skip")
+    printing.print_results(parser.run(items, skip), formatter, nbest, path, skip)
 
 
 @app.command()
@@ -147,22 +155,21 @@ def rewrite(
     sentence_column: SentenceColumn = "",
 ) -> None:
     """Parse each sentence, edit its graph, generate from it, and check the result."""
-    rewriter = Rewriter(model, parser, edit, nbest)
-    results = rewriter.run(rewriter.read(_sentence_file(path, kind, sentence_column)))
+    rewriter, skip = Rewriter(model, parser, edit, nbest), on_error == "skip"
+    items = rewriter.read(_sentence_file(path, kind, sentence_column))
     formatter = printing.rewriting_json if format == "jsonl" else printing.sentence_lines
-    printing.print_results(results, formatter, nbest, path, on_error == "skip")
+    printing.print_results(rewriter.run(items, skip), formatter, nbest, path, skip)
 
 
-def _sentence_file(path: str, kind: str | None, column: str) -> FileInputs:
-    # `Container` lists the kinds of graph file, so it lacks `text`.
-    return FileInputs(path, FileLayout(cast(Container | None, kind), sentence_column=column))
+def _sentence_file(path: str, kind: AnyKind, column: str) -> FileInputs:
+    return FileInputs(path, FileLayout(kind, sentence_column=column))
 
 
 def _translation_files(
     path: str,
     graphs: str | None,
-    kind: Container | Literal["text"] | None,
-    input_kind: str | None,
+    kind: AnyKind,
+    input_kind: AnyKind,
     graph_column: str,
     sentence_column: str,
 ) -> tuple[FileInputs, FileInputs | None]:

@@ -57,8 +57,12 @@ def parse_records(result: Result, nbest: int) -> str:
 
 def parse_json(result: Result, nbest: int) -> str:
     """Returns the JSON object of a parse."""
-    ranked = [_fields(x, "graph") for x in result.hypotheses]
-    return _json({"id": result.id, "sentence": result.source or ""}, ranked, result, nbest)
+    ranked = [
+        _fields(x, "graph") | {"spans": x.spans, "grammar": x.grammar} for x in result.hypotheses
+    ]
+    about = {"id": result.id, "sentence": result.source or ""}
+    start = {} if result.start is None else {"start": result.start}
+    return _json(about | start, ranked, result, nbest)
 
 
 def rewriting_json(result: Result, nbest: int) -> str:

@@ -32,12 +32,12 @@ class FileLayout(NamedTuple):
     """How a file holds its AMR graphs, as far as the user has said.
 
     Attributes:
-        kind: The kind of file. If it is None, the file's suffix decides.
+        kind: The kind of file. If it is None, the file's suffix decides. `text` is plain lines.
         graph_column: The column or key of the graphs, if it has none of the usual names.
         sentence_column: The same for the sentences.
     """
 
-    kind: Container | None = None
+    kind: Container | Literal["text"] | None = None
     graph_column: str = ""
     sentence_column: str = ""
 

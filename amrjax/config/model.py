@@ -19,6 +19,7 @@ class ModelSettings:
     pretrained: str = ""
     adapter_rank: Count = 0
     layout: Literal["text", "compact"] = "compact"
+    target: Literal["anchored", "spelled"] = "anchored"
     copy: bool = True
     width: Positive = 512
     layers: Positive = 6
@@ -57,6 +58,11 @@ class ModelSettings:
     def writes_graphs(self) -> bool:
         """Whether the decoder's target is a graph, and not a sentence."""
         return self.task == "parsing"
+
+    @property
+    def is_anchored(self) -> bool:
+        """Whether it is a parser that points at its sentence's words and values."""
+        return self.writes_graphs and self.target == "anchored"
 
     @property
     def back_parses(self) -> bool:

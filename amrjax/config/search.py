@@ -25,5 +25,6 @@ class SearchSettings:
     rerank: bool = True
     negation_penalty: Weight = 2.0
     frame_penalty: Weight = 3.0
+    coverage_penalty: Annotated[int, Ge(0), Le(100)] = 3
     int8: bool = False
     min_padded_length: Annotated[int, Ge(16), Le(512)] = 16

@@ -21,6 +21,8 @@ from amrjax.graphs.example import Example
 from amrjax.runtime.cache import content_key
 from amrjax.runtime.errors import InputError
 
+SILVER_DOMAINS = ("sts:", "news:", "arguments:", "speeches:")
+"""The starts of the ids of the graphs that a parser made."""
 _SILVER_DEV_SIZE = 40  # For each domain whose graphs are a parser's.
 _DUMMY_SENTENCE = re.compile(r"#\d String|sentence_\d")
 

@@ -53,7 +53,10 @@ class ParsedFiles(Builder):
             sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
             parses = iter(self._parse(sentences))
             log.info("Parsed %d of %d sentences", start + len(chunk), len(items))
-            yield from (with_parse(x, next(parses)) if isinstance(x, Entry) else x for x in chunk)
+            for item in chunk:
+                if isinstance(item, Entry):
+                    item = Entry(item.path, item.line, with_parse(item.example, next(parses)))
+                yield item
 
     def _parse(self, sentences: Sequence[str]) -> list[str]:
         path = cache_dir("parses") / content_key(self._parser_key, sentences)

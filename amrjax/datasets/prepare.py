@@ -15,13 +15,20 @@ import filelock
 from amrjax.backbones.base import Backbone
 from amrjax.datasets.splits import Split
 from amrjax.english.aligner import Aligner
+from amrjax.english.tokens import tokenise
 from amrjax.features import shards
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.shards import ALIGNED, CLEAN, RAW, Counts
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.store import FeatureStore
-from amrjax.features.vocabulary import VOCABULARY_FILES, Vocabulary, learn_vocabulary
+from amrjax.features.vocabulary import (
+    VOCABULARY_FILES,
+    Vocabulary,
+    for_anchored_target,
+    learn_vocabulary,
+)
 from amrjax.graphs.example import Example
+from amrjax.graphs.frames import Frames
 from amrjax.runtime.cache import cache_dir, code_version, content_key
 from amrjax.runtime.cores import parallel_map
 from amrjax.runtime.errors import AmrjaxError
@@ -48,9 +55,11 @@ class Recipe:
         spec: The features to make.
         backbone: Supplies or learns the subword vocabulary, and turns graphs into sequences.
         max_words: Longer sentences are left out; 0 keeps all.
-        learns_aligner: Whether to learn a word aligner, which needs targets that are the graphs'
-            English sentences.
+        learns_aligner: Whether to learn a word aligner, which needs graphs with their English
+            sentences.
         repeats: The starts of ids, each with the number of times that an epoch has such an example.
+        frames: For an anchored parser, the frames that it knows besides those of gold graphs.
+        silver: For such a parser, the starts of the ids of graphs that are not gold.
     """
 
     spec: FeatureSpec
@@ -58,6 +67,8 @@ class Recipe:
     max_words: int
     learns_aligner: bool
     repeats: tuple[tuple[str, int], ...] = ()
+    frames: Frames | None = None
+    silver: tuple[str, ...] = ()
 
 
 def prepare_features(
@@ -125,16 +136,27 @@ def _run_stages(
         vocabulary = Vocabulary.from_files(_read_files(folder), type(recipe.backbone))
     aligner = vocabulary.aligner if vocabulary else Aligner()
     if not vocabulary and recipe.learns_aligner:
-        aligner = Aligner.learn(_Sample(names, CLEAN, 1))
+        aligner = Aligner.learn(map(_as_graph_with_sentence, _Sample(names, CLEAN, 1)))
     if spec.needs_alignments:
         run(shards.align, aligner)
     sample = _Sample(names, suffix, math.ceil(len(train) / _MAX_SAMPLE))
-    vocabulary = vocabulary or learn_vocabulary(sample, aligner, spec, recipe.backbone)
+    if not vocabulary:
+        vocabulary = learn_vocabulary(sample, aligner, spec, recipe.backbone)
+        if recipe.frames is not None:
+            gold = [x.graph for x in sample if x.graph and not x.id.startswith(recipe.silver)]
+            vocabulary = for_anchored_target(vocabulary, recipe.frames, gold)
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
-    run(shards.featurise, Featuriser(spec, vocabulary), recipe.repeats, suffix)
+    run(shards.featurise, Featuriser(spec, vocabulary), recipe.repeats, recipe.silver, suffix)
     require_examples(len(FeatureStore(folder)) > 0)
     return counts
+
+
+def _as_graph_with_sentence(example: Example) -> Example:
+    """Makes a parser's source the target, which is the side that the aligner reads."""
+    if example.source is None:
+        return example
+    return Example(example.id, example.graph, None, example.source, tokenise(example.source))
 
 
 def _is_complete(folder: Path) -> bool:

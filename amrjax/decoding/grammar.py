@@ -28,13 +28,16 @@ _PART_OF_A_CONCEPT = re.compile(r'(▁?)[^\s"()/:~#▁]*')
 
 Kind = enum.IntEnum(
     "Kind",
-    "NEVER END WORD_START WORD_REST OTHER_TEXT SENSE ROLE CLOSE CONSTANT AGAIN NEXT NEGATION NAME",
+    "NEVER END WORD_START WORD_REST OTHER_TEXT SENSE ROLE CLOSE CONSTANT AGAIN NEXT NEGATION NAME "
+    "ABOVE",
     start=0,
 )
 """The kinds of subword and symbol. A concept is one word, and `OTHER_TEXT` is for constants."""
 
 Mode = enum.IntEnum(
-    "Mode", "START CONCEPT FINISHED ROLE BEFORE_TEXT TEXT REENTRANCY FORBIDDEN", start=0
+    "Mode",
+    "START CONCEPT FINISHED ROLE BEFORE_TEXT TEXT BEFORE_NAME NAME REENTRANCY FORBIDDEN",
+    start=0,
 )
 """What a hypothesis has just written, or is in the middle of."""
 
@@ -46,6 +49,7 @@ _MARKER_KINDS = {
     graph_tokens.NEXT: Kind.NEXT,
     graph_tokens.NEGATION: Kind.NEGATION,
     graph_tokens.NAME: Kind.NAME,
+    graph_tokens.ABOVE: Kind.ABOVE,
 } | dict.fromkeys(SENSES, Kind.SENSE)
 _ANY_TEXT = (Kind.WORD_START, Kind.WORD_REST, Kind.OTHER_TEXT)
 _AFTER_A_NODE = {
@@ -53,7 +57,7 @@ _AFTER_A_NODE = {
     Kind.CLOSE: Mode.FINISHED,
     Kind.NEGATION: Mode.FINISHED,
     Kind.ROLE: Mode.ROLE,
-    Kind.NAME: Mode.BEFORE_TEXT,
+    Kind.NAME: Mode.BEFORE_NAME,
 }
 _MOVES = {
     Mode.START: {Kind.WORD_START: Mode.CONCEPT},
@@ -66,11 +70,13 @@ _MOVES = {
     },
     Mode.BEFORE_TEXT: dict.fromkeys(_ANY_TEXT, Mode.TEXT),
     Mode.TEXT: dict.fromkeys(_ANY_TEXT, Mode.TEXT) | _AFTER_A_NODE,
-    Mode.REENTRANCY: {Kind.NEXT: Mode.REENTRANCY} | _AFTER_A_NODE,
+    Mode.BEFORE_NAME: dict.fromkeys(_ANY_TEXT, Mode.NAME),
+    Mode.NAME: dict.fromkeys(_ANY_TEXT, Mode.NAME) | _AFTER_A_NODE,
+    Mode.REENTRANCY: {Kind.NEXT: Mode.REENTRANCY, Kind.ABOVE: Mode.FINISHED} | _AFTER_A_NODE,
     Mode.FORBIDDEN: {},
 }
 _NEXT_MODE = np.array([[_MOVES[mode].get(kind, Mode.FORBIDDEN) for kind in Kind] for mode in Mode])
-_SPELLS_A_CONCEPT = np.isin(list(Kind), (Kind.WORD_START, Kind.WORD_REST, Kind.SENSE))
+_SPELLS_A_LABEL = np.isin(list(Kind), (*_ANY_TEXT, Kind.SENSE))
 
 
 class GrammarState(NamedTuple):
@@ -80,7 +86,7 @@ class GrammarState(NamedTuple):
         mode: Its `Mode`.
         depth: The number of its concepts that are open.
         length: The number of its subwords and symbols.
-        concepts: Its ids where they spell a new concept or its sense, and 0 elsewhere.
+        concepts: Its ids where they spell a new concept, its sense or such a name, and 0 elsewhere.
         cursors: In a re-entrancy, the positions in `concepts` up to which earlier concepts agree
             with it. A cursor that stands on a 0 has passed a whole concept.
         spelling: A hash of the subwords of the concept that it is writing.
@@ -102,12 +108,14 @@ class GraphGrammar(Constraint):
         spellings: The sorted hashes of the known frames' words.
         sense_penalties: For each such word, and last for any other, the penalty of each sense.
         first_sense: The id of the first sense.
+        refers_by_name: Whether a re-entrancy may repeat a name, as well as a concept.
     """
 
     kinds: Int[ArrayLike, " pieces"]
     spellings: UInt32[ArrayLike, " words"]
     sense_penalties: Float[ArrayLike, "words+1 senses"]
     first_sense: int = struct.field(pytree_node=False)
+    refers_by_name: bool = struct.field(pytree_node=False)
 
     @classmethod
     def of(cls, target: GraphPieces, concepts: Iterable[str], penalty: float) -> Self:
@@ -122,7 +130,8 @@ class GraphGrammar(Constraint):
         for row, spelling in enumerate(sorted(senses)):
             penalties[row, senses[spelling]] = 0
         spellings = np.array(sorted(senses), np.uint32)
-        return cls(_kinds(target), spellings, penalties, target.symbol_ids[SENSES[0]])
+        first_sense = target.symbol_ids[SENSES[0]]
+        return cls(_kinds(target), spellings, penalties, first_sense, target.is_anchored)
 
     def initial_state(self, shape: tuple[int, int, int]) -> GrammarState:
         zeros, concepts = jnp.zeros(shape[:2], jnp.int32), jnp.zeros(shape, jnp.int32)
@@ -140,10 +149,12 @@ class GraphGrammar(Constraint):
 
     def advance(self, state: GrammarState, chosen: Int[Array, "batch beam"]) -> GrammarState:
         kind = jnp.asarray(self.kinds)[chosen]
-        spells = jnp.asarray(_SPELLS_A_CONCEPT)[kind]
+        spells = jnp.asarray(_SPELLS_A_LABEL)[kind]
         refers = spells & (state.mode == Mode.REENTRANCY)
         is_new = spells & jnp.isin(state.mode, jnp.array([Mode.START, Mode.ROLE, Mode.CONCEPT]))
         opens = is_new & (kind == Kind.WORD_START)
+        if self.refers_by_name:
+            is_new |= spells & jnp.isin(state.mode, jnp.array([Mode.BEFORE_NAME, Mode.NAME]))
         here = jnp.arange(state.concepts.shape[-1]) == state.length[..., None]
         passed = state.cursors & (state.concepts == 0)
         cursors = jnp.select(

@@ -1,9 +1,10 @@
 """What search is given and what it returns, in plain types that need no JAX."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from amrjax.graphs.example import Span
 from amrjax.graphs.graph import Graph
 
 
@@ -20,6 +21,8 @@ class Hypothesis:
             graph, from 0 to 100.
         doubtful: With that option, whether the sentence probably does not mean what the graph does.
         warnings: What is known to be wrong with it or with its input.
+        spans: For a parse, the characters of the input that each variable comes from, if any.
+        grammar: For a parse, the features of each variable's word, such as `past` or `plural`.
     """
 
     text: str
@@ -28,6 +31,8 @@ class Hypothesis:
     round_trip: float | None = None
     doubtful: bool | None = None
     warnings: tuple[str, ...] = ()
+    spans: dict[str, Span] = field(default_factory=dict, hash=False)
+    grammar: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
 
 class WrittenGraph(NamedTuple):

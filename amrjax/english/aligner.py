@@ -53,11 +53,16 @@ class Aligner:
         """Returns the example with new word-to-node alignments, which replace any old ones."""
         assert example.graph is not None
         graph, words = example.graph, [fold(word) for word in example.words()]
-        node_tokens = self.match(graph, words)
-        _align_near_neighbours(graph, words, node_tokens)
-        attach(graph, words, node_tokens)
+        node_tokens = self.complete(graph, words, self.match(graph, words))
         links = sorted((token, node) for node, tokens in node_tokens.items() for token in tokens)
         return dataclasses.replace(example, links=tuple(links))
+
+    @staticmethod
+    def complete(graph: Graph, words: Sequence[str], matched: NodeTokens) -> NodeTokens:
+        """Adds to the result of `match` a guess for the nodes that match no word."""
+        _align_near_neighbours(graph, words, node_tokens := dict(matched))
+        attach(graph, words, node_tokens)
+        return node_tokens
 
     def match(self, graph: Graph, words: Sequence[str]) -> NodeTokens:
         """Matches nodes with words by the rules and the lexicon, and returns each node's tokens.

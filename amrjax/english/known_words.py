@@ -1,6 +1,6 @@
 """What the checks of a sentence need to know of a model's vocabulary."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Protocol
 
 from amrjax.english.aligner import Aligner
@@ -22,3 +22,7 @@ class KnownWords(Protocol):
 
     def respell(self, text: str) -> str:
         """Returns the text as the model writes it, which may be in ASCII."""
+
+    @property
+    def names_implied_by(self) -> Callable[[str], list[str]]:
+        """Returns the names that a word may stand for, as `Turkey` for `Turkish`."""

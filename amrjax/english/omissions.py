@@ -31,11 +31,13 @@ class Matches(NamedTuple):
             `city` of a name, shares its neighbour's.
         missing: The expected content that no word matches.
         unmatched_words: The content words that match no node. Each may be a synonym.
+        own_words: The words of the nodes that match one themselves.
     """
 
     node_words: NodeTokens
     missing: list[Content]
     unmatched_words: list[int]
+    own_words: NodeTokens
 
 
 def expected_content(graph: Graph) -> list[Content]:
@@ -57,8 +59,8 @@ def match_strings(graph: Graph, tokens: Sequence[str], aligner: Aligner) -> Matc
     ]
     taken = {word for indices in node_tokens.values() for word in indices}
     content = (n for n, x in enumerate(words) if x[:1].isalnum() and x not in CLOSED_CLASS)
-    attach(graph, words, node_tokens)
-    return Matches(node_tokens, missing, [word for word in content if word not in taken])
+    attach(graph, words, shared := dict(node_tokens))
+    return Matches(shared, missing, [word for word in content if word not in taken], node_tokens)
 
 
 def whole_word_pattern(label: str) -> re.Pattern[str]:

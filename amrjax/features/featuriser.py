@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from jaxtyping import Int
 
+from amrjax.english.anchoring import Anchored, anchor_graph
+from amrjax.english.anchors import Anchors
 from amrjax.features.batch import Features
 from amrjax.features.labels import copyable, encode_labels, stem_ends
 from amrjax.features.piece_graph import NO_NODE
@@ -57,6 +59,11 @@ class Featuriser:
         gold = self._gold_parse(example) if self.spec.needs_alignments else {}
         return {**self.with_target(example), **gold}
 
+    def anchored(self, example: Example) -> Anchored:
+        """Returns an example's graph with its constants as the words of its source sentence."""
+        assert example.graph is not None and example.source is not None
+        return anchor_graph(example.graph, Anchors.of(example.source, self.vocabulary))
+
     def token_positions(self, example: Example) -> list[range]:
         """Returns the positions of each token's subwords in the target."""
         assert example.target is not None
@@ -77,7 +84,8 @@ class Featuriser:
     def _target(self, example: Example) -> Int[np.ndarray, " target"]:
         if self.spec.graph_target:
             assert example.graph is not None
-            return _sequence([*self.vocabulary.graph_pieces.encode(example.graph), END])
+            graph = self.anchored(example).graph if self.spec.anchored_target else example.graph
+            return _sequence([*self.vocabulary.graph_pieces.encode(graph), END])
         assert example.target is not None
         ids = self.vocabulary.pieces.encode(example.target, self._boundaries(example))
         return _sequence([*ids, END])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from amrjax.features.pieces import UNKNOWN, Pieces
 from amrjax.graphs.graph import Graph
-from amrjax.graphs.graph_tokens import Token, from_tokens, to_tokens
+from amrjax.graphs.graph_tokens import ABOVE, Token, from_tokens, to_tokens
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,16 @@ class GraphPieces:
     pieces: Pieces
     symbols: tuple[str, ...]
 
+    @property
+    def is_anchored(self) -> bool:
+        """Whether the graphs are written in the form of `model.target=anchored`."""
+        return ABOVE in self.symbols
+
     def encode(self, graph: Graph) -> list[int]:
         """Returns the ids of a graph's tokens. A role that is not among the symbols is unknown."""
         return [
             piece
-            for text, is_symbol in to_tokens(graph)
+            for text, is_symbol in to_tokens(graph, self.is_anchored)
             for piece in (
                 [self.symbol_ids.get(text, UNKNOWN)]
                 if is_symbol
@@ -38,7 +43,7 @@ class GraphPieces:
             else:  # Byte pieces can spell a line break or a null character.
                 text = self.pieces.decode(list(run)).replace("\0", "")
                 tokens.append(Token(" ".join(text.split()), False))
-        return from_tokens(tokens)
+        return from_tokens(tokens, self.is_anchored)
 
     @functools.cached_property
     def symbol_ids(self) -> dict[str, int]:

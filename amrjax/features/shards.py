@@ -81,12 +81,17 @@ def align(aligner: Aligner, shard: Path) -> Counts:
 
 
 def featurise(
-    featuriser: Featuriser, repeats: Sequence[tuple[str, int]], suffix: str, shard: Path
+    featuriser: Featuriser,
+    repeats: Sequence[tuple[str, int]],
+    silver: tuple[str, ...],
+    suffix: str,
+    shard: Path,
 ) -> Counts:
     """Turns a shard's examples into arrays of ids, and writes the arrays to disk.
 
     The examples are read from the shard's file that ends in `suffix`. An example is written as many
-    times as the first pair of `repeats` says whose prefix starts the example's id.
+    times as the first pair of `repeats` says whose prefix starts the example's id. `silver` has
+    the starts of the ids of graphs that a parser made, which are left out if they are seen to err.
     """
     counts, cap = Counts(), featuriser.spec.limits.max_neighbours
     respell = featuriser.vocabulary.pieces.respell
@@ -97,6 +102,11 @@ def featurise(
                 features = featuriser.supervised(example)
             except RecordError:
                 counts["Left out of training, too long for an encoder or the decoder"] += 1
+                continue
+            if example.id.startswith(silver) and (
+                UNKNOWN in features["target"] or featuriser.anchored(example).contradicts
+            ):
+                counts["Left out of training, with a parser's wrong name, value or role"] += 1
                 continue
             if (text := example.target or "").split() != respell(text).split():
                 counts["With characters that the pretrained pieces lack, respelled in ASCII"] += 1

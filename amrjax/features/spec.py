@@ -30,6 +30,7 @@ class FeatureSpec:
         gold_nodes: Whether training needs the nodes of each target word.
         gold_arcs: Whether training needs the graph's edges, projected onto the target.
         graph_target: Whether the target is the graph, as it is for a parser.
+        anchored_target: Whether that graph points at the words and values of the sentence.
         max_positions: The most subwords that the graph's encoder may be given.
     """
 
@@ -42,6 +43,7 @@ class FeatureSpec:
     gold_nodes: bool
     gold_arcs: bool
     graph_target: bool
+    anchored_target: bool
     max_positions: int
 
     @classmethod
@@ -62,6 +64,7 @@ class FeatureSpec:
             gold_nodes=model.node_prediction or model.aligns_words,
             gold_arcs=model.edge_prediction,
             graph_target=model.writes_graphs,
+            anchored_target=model.is_anchored,
             max_positions=MAX_ALIGNED_POSITIONS if model.aligns_words else MAX_POSITIONS,
         )
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from amrjax.english.aligner import Aligner
+from amrjax.english.implied_names import ImpliedNames
 from amrjax.features.graph_pieces import GraphPieces
 from amrjax.features.piece_graph import PIECE_ROLE, ROOT_ROLE, PieceGraph
 from amrjax.features.pieces import UNKNOWN, Pieces
@@ -16,9 +17,11 @@ from amrjax.features.relations import Relations, commonest
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.subword_scheme import SubwordScheme
 from amrjax.graphs.example import Example
+from amrjax.graphs.frames import Frames
 from amrjax.graphs.graph import Graph
-from amrjax.graphs.graph_tokens import MARKERS, SENSES
+from amrjax.graphs.graph_tokens import ABOVE, MARKERS, SENSES
 from amrjax.graphs.linearise import linearise
+from amrjax.graphs.roles import STANDARD_ROLES
 
 VOCABULARY_FILES = ("pieces.model", "vocabulary.json", "aligner.json")
 _FIRST_WORD = UNKNOWN + 1
@@ -59,6 +62,7 @@ class Vocabulary:
         roles: The edge labels, for encoders that read a list of edges.
         aligner: Aligns sentences with graphs, using what it learned from the training split.
         target_symbols: What a parser writes besides subwords: markers, senses and roles.
+        frames: The frames that an anchored parser knows, with their roles.
     """
 
     backbone: SubwordScheme
@@ -68,6 +72,7 @@ class Vocabulary:
     roles: WordList
     aligner: Aligner
     target_symbols: tuple[str, ...] = ()
+    frames: Frames = dataclasses.field(default_factory=Frames)
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -91,6 +96,11 @@ class Vocabulary:
         """Returns the text as the model reads and writes it, which may be in ASCII."""
         return self.pieces.respell(text)
 
+    @functools.cached_property
+    def names_implied_by(self) -> ImpliedNames:
+        """The function that returns the names that a word may stand for."""
+        return ImpliedNames(self.nodes.words)
+
     def to_files(self) -> dict[str, bytes]:
         """Returns the content of each of `VOCABULARY_FILES`."""
         tables = {
@@ -99,6 +109,7 @@ class Vocabulary:
             "roles": self.roles.words,
             **self.backbone.to_tables(),
             **({"target_symbols": self.target_symbols} if self.target_symbols else {}),
+            **({"frames": self.frames.to_table()} if self.frames else {}),
         }
         texts = [
             json.dumps(x, ensure_ascii=False, sort_keys=True)
@@ -122,6 +133,7 @@ class Vocabulary:
             WordList(tuple(tables["roles"])),
             Aligner(json.loads(lexicon)),
             tuple(tables.get("target_symbols", ())),
+            Frames.from_table(tables["frames"]) if "frames" in tables else Frames(),
         )
 
 
@@ -151,6 +163,16 @@ def learn_vocabulary(
     role_list = WordList(commonest(roles, _MAX_ROLES))
     symbols = _target_symbols(graphs()) if spec.graph_target else ()
     return Vocabulary(backbone, pieces, relations, node_list, role_list, aligner, symbols)
+
+
+def for_anchored_target(vocabulary: Vocabulary, frames: Frames, gold: list[Graph]) -> Vocabulary:
+    """Returns a parser's vocabulary with the roles of AMR, and these frames.
+
+    Gold graphs add to both. A parser's graphs do not, since their rare labels are mistakes.
+    """
+    symbols = dict.fromkeys([*MARKERS, ABOVE, *SENSES, *STANDARD_ROLES, *_target_symbols(gold)])
+    frames = frames.with_graphs(gold)
+    return dataclasses.replace(vocabulary, target_symbols=tuple(symbols), frames=frames)
 
 
 def _target_symbols(graphs: Iterable[Graph]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import penman
+from penman.models.amr import model as amr_model
 
 from amrjax.config.data import BY_SUFFIX, FileLayout, GraphKind
 from amrjax.formats.entries import Entry, raise_first_error
@@ -71,7 +72,7 @@ def _as_text(item: str | penman.Graph, place: str) -> str:
     if not isinstance(item, penman.Graph):
         raise TypeError(f"{place} is a {type(item).__name__}, not a string")
     try:
-        return penman.encode(item)
+        return penman.encode(item, model=amr_model)
     except (penman.PenmanError, RecursionError) as error:
         raise InputError(place, None, f"it cannot be written as PENMAN: {error}") from None
 

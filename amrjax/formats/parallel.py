@@ -42,18 +42,20 @@ def read_sentences(path: str, *, join_bpe: bool = False) -> ParallelFile:
 
 
 def parse_sentences(
-    lines: Iterable[Line], path: str, *, join_bpe: bool = False
+    lines: Iterable[Line], path: str, *, join_bpe: bool = False, keeps_offsets: bool = False
 ) -> Iterator[Entry | InputError]:
     """Yields an example for each line, with the line as its source sentence, or else an error.
 
     With `join_bpe`, words split with BPE's `@@` are joined, as a model has its own subwords.
+    With `keeps_offsets`, white space is not taken from the start, so that spans fit the line.
     """
     for number, text, fault in lines:
         try:
             if fault:
                 raise RecordError(fault)
             sentence = _BPE_MARKER.sub("", text) if join_bpe else text
-            yield Entry(path, number, Example(str(number), source=check_length(sentence.strip())))
+            sentence = sentence.rstrip() if keeps_offsets else sentence.strip()
+            yield Entry(path, number, Example(str(number), source=check_length(sentence)))
         except RecordError as error:
             yield UnusableInput(path, number, error.cause)
 

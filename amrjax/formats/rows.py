@@ -69,7 +69,7 @@ class Row(NamedTuple):
             return ""
         if not isinstance(value, str):
             raise RecordError(f"{column!r} should hold text, but holds {str(value)[:40]}")
-        return value.strip()
+        return value
 
 
 def _is_null(value: Any) -> bool:
@@ -83,7 +83,7 @@ def to_records(rows: Iterable[Row], columns: GraphColumns) -> Iterator[Record]:
         try:
             if row.fault:
                 raise RecordError(row.fault)
-            record = _record_in(row.text(columns.choose(row.cells)), row.line)
+            record = _record_in(row.text(columns.choose(row.cells)).strip(), row.line)
             _add_sentence(record, row, columns.layout)
             if matching(row.cells, ID_COLUMNS) and not record.get("id"):
                 record.fields.insert(0, Field(row.line, "id", row.id))
@@ -98,7 +98,9 @@ def _add_sentence(record: Record, row: Row, layout: FileLayout) -> None:
     The graph's cell may have metadata of its own. Its `::snt` is kept unless the user has named a
     column of sentences, because any alignments in the cell count the tokens of that line.
     """
-    sentences = {repr(name): row.text(name) for name in SentenceColumns(layout).find(row.cells)}
+    sentences = {
+        repr(name): row.text(name).strip() for name in SentenceColumns(layout).find(row.cells)
+    }
     if not layout.sentence_column and (own := record.get("snt")):
         sentences = {"::snt": own.value} | sentences
     if not (filled := [(name, text) for name, text in sentences.items() if text]):

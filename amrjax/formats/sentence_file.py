@@ -28,8 +28,7 @@ def read_sentence_file(path: str, layout: FileLayout, *, join_bpe: bool = False)
     also turns off the check that the lines are not those of some other format.
     """
     columns = SentenceColumns(layout._replace(kind=layout.kind or kind_by_suffix(path)))
-    kind: str | None = columns.layout.kind
-    match kind:
+    match kind := columns.layout.kind:
         case "json" | "jsonl":
             rows = json_rows(path, columns)
         case "csv" | "tsv":
@@ -40,7 +39,8 @@ def read_sentence_file(path: str, layout: FileLayout, *, join_bpe: bool = False)
         case _:
             lines = read_lines(path)
             checked = lines if kind == "text" else refusing_what_is_not_prose(lines, path)
-            return ParallelFile(path, "lines", parse_sentences(checked, path, join_bpe=join_bpe))
+            items = parse_sentences(checked, path, join_bpe=join_bpe, keeps_offsets=True)
+            return ParallelFile(path, "lines", items)
     return ParallelFile(path, "rows", _parse_rows(rows, path, columns, join_bpe))
 
 
@@ -50,7 +50,8 @@ def parse_sentence(text: str, path: str, line: int, join_bpe: bool) -> Entry | I
     Each line break becomes one space, so that characters keep their offsets.
     """
     (only,) = string_lines(_LINE_BREAK.sub(" ", text) + "\n", path)
-    return next(parse_sentences([only._replace(number=line)], path, join_bpe=join_bpe))
+    lines = [only._replace(number=line)]
+    return next(parse_sentences(lines, path, join_bpe=join_bpe, keeps_offsets=True))
 
 
 def _parse_rows(

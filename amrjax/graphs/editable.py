@@ -56,10 +56,11 @@ class EditableGraph:
         if not graph.triples or any(None in triple for triple in graph.triples):
             raise AmrjaxError("the graph is empty, or has a node or a role with nothing in it")
         try:
-            tree = penman.configure(penman.Graph(graph.triples, graph.top, layout))
+            tree = penman.configure(penman.Graph(graph.triples, graph.top, layout), model=amr_model)
         except penman.PenmanError as error:
             raise AmrjaxError(f"the graph cannot be written as PENMAN: {error}") from None
         self.top, self._id = tree.node[0], graph.metadata.get("id")
+        self._grammar = graph.metadata.get("grammar", "").split()
         self.concepts: dict[str, str] = {}
         self.branches: dict[str, list[Branch]] = {}
         for variable, written in tree.nodes():
@@ -68,7 +69,7 @@ class EditableGraph:
             self.branches[variable] = [Branch(variable, *x) for x in values if x[0] != "/"]
 
     def to_graph(self) -> penman.Graph:
-        """Returns what the root reaches, as a new graph. Its only metadata is the `id`."""
+        """Returns what the root reaches, as a new graph. It keeps only `id` and `grammar`."""
         seen = set()
 
         def node(variable: str) -> Node:
@@ -79,8 +80,10 @@ class EditableGraph:
         def value(x: str) -> Node | str:
             return node(x) if x in self.concepts and x not in seen else x
 
-        metadata = {} if self._id is None else {"id": self._id}
-        return penman.interpret(penman.Tree(node(self.top), metadata))
+        root, metadata = node(self.top), {} if self._id is None else {"id": self._id}
+        if grammar := [x for x in self._grammar if x.partition("=")[0] in seen]:
+            metadata["grammar"] = " ".join(grammar)
+        return penman.interpret(penman.Tree(root, metadata), amr_model)
 
     def all_branches(self) -> Iterator[Branch]:
         """Yields the branches under every variable."""

@@ -19,6 +19,7 @@ class Example:
         tokens: The character span of each token of `target`.
         links: The aligned (token, node) pairs, or None if the example has not been aligned.
         warnings: Problems that were noticed while reading it, but that did not stop the reading.
+        start: If the source is one sentence of a longer line, its offset in that line.
     """
 
     id: str
@@ -28,6 +29,7 @@ class Example:
     tokens: tuple[Span, ...] = ()
     links: tuple[Link, ...] | None = None
     warnings: tuple[str, ...] = ()
+    start: int | None = None
 
     def words(self) -> list[str]:
         """Returns the text of each token of the target."""

@@ -7,10 +7,13 @@
 A role is followed by a concept, which stays open until its `)`, or by a constant or a re-entrancy.
 The brackets at the very end are left out. A negation directly follows its concept, wherever the
 corpus has it: a parser that must write it after a long clause tends to lose or misplace it.
+
+An anchored parser's re-entrancies tell namesakes apart by what is written under them. A named node
+is `<again> Amara`, and a second `person` who teaches is `<again> teach -01 <above>`.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -25,6 +28,8 @@ AGAIN, NEXT = "<again>", "<next>"
 NEGATION, NAME = "<not>", "<name>"
 """These are short for `:polarity -`, and for `:name (n / name :op1 "A" :op2 "B")` before `A B`."""
 MARKERS = (CLOSE, BARE, QUOTED, AGAIN, NEXT, NEGATION, NAME)
+ABOVE = "<above>"
+"""After a re-entrancy, it refers to the node under which that one was written."""
 SENSES = tuple(f"-{number:02}" for number in range(100))
 
 _FRAME = re.compile(r"(.+)(-[0-9]{2})", re.DOTALL)
@@ -37,15 +42,15 @@ class Token(NamedTuple):
     is_symbol: bool = True
 
 
-def to_tokens(graph: Graph) -> list[Token]:
+def to_tokens(graph: Graph, anchored: bool = False) -> list[Token]:
     """Returns the tokens of an AMR, in depth-first order from its root."""
-    tokens = list(_Writer(graph).node(0))
+    tokens = list(_Writer(graph, anchored).node(0))
     while tokens[-1] == Token(CLOSE):
         tokens.pop()
     return tokens
 
 
-def from_tokens(tokens: Iterable[Token]) -> Graph:
+def from_tokens(tokens: Iterable[Token], anchored: bool = False) -> Graph:
     """Returns the AMR that well-formed tokens describe. It is the inverse of `to_tokens`."""
     reader = _Reader(list(tokens)[::-1])
     open_nodes = [reader.add(reader.concept())]
@@ -56,6 +61,8 @@ def from_tokens(tokens: Iterable[Token]) -> Graph:
         elif symbol == NEGATION:
             reader.constant(above, ":polarity", "-", is_quoted=False)
         elif symbol == NAME:
+            if anchored:
+                reader.concepts.setdefault((reader.rest[-1],), []).append(above)
             reader.link(above, ":name", name := reader.add("name"))
             for number, word in enumerate(reader.rest.pop().text.split(), 1):
                 reader.constant(name, f":op{number}", word, is_quoted=True)
@@ -66,6 +73,7 @@ def from_tokens(tokens: Iterable[Token]) -> Graph:
         else:
             open_nodes.append(reader.add(reader.concept()))
             reader.link(above, symbol, open_nodes[-1])
+            reader.parents[open_nodes[-1]] = above
     literals = frozenset(reader.constants.values())
     return Graph((*reader.nodes,), (*reader.edges.values(),), literals, frozenset(reader.quoted))
 
@@ -79,17 +87,18 @@ def concept_tokens(label: str) -> list[Token]:
 class _Writer:
     """Writes each node in full where it is first mentioned."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph, self._branches = graph, graph.branches()
+    def __init__(self, graph: Graph, anchored: bool) -> None:
+        self._graph, self._branches, self._anchored = graph, graph.branches(), anchored
+        self._by_name: dict[int, list[Token]] = {}
         self._mentions = Counter(node for branches in self._branches for _, node in branches)
         self._mentions[0] += 1
         self._namesakes_before: dict[int, int] = {}
-        self._written = Counter[str]()
+        self._written, self._children = Counter[str](), defaultdict[int, list[int]](list)
 
     def node(self, node: int) -> Iterator[Token]:
         """Yields the tokens of a new concept and of everything below it."""
         # Forward references can make the walk deeper than Python's stack.
-        pending: list[tuple[str, int] | None] = []
+        pending: list[tuple[int, str, int] | None] = []
         yield from self._open(node, pending)
         while pending:
             if (branch := pending.pop()) is None:
@@ -97,21 +106,22 @@ class _Writer:
             elif tokens := self._leaf(*branch):
                 yield from tokens
             else:
-                yield from [Token(branch[0]), *self._open(branch[1], pending)]
+                yield from [Token(branch[1]), *self._open(branch[2], pending)]
+                self._children[branch[0]].append(branch[2])
 
-    def _open(self, node: int, pending: list[tuple[str, int] | None]) -> list[Token]:
+    def _open(self, node: int, pending: list[tuple[int, str, int] | None]) -> list[Token]:
         label = self._graph.nodes[node]
         self._namesakes_before[node] = self._written[label]
         self._written[label] += 1
         negation_first = sorted(self._branches[node], key=lambda x: not self._is_negation(*x))
-        pending += [None, *reversed(negation_first)]
+        pending += [None, *((node, *branch) for branch in reversed(negation_first))]
         return concept_tokens(label)
 
     def _is_negation(self, role: str, node: int) -> bool:
         is_bare = node in self._graph.literals and node not in self._graph.quoted
         return is_bare and (role, self._graph.nodes[node]) == (":polarity", "-")
 
-    def _leaf(self, role: str, node: int) -> list[Token]:
+    def _leaf(self, above: int, role: str, node: int) -> list[Token]:
         """Returns the tokens of a branch that opens no concept, or else nothing."""
         graph, label = self._graph, self._graph.nodes[node]
         if self._is_negation(role, node):
@@ -119,11 +129,25 @@ class _Writer:
         if node in graph.literals:
             kind = QUOTED if node in graph.quoted else BARE
             return [Token(role), Token(kind), Token(label, False)]
-        if (skipped := self._namesakes_before.get(node)) is not None:
-            return [Token(role), Token(AGAIN), *concept_tokens(label), *[Token(NEXT)] * skipped]
+        if node in self._namesakes_before:
+            return [Token(role), Token(AGAIN), *self._reference(node)]
         if (role, label) == (":name", "name") and (words := self._plain_name(node)):
-            return [Token(NAME), Token(" ".join(words), False)]
+            name = Token(" ".join(words), False)
+            if self._anchored:
+                self._by_name[above] = [name, *[Token(NEXT)] * self._written[name.text]]
+                self._written[name.text] += 1
+            return [Token(NAME), name]
         return []
+
+    def _reference(self, node: int) -> list[Token]:
+        """Returns the tokens that single out a node that has been written."""
+        labels = self._graph.nodes
+        if node in self._by_name:
+            return self._by_name[node]
+        if self._anchored and self._written[labels[node]] > 1:
+            for child in (x for x in self._children[node] if self._written[labels[x]] == 1):
+                return [*concept_tokens(labels[child]), Token(ABOVE)]
+        return [*concept_tokens(labels[node]), *[Token(NEXT)] * self._namesakes_before[node]]
 
     def _plain_name(self, node: int) -> list[str]:
         """Returns the words of a name that `<name>` can stand for, or else nothing."""
@@ -146,6 +170,7 @@ class _Reader:
     constants: dict[tuple[int, str, str], int] = field(default_factory=dict)
     quoted: set[int] = field(default_factory=set)
     concepts: dict[tuple[Token, ...], list[int]] = field(default_factory=dict)
+    parents: dict[int, int] = field(default_factory=dict)
 
     def skip(self, marker: str) -> bool:
         """Takes the next token if it is this marker, and returns whether it was."""
@@ -162,7 +187,8 @@ class _Reader:
         namesakes, skipped = self.concepts[self._label()], 0
         while self.skip(NEXT):
             skipped += 1
-        return namesakes[skipped]
+        node = namesakes[skipped]
+        return self.parents.get(node, node) if self.skip(ABOVE) else node
 
     def add(self, label: str) -> int:
         """Adds a node, and returns its index."""

@@ -57,7 +57,7 @@ class Pipeline(abc.ABC):
                 if isinstance(item, Entry):
                     yield _reported(next(answers), item, position)
                 else:
-                    yield _reported(self.failure(Example(""), item.cause), item, position)
+                    yield _reported(self.failure(Example(item.id), item.cause), item, position)
 
     def failure(self, example: Example, cause: str) -> Result:
         """Returns the result for an input that cannot be handled."""

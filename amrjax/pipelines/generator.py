@@ -62,7 +62,7 @@ class Generator(ModelPipeline):
         return None if is_placeholder else super().featurise(example)
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
-        results = self.decode(examples := list(map(self.task.preprocessor, examples)))
+        results = self.decode(examples := self.preprocess(examples))
         if not (self._round_trip or self._explains):
             return results
         answered = [n for n, result in enumerate(results) if not result.error]

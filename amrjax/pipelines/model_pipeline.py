@@ -71,7 +71,11 @@ class ModelPipeline(Pipeline):
         return None if len(features.get("source", ())) == 1 else features  # Only an end token.
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
-        return self.decode(list(map(self.task.preprocessor, examples)))
+        return self.decode(self.preprocess(examples))
+
+    def preprocess(self, examples: Sequence[Example]) -> list[Example]:
+        """Returns the examples in the form that the model sees."""
+        return list(map(self.task.preprocessor, examples))
 
     def decode(self, examples: Sequence[Example]) -> list[Result]:
         """Returns a result for each example that has been preprocessed already."""
@@ -95,15 +99,14 @@ class ModelPipeline(Pipeline):
 
     def pair(self, items: Iterable[Entry | InputError], outputs: ListInputs) -> list[Example]:
         """Returns the preprocessed inputs, each with one of the given outputs as its target."""
-        entries, examples = list(raise_first_error(items)), []
+        entries = list(raise_first_error(items))
         if (count := len(outputs.texts)) != len(entries):
             cause = f"there are {count} sentences for {len(entries)} {self.input_name}"
             raise InputError(outputs.name, None, cause)
-        paired = self._with_outputs([entry.example for entry in entries], outputs)
-        for entry, example, place in zip(entries, paired, outputs.texts, strict=True):
-            examples.append(self.task.preprocessor(example))
+        examples = self.preprocess([*self._with_outputs([x.example for x in entries], outputs)])
+        for entry, example, place in zip(entries, examples, outputs.texts, strict=True):
             try:
-                self.info.featuriser.with_target(examples[-1])
+                self.info.featuriser.with_target(example)
             except RecordError as error:
                 raise InputError(f"{entry.path} with {place}", None, error.cause) from None
         return examples

@@ -1,12 +1,15 @@
 """What a pipeline returns for one input, and the strings and graphs that users get from it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import penman
+from penman.models.amr import model as amr_model
 
 from amrjax.decoding.results import Hypothesis
+from amrjax.graphs.example import Span
 from amrjax.pipelines.explanation import Explanation
 
 
@@ -21,6 +24,7 @@ class Result:
         error: Why the input could not be handled, if it could not.
         explanations: If they were asked for, one for each hypothesis.
         edited_graph: The graph that a rewriting was generated from, as one line of PENMAN.
+        start: If the source was split from a longer line, its offset in that line.
     """
 
     id: str
@@ -29,6 +33,7 @@ class Result:
     error: str | None = None
     explanations: Sequence[Explanation] = ()
     edited_graph: str | None = None
+    start: int | None = None
 
     @property
     def best(self) -> Hypothesis:
@@ -65,13 +70,23 @@ class Text(str, Answer):
 
 
 class Parse(penman.Graph, Answer):
-    """A sentence's AMR, with `warnings`, `score` and `error`. Its metadata has `id` and `snt`."""
+    """A sentence's AMR, with `warnings`, `score` and `error`.
+
+    Attributes:
+        spans: The (start, end) characters of the text that each variable comes from, if any.
+        start: If the text was split from a longer one, its offset in that. Otherwise it is 0.
+    """
+
+    spans: dict[str, Span]
+    start: int = 0
 
     @classmethod
     def of(cls, result: Result) -> Self:
         """Returns a result's best graph."""
-        graph, metadata = penman.decode(result.best.text), parse_metadata(result, result.best)
-        return cls(graph.triples, graph.top, graph.epidata, metadata)._described_by(result)
+        graph = penman.decode(result.best.text, model=amr_model)  # It knows `:consist-of`.
+        parse = cls(graph.triples, graph.top, graph.epidata, parse_metadata(result, result.best))
+        parse.spans, parse.start = dict(result.best.spans), result.start or 0
+        return parse._described_by(result)
 
 
 def reported_score(hypothesis: Hypothesis) -> float | None:
@@ -81,7 +96,11 @@ def reported_score(hypothesis: Hypothesis) -> float | None:
 
 def parse_metadata(result: Result, hypothesis: Hypothesis) -> dict[str, str]:
     """Returns the PENMAN metadata of one of a sentence's parses."""
-    metadata = {"id": result.id, "snt": result.source or ""}
-    if messages := "; ".join(hypothesis.warnings):
-        metadata["error" if result.error else "warning"] = " ".join(messages.split())
-    return metadata
+    # Each character keeps its offset, so that the spans fit this line too.
+    metadata = {"id": result.id, "snt": re.sub(r"\s", " ", result.source or "")}
+    optional = {
+        "spans": " ".join(f"{name}={a}-{b}" for name, (a, b) in hypothesis.spans.items()),
+        "grammar": " ".join(f"{name}={','.join(x)}" for name, x in hypothesis.grammar.items()),
+        "error" if result.error else "warning": "; ".join(hypothesis.warnings).replace("::", ": :"),
+    }
+    return metadata | {key: " ".join(text.split()) for key, text in optional.items() if text}

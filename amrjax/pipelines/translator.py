@@ -1,44 +1,63 @@
 """The translator's pipeline: sentences in, with graphs that are given or parsed."""
 
-import itertools
+import functools
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
+from amrjax.config.search_options import SearchOptions
 from amrjax.decoding.results import Hypothesis
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import Inputs
 from amrjax.formats.kinds import FORMATS
 from amrjax.formats.parallel import zip_parallel
+from amrjax.graphs.example import Example
+from amrjax.pipelines.documents import answer_by_sentence, sentences_of
 from amrjax.pipelines.model_pipeline import ModelPipeline, Request
 from amrjax.pipelines.parser import Parser, with_parse
+from amrjax.pipelines.results import Result
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.spool import Spool
 from amrjax.storage.catalogue import PARSER
+
+if TYPE_CHECKING:
+    from amrjax.storage.trained_model import TrainedModel
 
 log = logging.getLogger(__name__)
 
 
 class Translator(ModelPipeline):
-    """Translates sentences."""
+    """Translates lines. One that comes without a graph is translated a sentence at a time.
+
+    The first arguments are those of `ModelPipeline`.
+
+    Args:
+        parser: The parser of such sentences, if the model reads AMR. By default, the built-in one.
+    """
 
     command = "translate"
 
-    def read(
-        self, inputs: Inputs, graphs: Inputs | None = None, parser: Parser | None = None
-    ) -> Iterable[Entry | InputError]:
-        """Reads each sentence with its graph, if the model reads graphs.
+    def __init__(
+        self,
+        model: "str | TrainedModel",
+        options: SearchOptions | None = None,
+        nbest: int = 1,
+        parser: "str | TrainedModel | None" = None,
+    ) -> None:
+        super().__init__(model, options, nbest)
+        self._given_parser = None if parser is None else Parser(parser)
 
-        Without `graphs`, English sentences are parsed by `parser`, or else by the built-in one.
-        """
+    def read(self, inputs: Inputs, graphs: Inputs | None = None) -> Iterable[Entry | InputError]:
+        """Reads each line, with its graph if graphs are given."""
         settings = self.info.settings
         kind, sentences = settings.graph_files, inputs.sentences(settings.data.join_bpe)
         if settings.can_parse_sources and not graphs:
-            checked = Spool(sentences.items)  # Parsing takes a while, so the file is read first.
-            return _with_parses(checked, parser or Parser(PARSER))
+            log.info("Parsing the sentences with %s, as no graphs were given", self._parser.name)
+            return sentences.items
         if kind and not graphs:
             needed = f"{FORMATS[kind].description}, one for each sentence"
             raise AmrjaxError(f"this model needs {needed}: give --graphs, or `graphs` in Python")
-        if parser:
+        if self._given_parser:
             log.warning("warning: no graphs need to be made, so the parser is not used")
         if graphs and not kind:
             log.warning("warning: this model takes no graphs, so those given are not read")
@@ -47,16 +66,24 @@ class Translator(ModelPipeline):
             zip_parallel(sentences, None, graphs.graphs(kind) if graphs and kind else None)
         )
 
+    def answer(self, examples: Sequence[Example]) -> list[Result]:
+        language = self.info.settings.data.source_language
+        sentences = [[x] if x.graph else sentences_of(x, language) for x in examples]
+        return list(answer_by_sentence(examples, sentences, super().answer, _joined, self.nbest))
+
+    def preprocess(self, examples: Sequence[Example]) -> list[Example]:
+        if self.info.settings.can_parse_sources and not all(x.graph for x in examples):
+            parses = self._parser.best_parses([x.source or "" for x in examples])
+            examples = list(map(with_parse, examples, parses))
+        return super().preprocess(examples)
+
     def search(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
         return self.model.search([x.features for x in requests], self.settings)
 
+    @functools.cached_property
+    def _parser(self) -> Parser:
+        return self._given_parser or Parser(PARSER)
 
-def _with_parses(
-    items: Iterable[Entry | InputError], parser: Parser
-) -> Iterator[Entry | InputError]:
-    log.info("Parsing the sentences with %s, as no graphs were given", parser.name)
-    rest = iter(items)
-    while chunk := list(itertools.islice(rest, parser.chunk_size)):
-        sentences = [x.example.source or "" for x in chunk if isinstance(x, Entry)]
-        parses = iter(parser.best_parses(sentences))
-        yield from (with_parse(x, next(parses)) if isinstance(x, Entry) else x for x in chunk)
+
+def _joined(translations: Sequence[Hypothesis], starts: Sequence[int]) -> Hypothesis:
+    return Hypothesis(" ".join(filter(None, (x.text for x in translations))), 0.0)

@@ -30,6 +30,8 @@ def starting_settings(config: GivenConfig) -> Settings:
     # The same checkpoint may lie in another folder now, and an exported model has only its name.
     backbones = {Path(x.model.pretrained.split("@")[0]).name for x in (start, config.settings)}
     free = _NOT_PART_OF_THE_SHAPE + ("model.pretrained",) * (len(backbones) == 1)
+    # T5's subwords suit either target, so a flag may change it, and the symbols are then matched.
+    free += ("model.target",) * bool(start.model.pretrained and "model.target" in config.flagged)
     sections = ("model.", f"extensions.{start.model.graph_encoder}.")
 
     def is_shape(key: str) -> bool:

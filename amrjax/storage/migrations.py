@@ -13,7 +13,14 @@ from amrjax.runtime.cache import content_key
 # Each key that an earlier format lacks, with the value that does what that release did.
 _ADDED_KEYS: dict[str, dict[str, Any]] = {
     "data": {"repeats": "", "graph_column": "", "sentence_column": "", "join_bpe": True},
-    "model": {"task": "auto", "pretrained": "", "adapter_rank": 0, "layout": "text", "copy": False}
+    "model": {
+        "task": "auto",
+        "pretrained": "",
+        "adapter_rank": 0,
+        "layout": "text",
+        "target": "spelled",
+        "copy": False,
+    }
     | {"graph_relations": True, "feedback": "paper", "coverage": False, "decoder_relations": False},
     "loss": {"alignment_weight": 0.3},
     "batch": {"length_multiple": 1},

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Int
 
 from amrjax.backbones.networks import build_network
 from amrjax.config.search import SearchSettings
@@ -15,6 +17,7 @@ from amrjax.decoding.constraints import Constraint, RequiredLabels
 from amrjax.decoding.drafts import FollowDrafts
 from amrjax.decoding.forced import force_decode_all
 from amrjax.decoding.grammar import GraphGrammar
+from amrjax.decoding.pointing import PointAtAnchors
 from amrjax.decoding.results import Hypothesis, WeightedPieces, WrittenGraph
 from amrjax.decoding.scoring import log_probabilities
 from amrjax.decoding.search import graph_length_limit, search, search_ids
@@ -23,10 +26,12 @@ from amrjax.decoding.word_parse import WordParse
 from amrjax.features.batch import Features
 from amrjax.features.labels import encode_labels
 from amrjax.graphs.example import Example
+from amrjax.graphs.graph_tokens import BARE, NAME, QUOTED
 from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
 from amrjax.runtime.forking import require_unforked
 from amrjax.storage.manifest import ModelInfo
+from amrjax.storage.tagger import Tagger, load_tagger
 
 
 @dataclass(frozen=True)
@@ -89,12 +94,24 @@ class TrainedModel(ModelInfo):
         )
 
     def search_graphs(
-        self, inputs: Sequence[Features], settings: SearchSettings
+        self,
+        inputs: Sequence[Features],
+        settings: SearchSettings,
+        anchors: Sequence[Int[np.ndarray, "rows 5"]] = (),
+        job_size: int = 0,
     ) -> list[list[WrittenGraph]]:
-        """Returns each sentence's graphs from a parser's beam search, best first."""
-        target, params = self.vocabulary.graph_pieces, self._params_for_search(settings)
-        grammar = _grammar(target, self.vocabulary.nodes.words, settings.frame_penalty)
-        beams = search_ids(self.network, params, inputs, settings, [grammar], graph_length_limit)
+        """Returns each sentence's graphs from a parser's beam search, best first.
+
+        For an anchored parser, `anchors` has each sentence's table from `encode_anchors`.
+        """
+        vocabulary, params = self.vocabulary, self._params_for_search(settings)
+        target, concepts = vocabulary.graph_pieces, vocabulary.frames or vocabulary.nodes.words
+        constraints: list[Constraint] = [_grammar(target, concepts, settings.frame_penalty)]
+        if anchors:
+            name, quoted, bare = (target.symbol_ids[x] for x in (NAME, QUOTED, BARE))
+            constraints.append(PointAtAnchors(anchors, (name, quoted), bare, len(target.pieces)))
+        limit = graph_length_limit
+        beams = search_ids(self.network, params, inputs, settings, constraints, limit, job_size)
         return [[WrittenGraph(target.decode(x.ids), *x[1:]) for x in beam] for beam in beams]
 
     def score(self, pairs: Sequence[Features]) -> list[float]:
@@ -112,6 +129,11 @@ class TrainedModel(ModelInfo):
     def search_shapes(self, settings: SearchSettings) -> Shapes:
         """Returns the rule for the batch shapes of search, each of which is compiled apart."""
         return shapes_for(self.network, self.params, settings.beam, settings.min_padded_length)
+
+    @functools.cached_property
+    def tagger(self) -> Tagger | None:
+        """The tagger of tense and number, if one has been trained on this model's backbone."""
+        return load_tagger(self)
 
     @property
     def network(self) -> Network:

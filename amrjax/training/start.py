@@ -3,6 +3,7 @@
 import logging
 
 import jax
+import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from amrjax.backbones.networks import build_network
@@ -64,7 +65,22 @@ def _first_weights(info: ModelInfo, network: Network, frozen: Params) -> Params 
         log.info("Starting from the weights of %s", source)
     if settings.train.init_from:
         start = load_model(settings.train.init_from)
-        return jax.device_get(start.adapter or start.params)
+        return _with_symbols_of(info, start, jax.device_get(start.adapter or start.params))
     if pretrained := frozen or unflatten_dict(info.pretrained_weights(), sep="/"):
         return without(with_new_weights(network, pretrained, settings.seed), frozen)
     return None
+
+
+def _with_symbols_of(info: ModelInfo, start: ModelInfo, weights: Params) -> Params:
+    """Gives each of a run's symbols the embedding that it had in the model that is fine-tuned.
+
+    A new symbol starts near the mean of the old ones.
+    """
+    old, new = start.vocabulary.symbols, info.vocabulary.symbols
+    if old == new:
+        return weights
+    table, rows = weights["symbols"]["table"], {symbol: n for n, symbol in enumerate(old)}
+    noise = np.random.default_rng(info.settings.seed).normal(size=(len(new), table.shape[1]))
+    fresh = (table.mean(0) + table.std(0) * noise / 2).astype(table.dtype)
+    matched = np.stack([table[rows[x]] if x in rows else fresh[n] for n, x in enumerate(new)])
+    return weights | {"symbols": {"table": matched}}

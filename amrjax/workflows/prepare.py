@@ -1,15 +1,20 @@
 """Prepares a run's data splits, vocabulary and arrays, before training or at its start."""
 
+import dataclasses
 from typing import Any, NamedTuple
 
 from amrjax.backbones.registry import backbone_of, open_backbone
+from amrjax.config.data import DataSettings
 from amrjax.config.settings import Settings
+from amrjax.datasets.open_amr import SILVER_DOMAINS
 from amrjax.datasets.prepare import Recipe, prepare_features
+from amrjax.datasets.propbank import propbank_frames
 from amrjax.datasets.splits import Split, open_split
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.store import FeatureStore
 from amrjax.features.vocabulary import Vocabulary
-from amrjax.storage.catalogue import with_pinned_backbone
+from amrjax.graphs.frames import Frames
+from amrjax.storage.catalogue import PARSER, with_pinned_backbone
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
 
@@ -32,16 +37,31 @@ def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> Trainin
     """Reads the data splits, and turns the training examples into arrays.
 
     It uses `vocabulary` if given, or else the vocabulary of the model to fine-tune
-    (`train.init_from`). With neither, it learns a new vocabulary.
+    (`train.init_from`). With neither, it learns a new vocabulary, as it also does
+    for a parser that changes its `model.target`.
     """
+    task, start = task_of(settings), None
     if not vocabulary and settings.train.init_from:
-        vocabulary = read_model_info(settings.train.init_from).vocabulary
-    task = task_of(settings)
-    pinned = with_pinned_backbone(settings.model)
-    backbone = backbone_of(vocabulary) if vocabulary else open_backbone(pinned)
+        start = read_model_info(settings.train.init_from)
+        vocabulary = (
+            start.vocabulary if start.settings.model.target == settings.model.target else None
+        )
+    known = vocabulary or (start and start.vocabulary)
+    backbone = backbone_of(known) if known else open_backbone(with_pinned_backbone(settings.model))
     # The test split is opened too, so that a mistake in it shows now and not after training.
     train, dev, _ = (open_split(task, name) for name in ("train", "dev", "test"))
     assert train and dev
     data, spec = settings.data, FeatureSpec.of(settings)
     recipe = Recipe(spec, backbone, data.max_words, task.aligns_target, data.repeats_by_prefix)
+    if spec.anchored_target:
+        silver = SILVER_DOMAINS if data.dataset == "open_amr" else ()
+        frames = None if vocabulary else _known_frames(data)
+        recipe = dataclasses.replace(recipe, learns_aligner=True, frames=frames, silver=silver)
     return TrainingData(train, dev, *prepare_features(train, recipe, vocabulary))
+
+
+def _known_frames(data: DataSettings) -> Frames:
+    """Returns PropBank's frames. A run on a user's own files need not download them."""
+    if data.dataset == "open_amr":
+        return propbank_frames(data.manual_dir)
+    return read_model_info(PARSER).vocabulary.frames

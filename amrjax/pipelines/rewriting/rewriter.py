@@ -66,6 +66,8 @@ class Rewriter(Pipeline):
                 attempts[n] = self._begin(sentence, [x.text for x in parsed.hypotheses])
             except edits.NotApplicable as error:
                 results[n] = _unanswered(examples[n], str(error) if sentence else "")
+            except RecordError as error:  # A long line's graph can be over the limits.
+                results[n] = self.failure(examples[n], error.cause)
         for n, passed in zip(attempts, self._confirmed([*attempts.values()]), strict=True):
             result = Result(examples[n].id, examples[n].source, passed)
             result = result if passed else _unanswered(examples[n], attempts[n].reason)

@@ -1,0 +1,105 @@
+"""Finds the words that a parse's nodes come from, and what the parse has left out or invented."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from amrjax.english.additions import find_additions
+from amrjax.english.anchors import Anchor, Anchors, is_required
+from amrjax.english.attachment import NodeTokens
+from amrjax.english.known_words import KnownWords
+from amrjax.english.matching import fold
+from amrjax.english.omissions import Matches, match_strings
+from amrjax.english.word_lists import CUES, PREPOSITIONS, SUBORDINATORS
+from amrjax.graphs.example import Span
+from amrjax.graphs.graph import Graph
+
+# AMR expresses these by a role or a mode, if at all.
+_NEED_NO_NODE = PREPOSITIONS | SUBORDINATORS | {word for own in CUES.values() for word in own}
+
+
+class Fault(NamedTuple):
+    """A value, name, negation or word that a parse lacks, or that it has and the sentence lacks."""
+
+    kind: str
+    text: str
+    is_invented: bool = False
+
+
+@dataclasses.dataclass(frozen=True)
+class Coverage:
+    """How a parse covers its sentence.
+
+    Attributes:
+        spans: The characters of each node that a word expresses.
+        faults: What is missing or invented.
+    """
+
+    spans: dict[int, Span]
+    faults: list[Fault]
+
+    @classmethod
+    def of(
+        cls, graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor], known: KnownWords
+    ) -> "Coverage":
+        """Aligns a parse with its sentence. `pointed` has the anchors of its constants, if any."""
+        tokens = anchors.tokens
+        words = [anchors.text[start:end] for start, end in tokens]
+        matches = match_strings(graph, words, known.aligner)
+        node_tokens = known.aligner.complete(graph, list(map(fold, words)), matches.own_words)
+        spans = {n: (tokens[min(own)][0], tokens[max(own)][1]) for n, own in node_tokens.items()}
+        faults = _missing_values(graph, anchors, pointed, node_tokens)
+        additions = find_additions(graph, words, matches, known)
+        faults += [Fault(x.kind, x.text) for x in additions if x.kind != "number"]
+        reported = {word for x in additions for word in x.words}
+        faults += _unmatched(anchors, words, matches, node_tokens, reported)
+        for item in matches.missing:
+            if item.nodes[0] not in (node_tokens if item.kind == "concept" else pointed):
+                faults.append(Fault(item.kind, item.text, is_invented=True))
+        return cls(spans, faults)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """A message for each kind of fault, which lists the faults of that kind."""
+        by_kind: dict[tuple[str, bool], list[str]] = {}
+        for kind, text, is_invented in self.faults:
+            by_kind.setdefault((kind, is_invented), []).append(repr(text))
+        return tuple(
+            f"the {'sentence has no word for' if is_invented else 'graph lacks'} "
+            f"the {kind}{'s' * (len(texts) > 1)} {', '.join(texts)}"
+            for (kind, is_invented), texts in by_kind.items()
+        )
+
+
+def _missing_values(
+    graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor], node_tokens: NodeTokens
+) -> list[Fault]:
+    """Returns the values that no constant has. A name's part, as in `Apollo 11`, has one too."""
+    used = [anchor.span for anchor in pointed.values()]
+    spelled = (n for n in graph.literals - pointed.keys() if n in node_tokens)
+    used += [anchors.tokens[token] for node in spelled for token in node_tokens[node]]
+    return [
+        Fault("value", words)
+        for text, own in anchors.values.items()
+        for (start, end), _, _ in own
+        if text in anchors.required and is_required(words := anchors.text[start:end])
+        if not any(a < end and start < b for a, b in used)
+    ]
+
+
+def _unmatched(
+    anchors: Anchors,
+    words: list[str],
+    matches: Matches,
+    node_tokens: NodeTokens,
+    reported: set[int],
+) -> list[Fault]:
+    """Returns the content words that have no node, not even one that may be their synonym."""
+    values = {anchor.span for own in anchors.values.values() for anchor in own}
+    taken = reported | {token for own in node_tokens.values() for token in own}
+    said = {fold(words[token]) for token in taken}  # A second mention is a re-entrancy.
+    return [
+        Fault("word", words[n])
+        for n in matches.unmatched_words
+        if fold(words[n]) not in said | _NEED_NO_NODE and anchors.tokens[n] not in values
+    ]

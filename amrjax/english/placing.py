@@ -1,0 +1,115 @@
+"""Writes the words and values that a parser has pointed at into its graph.
+
+The decoder decides where a value belongs. Its digits, its entity and its currency come from code.
+"""
+
+import itertools
+from typing import NamedTuple
+
+from amrjax.english.anchors import Anchor, Anchors
+from amrjax.english.values import Value
+from amrjax.graphs.example import Span
+from amrjax.graphs.graph import Edge, Graph
+
+
+class Placed(NamedTuple):
+    """A parse with its constants written out.
+
+    Attributes:
+        graph: The graph. Its nodes keep their indices, and any new ones follow them.
+        surface: The decoder's graph, with each constant as the sentence's own characters.
+        anchors: The anchor of each constant that has one.
+        origins: For each new node, the constant that it was made for.
+    """
+
+    graph: Graph
+    surface: Graph
+    anchors: dict[int, Anchor]
+    origins: dict[int, int]
+
+    def span(self, node: int) -> Span | None:
+        """Returns the characters of a node that is a constant, or was made for one."""
+        anchor = self.anchors.get(self.origins.get(node, node))
+        return anchor and anchor.span
+
+
+def place_constants(written: Graph, anchors: Anchors) -> Placed:
+    """Returns the graph that an anchored parser's output stands for."""
+    # Equal texts are taken in the sentence's order: "Иван" and "Ivan" are one text to T5.
+    words, values = (
+        {text: itertools.cycle(own) for text, own in table.items()}
+        for table in (anchors.words, anchors.values)
+    )
+    builder, surface, chosen = _Builder(written), list(written.nodes), dict[int, Anchor]()
+    for edge in (x for x in written.edges if x.child in written.literals):
+        node, text = edge.child, written.nodes[edge.child]
+        if node not in written.quoted and text in values:
+            chosen[node] = next(values[text])
+        elif node in written.quoted and all(word in words for word in text.split()):
+            parts = [next(words[word]) for word in text.split()]
+            span = min(x.span[0] for x in parts), max(x.span[1] for x in parts)
+            chosen[node] = Anchor(span, " ".join(x.label for x in parts))
+        else:
+            continue
+        surface[node] = anchors.text[slice(*chosen[node].span)]
+        builder.nodes[node] = chosen[node].label
+        if (value := chosen[node].value) and value.concept:
+            builder.write_entity(edge, value)
+    as_written = Graph(tuple(surface), written.edges, written.literals, written.quoted)
+    return Placed(builder.graph(), as_written, chosen, builder.origins)
+
+
+class _Builder:
+    """A graph that is being changed. A node that has lost its edge is no longer written."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.nodes, self.literals = list(graph.nodes), set(graph.literals)
+        self.edges = [edge for edge in graph.edges if edge.parent != edge.child]
+        self.quoted, self.origins = graph.quoted, dict[int, int]()
+
+    def graph(self) -> Graph:
+        """Returns the graph, in which a triple that was written twice counts once."""
+
+        def triple(edge: Edge) -> tuple[int, str, int | str]:
+            is_constant = edge.child in self.literals
+            return edge.parent, edge.role, self.nodes[edge.child] if is_constant else edge.child
+
+        edges = {triple(edge): edge for edge in self.edges}
+        return Graph((*self.nodes,), (*edges.values(),), frozenset(self.literals), self.quoted)
+
+    def write_entity(self, edge: Edge, value: Value) -> None:
+        """Gives a value its entity: the node that the decoder wrote for it, or else a new one."""
+        holder, constant = edge.parent, edge.child
+        above = (x.parent for x in self.edges if x.child == holder and not x.inverted)
+        if len(value.attributes) == 1 and edge.role.startswith(":op"):  # As in "about £40".
+            for entity in (x for x in above if self.nodes[x] == value.concept):
+                return self._write_unit(entity, value, constant)
+        at, own_roles = self.edges.index(edge), {role for role, _ in value.attributes}
+        others = [x for x in self.edges if x.parent == holder and x != edge]
+        is_entity = self.nodes[holder].endswith(("-entity", "-quantity"))
+        is_free = own_roles.isdisjoint(x.role for x in others if x.child in self.literals)
+        if is_free and (self.nodes[holder] == value.concept or (is_entity and not others)):
+            self.nodes[holder], new = value.concept, []
+        else:
+            holder = self._add(value.concept, constant)
+            new = [edge._replace(child=holder)]
+        for role, label in value.attributes:
+            new.append(Edge(holder, role, part := self._add(label, constant)))
+            self.literals.add(part)
+        self.edges[at : at + 1] = new
+        return self._write_unit(holder, value, constant)
+
+    def _write_unit(self, entity: int, value: Value, constant: int) -> None:
+        if not value.unit:
+            return
+        units = [x for x in self.edges if (x.parent, x.role) == (entity, ":unit")]
+        if units and self.nodes[units[0].child] == value.unit:
+            self.origins[units[0].child] = constant
+        else:  # Another amount may share the wrong unit's node, so it is not renamed.
+            self.edges = [x for x in self.edges if x not in units]
+            self.edges.append(Edge(entity, ":unit", self._add(value.unit, constant)))
+
+    def _add(self, label: str, constant: int) -> int:
+        self.origins[len(self.nodes)] = constant
+        self.nodes.append(label)
+        return len(self.nodes) - 1
