@@ -30,7 +30,8 @@ class Anchored(NamedTuple):
 def anchor_graph(graph: Graph, anchors: Anchors) -> Anchored:
     """Returns a graph with each constant replaced by the text that points at it."""
     nodes, quoted, edges = list(graph.nodes), set(graph.quoted), list[Edge]()
-    by_folded = {fold(text): text for text in anchors.words}
+    by_folded = {fold(x.label): text for text, own in anchors.words.items() for x in own}
+    by_folded |= {fold(text): text for text in anchors.words}
     placed, is_invented = set[tuple[int, str]](), False
     for edge in graph.edges:
         parent, role, child, _ = edge

@@ -1,6 +1,7 @@
 """Finds the words that a parse's nodes come from, and what the parse has left out or invented."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -46,12 +47,14 @@ class Coverage:
         tokens = anchors.tokens
         words = [anchors.text[start:end] for start, end in tokens]
         matches = match_strings(graph, words, known.aligner)
-        node_tokens = known.aligner.complete(graph, list(map(fold, words)), matches.own_words)
+        additions = find_additions(graph, words, matches, known)
+        reported = {word for x in additions for word in x.words}
+        # The aligner may guess that a word is a concept's synonym, but a lost name is none.
+        candidates = ["" if n in reported else fold(word) for n, word in enumerate(words)]
+        node_tokens = known.aligner.complete(graph, candidates, matches.own_words)
         spans = {n: (tokens[min(own)][0], tokens[max(own)][1]) for n, own in node_tokens.items()}
         faults = _missing_values(graph, anchors, pointed, node_tokens)
-        additions = find_additions(graph, words, matches, known)
         faults += [Fault(x.kind, x.text) for x in additions if x.kind != "number"]
-        reported = {word for x in additions for word in x.words}
         faults += _unmatched(anchors, words, matches, node_tokens, reported)
         for item in matches.missing:
             if item.nodes[0] not in (node_tokens if item.kind == "concept" else pointed):
@@ -74,16 +77,24 @@ class Coverage:
 def _missing_values(
     graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor], node_tokens: NodeTokens
 ) -> list[Fault]:
-    """Returns the values that no constant has. A name's part, as in `Apollo 11`, has one too."""
-    used = [anchor.span for anchor in pointed.values()]
+    """Returns the values that no constant has whole. A name may have one: `Apollo 11`."""
+    used = [anchor.span for anchor in pointed.values() if anchor.value]
+    for anchor in (x for x in pointed.values() if not x.value):
+        # A string's words need not be neighbours, so its span may hold others too.
+        own = (
+            re.compile(re.escape(x)).search(anchors.text, *anchor.span)
+            for x in anchor.label.split()
+        )
+        used += [match.span() for match in own if match]
     spelled = (n for n in graph.literals - pointed.keys() if n in node_tokens)
     used += [anchors.tokens[token] for node in spelled for token in node_tokens[node]]
+    placed = {n for span in used for n in range(*span)}
     return [
         Fault("value", words)
         for text, own in anchors.values.items()
         for (start, end), _, _ in own
         if text in anchors.required and is_required(words := anchors.text[start:end])
-        if not any(a < end and start < b for a, b in used)
+        if any(n not in placed and anchors.text[n].isalnum() for n in range(start, end))
     ]
 
 

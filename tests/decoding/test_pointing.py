@@ -96,7 +96,8 @@ def test_every_value_and_name_is_in_the_graph_or_the_warnings_and_none_is_invent
             graph, warnings = read_graph(parse.text), " ".join(parse.warnings)
             constants = {word for n in graph.literals for word in graph.nodes[n].split()}
             assert all(x in sentence or x in (constant, *UNSPELLED_CONSTANTS) for x in constants)
-            assert constant in constants or form in warnings
+            is_in_a_string = set(form.strip("£").split()) <= constants
+            assert constant in constants or is_in_a_string or form in warnings
             assert name in constants or name in warnings
             assert all(edge.parent != edge.child for edge in graph.edges)
             placed += constant in constants

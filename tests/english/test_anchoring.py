@@ -44,7 +44,7 @@ PAIRS = [
     ),
     ("Up 3.5%.", "(p / percentage-entity :value 3.5)", "3.5%"),
     ("See www.example.org/a.", '(u / url-entity :value "www.example.org/a")', "www.example.org/a"),
-    ("Иван sings.", '(p / person :name (n / name :op1 "Иван"))', "Ivan"),
+    ("北京 sings.", '(p / person :name (n / name :op1 "北京"))', "BeiJing"),
     ("A French cat.", '(c / country :name (n / name :op1 "France"))', "France"),
     ("Go for a year!", "(g / go-02 :mode imperative :quant 1)", "imperative"),
 ]
