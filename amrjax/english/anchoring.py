@@ -68,12 +68,13 @@ def _has(anchor: Anchor, role: str, label: str) -> bool:
     assert anchor.value is not None
     is_date = anchor.value.kind == "date"
     return any(
-        _canonical(constant) == _canonical(label) and (own == role or not is_date)
+        canonical(constant) == canonical(label) and (own == role or not is_date)
         for own, constant in anchor.value.attributes
     )
 
 
-def _canonical(constant: str) -> object:
+def canonical(constant: str) -> object:
+    """Returns what equal constants have in common, such as `4.50` and `4.5`."""
     if clock := _CLOCK.fullmatch(constant):
         return int(clock[1]), int(clock[2])
     return Decimal(constant) if _DECIMAL.fullmatch(constant) else constant

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from amrjax.english.additions import find_additions
-from amrjax.english.anchors import Anchor, Anchors, is_required
+from amrjax.english.anchoring import canonical
+from amrjax.english.anchors import Anchor, Anchors, is_required, looks_like_a_name
 from amrjax.english.attachment import NodeTokens
 from amrjax.english.known_words import KnownWords
 from amrjax.english.matching import fold
@@ -50,10 +51,11 @@ class Coverage:
         additions = find_additions(graph, words, matches, known)
         reported = {word for x in additions for word in x.words}
         # The aligner may guess that a word is a concept's synonym, but a lost name is none.
-        candidates = ["" if n in reported else fold(word) for n, word in enumerate(words)]
+        likely_names = {n for n, word in enumerate(words) if _is_likely_name(word, n == 0)}
+        candidates = ["" if n in reported | likely_names else fold(x) for n, x in enumerate(words)]
         node_tokens = known.aligner.complete(graph, candidates, matches.own_words)
         spans = {n: (tokens[min(own)][0], tokens[max(own)][1]) for n, own in node_tokens.items()}
-        faults = _missing_values(graph, anchors, pointed, node_tokens)
+        faults = _missing_values(graph, anchors, pointed)
         faults += [Fault(x.kind, x.text) for x in additions if x.kind != "number"]
         faults += _unmatched(anchors, words, matches, node_tokens, reported)
         for item in matches.missing:
@@ -74,28 +76,30 @@ class Coverage:
         )
 
 
-def _missing_values(
-    graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor], node_tokens: NodeTokens
-) -> list[Fault]:
-    """Returns the values that no constant has whole. A name may have one: `Apollo 11`."""
-    used = [anchor.span for anchor in pointed.values() if anchor.value]
-    for anchor in (x for x in pointed.values() if not x.value):
-        # A string's words need not be neighbours, so its span may hold others too.
-        own = (
-            re.compile(re.escape(x)).search(anchors.text, *anchor.span)
-            for x in anchor.label.split()
-        )
-        used += [match.span() for match in own if match]
-    spelled = (n for n in graph.literals - pointed.keys() if n in node_tokens)
-    used += [anchors.tokens[token] for node in spelled for token in node_tokens[node]]
-    placed = {n for span in used for n in range(*span)}
+def _is_likely_name(word: str, is_first: bool) -> bool:
+    return looks_like_a_name(word) and not (is_first and word[0].isupper())
+
+
+def _missing_values(graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor]) -> list[Fault]:
+    """Returns the values that no constant has whole. A name may have one, as `Apollo 11` has."""
+    placed = {n for anchor in pointed.values() for n in _characters(anchor, anchors.text)}
+    spelled = {canonical(graph.nodes[node]) for node in graph.literals - pointed.keys()}
     return [
         Fault("value", words)
         for text, own in anchors.values.items()
-        for (start, end), _, _ in own
+        for (start, end), _, value in own
         if text in anchors.required and is_required(words := anchors.text[start:end])
         if any(n not in placed and anchors.text[n].isalnum() for n in range(start, end))
+        if value and any(canonical(constant) not in spelled for _, constant in value.attributes)
     ]
+
+
+def _characters(anchor: Anchor, text: str) -> list[int]:
+    """Returns the positions of an anchor's characters. A string's words need not be neighbours."""
+    if anchor.value:
+        return [*range(*anchor.span)]
+    matches = (re.compile(re.escape(x)).search(text, *anchor.span) for x in anchor.label.split())
+    return [n for match in matches if match for n in range(*match.span())]
 
 
 def _unmatched(
@@ -110,7 +114,7 @@ def _unmatched(
     taken = reported | {token for own in node_tokens.values() for token in own}
     said = {fold(words[token]) for token in taken}  # A second mention is a re-entrancy.
     return [
-        Fault("word", words[n])
+        Fault("name" if _is_likely_name(words[n], n == 0) else "word", words[n])
         for n in matches.unmatched_words
         if fold(words[n]) not in said | _NEED_NO_NODE and anchors.tokens[n] not in values
     ]
