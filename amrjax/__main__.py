@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import signal
 import sys
 
@@ -30,7 +31,16 @@ def run(*command: str) -> None:
         restart_with_huge_pages()
         # Unlike Python's own handler, this one also stops a long compilation.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _keep_native_messages_out_of_results()
     main(arguments)
+
+
+def _keep_native_messages_out_of_results() -> None:
+    """Sends to standard error what a library's C code prints, as the solver HiGHS can."""
+    if sys.stdout and sys.stdout is sys.__stdout__ and sys.stderr:
+        results = os.dup(sys.stdout.fileno())
+        os.dup2(2, sys.stdout.fileno())
+        sys.stdout = os.fdopen(results, "w", buffering=1)
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ import abc
 import contextlib
 import io
 import logging
+import shutil
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import filelock
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
@@ -18,6 +18,7 @@ from amrjax.config.data import FileLayout
 from amrjax.formats.entries import Entry
 from amrjax.formats.penman_file import layout_of
 from amrjax.runtime.cache import cache_dir, code_version, content_key, file_hash
+from amrjax.runtime.cache_entries import is_intact, lock_of, seal
 from amrjax.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,11 @@ class Builder(tfds.core.GeneratorBasedBuilder):
         self.description = {"builder": self.name, "files": contents, "options": options}
         self.cache_key = content_key(self.description, variant)
         self._folder = cache_dir("datasets") / content_key(self.cache_key, code_version(*_READERS))
-        super().__init__(data_dir=self._folder)
+        with lock_of(self._folder):  # TFDS would read a damaged folder's description at once.
+            self._is_built = is_intact(self._folder)
+            if not self._is_built:
+                shutil.rmtree(self._folder, ignore_errors=True)
+            super().__init__(data_dir=self._folder)
 
     @abc.abstractmethod
     def read(self, split: str) -> Iterable[Entry | InputError]:
@@ -70,13 +75,13 @@ class Builder(tfds.core.GeneratorBasedBuilder):
     def build(self) -> None:
         """Reads and checks every example, unless the same data is already in the cache."""
         config = tfds.download.DownloadConfig(try_download_gcs=False)
-        with (
-            filelock.FileLock(self._folder.with_suffix(".lock")),
-            contextlib.redirect_stdout(io.StringIO()),
-        ):
+        with lock_of(self._folder), contextlib.redirect_stdout(io.StringIO()):
             self.download_and_prepare(download_config=config)
             if not self.info.metadata:  # Another process built it since this builder was made.
                 self.info.read_from_directory(self.data_dir)
+            if not self._is_built:
+                seal(self._folder)
+                self._is_built = True
 
     def report(self, split: str) -> None:
         """Logs the warnings and the skipped examples that were noted when a split was built."""

@@ -17,6 +17,7 @@ from amrjax.runtime.cache import cache_dir
 from amrjax.runtime.errors import AmrjaxError, InputError
 
 pooch.get_logger().setLevel(logging.ERROR)
+_RETRIES = 3
 
 
 class Download(NamedTuple):
@@ -62,8 +63,8 @@ def fetch(downloads: list[Download], manual_dir: str) -> list[str]:
     missing = [download for download in downloads if download not in paths]
     try:
         for download in missing:
-            folder = cache_dir("downloads") / download.sha256
-            paths[download] = pooch.retrieve(download.url, download.sha256, download.name, folder)
+            path = cache_dir("downloads") / download.sha256 / download.name
+            paths[download] = _retrieve(download.url, download.sha256, path)
     except (OSError, ValueError) as error:
         raise _download_error(download.name, error, missing, manual_dir) from None
     return [str(paths[download]) for download in downloads]
@@ -81,7 +82,7 @@ def fetch_archive(archive: Archive, manual_dir: str) -> str:
         return str(path)
     try:
         path.unlink(missing_ok=True)
-        pooch.retrieve(archive.url, None, path.name, path.parent)
+        _retrieve(archive.url, None, path)
         if not _is_intact(archive, path):
             path.unlink()
             raise ValueError  # As pooch does for a wrong checksum.
@@ -110,6 +111,13 @@ def members_hash(path: str, members: str) -> str:
     return hashlib.sha256(listing.encode()).hexdigest()
 
 
+def _retrieve(url: str, sha256: str | None, path: Path) -> Path:
+    """Downloads a file unless it is there and whole, and tries again if that fails."""
+    registry, urls = {path.name: sha256}, {path.name: url}
+    store = pooch.Pooch(path.parent, "", registry, urls, retry_if_failed=_RETRIES)
+    return Path(store.fetch(path.name))
+
+
 def _is_intact(archive: Archive, path: Path) -> bool:
     try:
         return members_hash(str(path), archive.members) == archive.sha256
@@ -121,7 +129,7 @@ def _download_error(
     name: str, error: Exception, missing: Sequence[Download | Archive], manual_dir: str
 ) -> AmrjaxError:
     where = manual_dir or "a folder, and set --config.data.manual_dir to it"
-    reason = "its SHA-256 is wrong" if type(error) is ValueError else type(error).__name__
+    reason = "its SHA-256 is wrong" if type(error) is ValueError else str(error) or repr(error)
     return AmrjaxError(
         f"could not download {name} ({reason}). Put these files in {where}:"
         + "".join(f"\n  {d.name} from {d.url}" for d in missing)

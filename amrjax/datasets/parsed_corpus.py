@@ -10,8 +10,8 @@ from amrjax.formats.entries import Entry
 from amrjax.formats.parallel import raise_count_error_first, read_sentences, zip_parallel
 from amrjax.pipelines.parser import Parser, with_parse
 from amrjax.runtime.cache import cache_dir, content_key
+from amrjax.runtime.cache_entries import remembered
 from amrjax.runtime.errors import InputError
-from amrjax.runtime.files import write_atomically
 from amrjax.runtime.spool import Spool
 from amrjax.storage.catalogue import PARSER
 from amrjax.storage.manifest import model_key
@@ -59,9 +59,8 @@ class ParsedFiles(Builder):
                 yield item
 
     def _parse(self, sentences: Sequence[str]) -> list[str]:
+        def parse() -> bytes:
+            return "".join(f"{x}\n" for x in self._parser.best_parses(sentences)).encode()
+
         path = cache_dir("parses") / content_key(self._parser_key, sentences)
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            parses = self._parser.best_parses(sentences)
-            write_atomically(path, "".join(f"{x}\n" for x in parses).encode())
-        return [line.decode() for line in path.read_bytes().splitlines()]
+        return [line.decode() for line in remembered(path, parse).splitlines()]

@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-
 from amrjax.backbones.base import Backbone
 from amrjax.datasets.splits import Split
 from amrjax.english.aligner import Aligner
@@ -30,6 +28,7 @@ from amrjax.features.vocabulary import (
 from amrjax.graphs.example import Example
 from amrjax.graphs.frames import Frames
 from amrjax.runtime.cache import cache_dir, code_version, content_key
+from amrjax.runtime.cache_entries import is_intact, lock_of, seal
 from amrjax.runtime.cores import parallel_map
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.files import write_atomically
@@ -88,17 +87,20 @@ def prepare_features(
     ]
     folder = cache_dir("prepared") / content_key(key)
     # A resumed run gives the vocabulary that it once learned, whose arrays may still be there.
-    if given and not (_is_complete(folder) and _read_files(folder) == given.to_files()):
+    with lock_of(folder):
+        is_ready = _is_complete(folder) and (not given or _read_files(folder) == given.to_files())
+    if given and not is_ready:
         folder = cache_dir("prepared") / content_key(key, repr(given.to_files()))
-    with filelock.FileLock(folder.with_suffix(".lock")):
-        if not _is_complete(folder):
+    with lock_of(folder):
+        if not is_ready and not _is_complete(folder):
             log.info("Preparing the training data in %s", folder)
             folder.mkdir(exist_ok=True)
             counts = _run_stages(folder, train, recipe, given)
+            for path in list(folder.iterdir()):
+                if path.suffix in (RAW, CLEAN, ALIGNED, ".counts"):
+                    path.unlink()
             write_atomically(folder / _COUNTS, json.dumps(counts).encode())
-        for path in list(folder.iterdir()):
-            if path.suffix in (RAW, CLEAN, ALIGNED, ".counts"):
-                path.unlink()
+            seal(folder)
     store = FeatureStore(folder)
     log.info("Training examples: %d", len(store))
     counts = json.loads((folder / _COUNTS).read_bytes())
@@ -123,6 +125,7 @@ def _run_stages(
         with progress_bar(f"preparing ({stage.__name__})", len(names), "shards") as bar:
             for shard_counts in parallel_map(on_shard, names, serial=len(names) == 1):
                 counts.update(shard_counts)
+                seal(folder)
                 bar.update()
 
     def require_examples(any_left: bool) -> None:
@@ -160,7 +163,7 @@ def _as_graph_with_sentence(example: Example) -> Example:
 
 
 def _is_complete(folder: Path) -> bool:
-    return (folder / _COUNTS).exists()
+    return is_intact(folder) and (folder / _COUNTS).exists()
 
 
 def _read_files(folder: Path) -> dict[str, bytes]:

@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import filelock
-
 from amrjax.config.data import NOT_EXPORTED, GraphKind
 from amrjax.config.extensions import find_extension
 from amrjax.config.settings import Settings
@@ -25,6 +23,7 @@ from amrjax.formats.listing import list_files
 from amrjax.formats.parallel import ParallelFile, raise_count_error_first, zip_parallel
 from amrjax.graphs.example import Example
 from amrjax.runtime.cache import cache_dir, content_key
+from amrjax.runtime.cache_entries import lock_of
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.tasks.base import Task
 
@@ -142,7 +141,7 @@ def _registered_paths(settings: Settings) -> dict[str, str]:
     function, keys = find_extension("dataset", name), settings.extensions.get(name, {})
     folder = cache_dir("registered") / name / content_key(keys)
     folder.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(folder.with_suffix(".lock")):
+    with lock_of(folder):
         paths = function(folder, **keys)
     if not isinstance(paths, Mapping) or not {"train"} <= set(paths) <= {"train", "dev", "test"}:
         raise AmrjaxError(

@@ -1,7 +1,7 @@
 """Smatch over a corpus, its breakdown, and the significance of a difference between parsers."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,25 +11,13 @@ from amrjax.evaluation.metrics import Scorer
 from amrjax.evaluation.significance import LEVEL, Outputs, median_index, over_seeds, welch
 from amrjax.formats.amr import read_graph
 from amrjax.graphs.graph import Graph
-from amrjax.graphs.smatch.matching import SECONDS_PER_PAIR, best_match
-from amrjax.graphs.smatch.triples import BREAKDOWN, Triples, all_triples
+from amrjax.graphs.smatch.breakdown import PARTS, WHOLE, count_pair
+from amrjax.graphs.smatch.matching import SECONDS_PER_PAIR
 from amrjax.runtime.progress import progress_bar
 
 log = logging.getLogger(__name__)
 SIGNATURE = "exact|wiki:no|case:lc"
 _RESAMPLES, _SEED = 1_000, 12_345
-
-
-class Counts(NamedTuple):
-    """The numbers of triples in each pair of graphs.
-
-    Attributes:
-        table: For each pair, the shared triples, the parsed graph's and the gold graph's.
-        inexact: The number of pairs whose best map was not proven within the time limit.
-    """
-
-    table: Int[np.ndarray, "pairs 3"]
-    inexact: int
 
 
 class Parses(NamedTuple):
@@ -64,25 +52,24 @@ def read_graphs(lines: Sequence[str]) -> list[Graph]:
 def count_triples(
     parsed: Sequence[Graph],
     gold: Sequence[Graph],
-    triples_of: Callable[[Graph], Triples] = all_triples,
     seconds: float | None = SECONDS_PER_PAIR,
-) -> Counts:
-    """Matches each parsed graph with its gold graph, and counts their triples."""
-    rows, inexact = [], 0
+    breakdown: bool = False,
+) -> dict[str, Int[np.ndarray, "pairs 4"]]:
+    """Returns each pair's `Count`, for the whole graphs and for any parts of the breakdown."""
+    rows = []
     with progress_bar("matching", len(gold), "graphs") as bar:
-        for first, second in zip(map(triples_of, parsed), map(triples_of, gold), strict=True):
-            match = best_match(first, second, seconds)
-            rows.append((match.shared, first.size, second.size))
-            inexact += not match.is_exact
+        for first, second in zip(parsed, gold, strict=True):
+            rows.append(count_pair(first, second, seconds, breakdown))
             bar.update()
-    if inexact and seconds is not None:
-        log.warning(
-            "warning: %d of the pairs had no proven best match after %g s each. They count with "
-            "the best match found, so the score may be too low",
-            inexact,
-            seconds,
-        )
-    return Counts(np.array(rows).reshape(-1, 3), inexact)
+    tables = {x: np.array([row[x] for row in rows]) for x in (WHOLE, *PARTS * breakdown)}
+    for name, table in tables.items():
+        if (inexact := _count_inexact(table)) and seconds is not None:
+            log.warning(
+                "warning: %d of the pairs had no proven best match for %s within %g s. The score "
+                "may be too low: it is from %.2f to %.2f",
+                *(inexact, name, seconds, _f1(table.sum(0)), _upper_bound(table)),
+            )
+    return tables
 
 
 def smatch(
@@ -91,21 +78,23 @@ def smatch(
     breakdown: bool = True,
     seconds: float | None = SECONDS_PER_PAIR,
 ) -> dict[str, Any]:
-    """Returns `smatch`, `precision` and `recall` from 0 to 100, and the count of `inexact` pairs.
+    """Returns `smatch`, `precision` and `recall` from 0 to 100.
 
-    `breakdown` has the F1 of each part of the graphs, or None if neither side has such a part.
+    `inexact` counts the pairs whose best map is unproven, and the true score is at most
+    `upper_bound`. `breakdown` has the F1 of each part, or None if neither side has such a part.
     """
-    table, inexact = count_triples(parsed, gold, seconds=seconds)
-    shared, in_parsed, in_gold = totals = table.sum(0)
+    tables = count_triples(parsed, gold, seconds, breakdown)
+    shared, in_parsed, in_gold, _ = totals = tables[WHOLE].sum(0)
     scores = {
         "smatch": float(_f1(totals)),
         "precision": float(100 * shared / in_parsed),
         "recall": float(100 * shared / in_gold),
-        "inexact": inexact,
+        "inexact": _count_inexact(tables[WHOLE]),
+        "upper_bound": _upper_bound(tables[WHOLE]),
     }
     if not breakdown:
         return scores
-    parts = {k: count_triples(parsed, gold, x, seconds).table.sum(0) for k, x in BREAKDOWN.items()}
+    parts = {name: tables[name].sum(0) for name in PARTS}
     return scores | {"breakdown": {k: float(_f1(x)) if x.any() else None for k, x in parts.items()}}
 
 
@@ -117,7 +106,7 @@ def compare_parsers(systems: Sequence[Parses], gold: Sequence[Graph]) -> dict[st
     samples = np.random.default_rng(_SEED).integers(len(gold), size=(_RESAMPLES, len(gold)))
     rows: list[dict[str, Any]] = []
     for system in systems:
-        tables = [count_triples(run, gold).table for run in system.runs]
+        tables = [count_triples(run, gold)[WHOLE] for run in system.runs]
         values = [float(_f1(table.sum(0))) for table in tables]
         median = median_index(values)
         resampled = _f1(np.array([tables[median][sample].sum(0) for sample in samples]))
@@ -149,5 +138,14 @@ def compare_outputs(
     return compare_parsers(parses, read_graphs(references))
 
 
-def _f1(totals: Int[np.ndarray, "*shape 3"]) -> Float[np.ndarray, "*shape"]:
+def _f1(totals: Int[np.ndarray, "*shape 4"]) -> Float[np.ndarray, "*shape"]:
     return 200 * totals[..., 0] / (totals[..., 1] + totals[..., 2])
+
+
+def _upper_bound(table: Int[np.ndarray, "pairs 4"]) -> float:
+    _, in_parsed, in_gold, bound = table.sum(0)
+    return float(200 * bound / (in_parsed + in_gold))
+
+
+def _count_inexact(table: Int[np.ndarray, "pairs 4"]) -> int:
+    return int(np.sum(table[:, 0] < table[:, 3]))

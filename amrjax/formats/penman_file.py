@@ -17,6 +17,7 @@ from amrjax.formats.sentences import adopt_sentence, read_sentence, read_tokens
 from amrjax.formats.table_file import table_rows
 from amrjax.formats.umr_file import umr_records
 from amrjax.graphs.example import Example
+from amrjax.graphs.graph import PLACEHOLDERS
 from amrjax.runtime.errors import InputError, OverLimit, RecordError
 
 Annotate = Callable[[Entry], Entry]
@@ -86,7 +87,7 @@ def _parse_record(path: str, annotate: Annotate | None, record: Record, position
     adopt_sentence(record)
     read_tokens(record)  # A malformed list is an error even where it is not needed.
     status, name = record.get("status"), record.get("id")
-    placeholder = amr.graph.nodes[0] == "amr-empty" or bool(status and "BACKOFF" in status.value)
+    placeholder = amr.graph.nodes[0] in PLACEHOLDERS or bool(status and "BACKOFF" in status.value)
     warnings = [
         *amr.warnings,
         *record.warnings,

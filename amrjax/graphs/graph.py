@@ -9,6 +9,8 @@ from penman.models.amr import model as amr_model
 SENSE = re.compile(r"(?<=.)-\d{2,3}$")
 ARGUMENT = re.compile(r":ARG\d")
 OPERAND = re.compile(r":op(\d+)")
+PLACEHOLDERS = ("amr-empty", "umr-empty")
+"""The concepts that stand in for a graph that is missing."""
 
 
 class Edge(NamedTuple):

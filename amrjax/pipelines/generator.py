@@ -12,7 +12,7 @@ from amrjax.features.batch import Features
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import Inputs, ListInputs
 from amrjax.graphs.example import Example
-from amrjax.graphs.graph import Graph
+from amrjax.graphs.graph import PLACEHOLDERS, Graph
 from amrjax.pipelines import ranking
 from amrjax.pipelines.explanation import Explanation, example_with_text, explain
 from amrjax.pipelines.model_pipeline import ModelPipeline, Request
@@ -58,8 +58,8 @@ class Generator(ModelPipeline):
         return inputs.graphs("amr").items
 
     def featurise(self, example: Example) -> Features | None:
-        is_placeholder = example.graph and example.graph.nodes == ("amr-empty",)
-        return None if is_placeholder else super().featurise(example)
+        top, *others = _graph(example).nodes
+        return None if top in PLACEHOLDERS and not others else super().featurise(example)
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
         results = self.decode(examples := self.preprocess(examples))

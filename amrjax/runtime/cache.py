@@ -3,6 +3,7 @@
 The cache holds datasets, prepared arrays and compiled programs.
 """
 
+import contextlib
 import functools
 import hashlib
 import json
@@ -18,9 +19,16 @@ from amrjax.runtime.errors import InputError
 
 
 def cache_dir(kind: str) -> Path:
-    """Returns the folder `kind` under `$AMRJAX_CACHE`, or else under the user's cache folder."""
-    root = os.environ.get("AMRJAX_CACHE") or platformdirs.user_cache_dir("amrjax")
-    return Path(root).expanduser().absolute() / kind
+    """Returns the folder `kind` under `$AMRJAX_CACHE`, or else under the user's cache folder.
+
+    A cache that is not there yet is created for the user alone.
+    """
+    given = os.environ.get("AMRJAX_CACHE") or platformdirs.user_cache_dir("amrjax")
+    root = Path(given).expanduser().absolute()
+    with contextlib.suppress(OSError):  # Whatever needs to write there will report it.
+        for folder in (x for x in (*reversed(root.parents), root) if not x.exists()):
+            folder.mkdir(0o700, exist_ok=True)
+    return root / kind
 
 
 def content_key(*values: Any) -> str:

@@ -23,6 +23,7 @@ from jax.experimental.multihost_utils import process_allgather
 from orbax.checkpoint.multihost import get_barrier_sync_fn
 
 from amrjax.runtime.errors import AmrjaxError
+from amrjax.runtime.remote import explaining_bucket_errors
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -57,7 +58,8 @@ def join_cluster(cluster: Cluster) -> Iterator[None]:
     if not is_leader():
         logging.getLogger("amrjax").setLevel(logging.ERROR)
     try:
-        yield
+        with explaining_bucket_errors():
+            yield
     except (AmrjaxError, OSError) as error:
         _exit_now(f"process {jax.process_index()}: {error}")
     except BaseException:
@@ -112,8 +114,15 @@ def forgo_unshared_cache() -> None:
     """
     if not has_others() or jax.default_backend() != "gpu":
         return
-    folder = epath.Path(jax.config.values["jax_compilation_cache_dir"])
+    name = jax.config.values["jax_compilation_cache_dir"]
+    if all(gather(bool(name))) and _is_shared(epath.Path(name)):
+        return
+    log.warning("warning: the hosts share no cache folder, so compiled programs are not kept")
+    jax.config.update("jax_enable_compilation_cache", False)
+    reset_cache()
 
+
+def _is_shared(folder: epath.Path) -> bool:
     def leave_marker() -> str:
         folder.mkdir(parents=True, exist_ok=True)
         (marker := folder / f"shared-{uuid.uuid4().hex}").write_bytes(b"")
@@ -122,10 +131,7 @@ def forgo_unshared_cache() -> None:
     marker = folder / on_leader(leave_marker)
     is_shared = all(gather(marker.exists()))
     on_leader(marker.unlink)
-    if not is_shared:
-        log.warning("warning: the hosts do not share %s, so compiled programs are not kept", folder)
-        jax.config.update("jax_enable_compilation_cache", False)
-        reset_cache()
+    return is_shared
 
 
 def _initialise(cluster: Cluster) -> None:

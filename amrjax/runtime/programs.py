@@ -5,19 +5,17 @@ process at Linux's limit. `jax.jit` also traces its function again in every proc
 seconds for T5. So traced programs are kept on disk, beside JAX's cache of their compiled forms.
 """
 
-import contextlib
 import functools
-import hashlib
 import logging
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
 
-from amrjax.runtime.cache import cache_dir, code_version, content_key
-from amrjax.runtime.files import write_atomically
+from amrjax.runtime.cache import code_version, content_key
+from amrjax.runtime.cache_entries import remembered
+from amrjax.runtime.private_folders import private_cache_dir
 
 log = logging.getLogger(__name__)
 MAX_PROGRAMS = 24
@@ -89,28 +87,19 @@ def _compile(signature: _Signature) -> jax.stages.Compiled:
     def flat(*leaves: Any) -> tuple:
         return tuple(function(**dict(static), **jax.tree.unflatten(structure, leaves)))
 
-    if not is_stored:
+    if not is_stored or not (folder := private_cache_dir("traced")):
         return jax.jit(flat).lower(*arrays).compile()
     shapes = [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in arrays]
     described = repr((function.__name__, static, structure, shapes, options))
     placed = (device for x in arrays if x.sharding for device in x.sharding.device_set)
     device = next(placed, jax.local_devices()[0])
-    path = cache_dir("traced") / content_key(code_version(*_CODE), device.device_kind, described)
-    if (traced := _read_checked(path)) is None:
+
+    def trace() -> bytes:
         log.info("Compiling for inputs of a new size, which later runs will not need to do")
         # JAX exports for the accelerator, if there is one, even where the arrays are on the CPU.
         platforms = ["cpu"] if device.platform == "cpu" else None
-        traced = bytes(jax.export.export(jax.jit(flat), platforms=platforms)(*shapes).serialize())
-        with contextlib.suppress(OSError):  # A read-only cache only costs time.
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, hashlib.sha256(traced).digest() + traced)
-    return jax.jit(jax.export.deserialize(bytearray(traced)).call).lower(*arrays).compile()
+        return bytes(jax.export.export(jax.jit(flat), platforms=platforms)(*shapes).serialize())
 
-
-def _read_checked(path: Path) -> bytes | None:
-    """Returns what follows a file's SHA-256, or None if the file is missing or damaged."""
-    with contextlib.suppress(OSError):
-        content = path.read_bytes()
-        if hashlib.sha256(content[32:]).digest() == content[:32]:
-            return content[32:]
-    return None
+    key = content_key(code_version(*_CODE), device.device_kind, described)
+    traced = jax.export.deserialize(bytearray(remembered(folder / key, trace)))
+    return jax.jit(traced.call).lower(*arrays).compile()

@@ -11,10 +11,7 @@ from amrjax.runtime.progress import is_watched
 # `epath` reaches a bucket through TensorFlow or `fsspec`. Their errors are named here by their
 # modules, so that none of those libraries need be imported, or even installed.
 _BUCKET_ERRORS = (
-    *(
-        f"tensorflow.python.framework.errors_impl.{name}Error"
-        for name in ("PermissionDenied", "Unauthenticated", "Unavailable", "FailedPrecondition")
-    ),
+    "tensorflow.python.framework.errors_impl.",
     *("gcsfs.", "google.auth.", "google.api_core.", "botocore."),
 )
 
@@ -43,6 +40,4 @@ def explaining_bucket_errors() -> Iterator[None]:
         if not f"{type(error).__module__}.{type(error).__name__}".startswith(_BUCKET_ERRORS):
             raise
         reason = " ".join(str(error).split())[:500]
-        raise AmrjaxError(
-            f"storage could not be reached: {type(error).__name__}: {reason}"
-        ) from None
+        raise AmrjaxError(f"storage failed: {type(error).__name__}: {reason}") from None

@@ -29,15 +29,15 @@ def load_checkpoint(work: WorkFolder, step: int) -> TrainedModel:
     return TrainedModel.assemble(info, frozen, trained, step)
 
 
-def restore_best_model(work: WorkFolder) -> int:
+def restore_best_model(work: WorkFolder) -> int | None:
     """Writes a run's model folder again from its best checkpoint, and returns that one's step.
 
-    If the run has not yet had an evaluation, it has no best model, and the result is 0.
+    If the run has not yet had an evaluation, it has no best model, and the result is None.
     """
     with Checkpoints(work.checkpoints) as checkpoints:
         progress = checkpoints.restore_progress(work.steps()[-1])
     if progress["best"] is None:
-        return 0
+        return None
     model = load_checkpoint(work, progress["best_step"])
     save_model(work.model, dataclasses.replace(model, dev_score=progress["best"]))
     return model.step

@@ -49,23 +49,33 @@ def run_loop(
         selector.validate(state.all_params, step)
         compile_ahead(trainer, shapes_after(step))
         batches, signal = batches_after(step), 0
+
+        def evaluate() -> None:
+            with reporter.evaluating() as scores:
+                scores.update(selector.evaluate(state, step))
+
+        def save() -> None:
+            reporter.flush()
+            selector.validate(state.all_params, step)
+            arrays = {"params": state.params, "optimiser": state.optimiser}
+            now = selector.progress
+            checkpoints.save(step, arrays, dataclasses.asdict(now), now.best_step)
+
         with Reporter(work.metrics, settings, step) as reporter, Interrupt(trainer.mesh) as stop:
+            if s.init_from and not checkpoints.steps():  # The starting weights may stay the best.
+                evaluate()
+                save()
             while step < s.steps and not selector.out_of_patience and not signal:
                 step += 1
                 state, sums = trainer.update(state, global_batch(trainer.mesh, next(batches)), step)
                 reporter.add(step, sums)
                 if step % s.eval_every == 0 or step == s.steps:
-                    with reporter.evaluating() as scores:
-                        scores.update(selector.evaluate(state, step))
+                    evaluate()
                 checkpoints.raise_if_save_failed()
-                signal, best = stop.agreed_signal(), selector.progress.best_step
+                signal = stop.agreed_signal()
                 is_last = signal or step == s.steps or selector.out_of_patience
-                if is_last or step == best or step % s.checkpoint_every == 0:
-                    reporter.flush()
-                    selector.validate(state.all_params, step)
-                    progress_now = dataclasses.asdict(selector.progress)
-                    arrays = {"params": state.params, "optimiser": state.optimiser}
-                    checkpoints.save(step, arrays, progress_now, best)
+                if is_last or step == selector.progress.best_step or step % s.checkpoint_every == 0:
+                    save()
     if step < s.steps and not selector.out_of_patience:
         log.info("Interrupted, and saved after step %d. The same command resumes", step)
         return signal
@@ -74,6 +84,8 @@ def run_loop(
     if selector.saved[0] is not None:
         score = "dev {} {:.2f} at step {}".format(s.select_by, *selector.saved)
         log.info("The best model, with %s, is in %s", score, work.model)
+        if selector.saved[1] == 0:
+            log.warning("warning: fine-tuning did not help, so that is the model it started from")
     return 0
 
 

@@ -32,7 +32,9 @@ class MetricsLog:
         self._events = SummaryWriter(str(local.parent), purge_step=start + 1 if lines else None)
 
     def write(self, step: int, values: Mapping[str, float]) -> None:
-        """Logs one step's values."""
+        """Logs one step's values. Step 0 begins the log anew."""
+        if step == 0:
+            self._file.truncate(0)
         self._file.write(json.dumps({"step": step, **values}).encode() + b"\n")
         for name, value in values.items():
             tag = name.replace("_", "/", 1) if name.startswith("dev_") else f"train/{name}"

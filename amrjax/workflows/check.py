@@ -9,6 +9,7 @@ from amrjax.formats.entries import Entry
 from amrjax.formats.kinds import FORMATS, kind_from_suffix, read_graphs
 from amrjax.formats.parallel import ParallelFile, read_sentences, zip_parallel
 from amrjax.formats.penman_file import layout_of
+from amrjax.formats.sentences import PARSER_MARKS, read_tokens
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.workflows.corpus_summary import CorpusSummary
 
@@ -85,11 +86,15 @@ def describe_entry(entry: Entry) -> dict[str, Any]:
     """Returns a parsed graph and its sentence as the dict that `check --json` prints."""
     example = entry.example
     assert example.graph is not None
+    written = (entry.record and read_tokens(entry.record)) or example.words()
+    kept = [n for n, word in enumerate(written) if word not in PARSER_MARKS]
+    positions = {token: position for position, token in enumerate(kept)}
     return {
         "line": entry.line,
         "sentence": example.target if example.source is None else example.source,
         "placeholder": entry.placeholder,
         "nodes": example.graph.nodes,
         "edges": [edge[:3] for edge in example.graph.edges],
-        "alignments": example.links or (),
+        "tokens": [written[n] for n in kept],
+        "alignments": [(positions[t], node) for t, node in example.links or () if t in positions],
     }

@@ -109,7 +109,7 @@ def _watch(work: WorkFolder) -> Iterator[int]:
     log.info("Watching %s until its run finishes", work.checkpoints)
     if not work.path.exists():
         log.warning("warning: there is no folder %s yet; waiting for a run to make it", work.path)
-    last = 0
+    last = -1
     while True:
         finished = work.has_ended()  # Asked first, or the last checkpoint could be missed.
         if new := [step for step in work.steps() if step > last]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from amrjax.config.data import BY_SUFFIX, FileLayout
 from amrjax.evaluation.smatch import SIGNATURE, Parses, compare_parsers, smatch
-from amrjax.formats.entries import Entry, raise_first_error
+from amrjax.formats.entries import Entry, log_warnings, raise_first_error
 from amrjax.formats.lines import STDIN
 from amrjax.formats.listing import list_files
+from amrjax.formats.pairing import pair_graphs
 from amrjax.formats.parallel import are_different_sentences
 from amrjax.formats.penman_file import kind_by_suffix, read_penman
 from amrjax.graphs.graph import Graph
@@ -32,8 +33,8 @@ def smatch_files(
 
     column = gold_column or layout.graph_column
     references = _read(gold, layout_for(gold, parsed)._replace(graph_column=column))
-    graphs = _read_against(parsed, references, layout_for(parsed, gold))
-    scores = smatch(graphs, _graphs(references), seconds=seconds)
+    entries = _read_against(parsed, references, layout_for(parsed, gold))
+    scores = smatch(_graphs(entries), _graphs(references), seconds=seconds)
     return scores | {"signatures": {"smatch": SIGNATURE}}
 
 
@@ -45,7 +46,7 @@ def compare_graph_files(systems: Sequence[str], gold: str) -> dict[str, Any]:
     files = [[STDIN] if name in ("-", STDIN) else list_files(name) for name in systems]
     _require_one_standard_input([gold, *(path for paths in files for path in paths)])
     references = _read(gold)
-    runs = ([_read_against(path, references) for path in paths] for paths in files)
+    runs = ([_graphs(_read_against(path, references)) for path in paths] for paths in files)
     return compare_parsers(list(map(Parses, systems, runs)), _graphs(references))
 
 
@@ -57,26 +58,24 @@ def _require_one_standard_input(paths: list[str]) -> None:
 def _read(path: str, layout: FileLayout = BY_SUFFIX) -> list[Entry]:
     if not (entries := list(raise_first_error(read_penman(path, layout)))):
         raise InputError(path, None, "there is no graph in it")
+    for entry in entries:
+        log_warnings(entry)
     return entries
 
 
 def _read_against(
     path: str, references: list[Entry], layout: FileLayout = BY_SUFFIX
-) -> list[Graph]:
-    """Returns a file's graphs, after checking that they pair up with the gold ones."""
-    entries, gold = _read(path, layout), references[0].path
-    if len(entries) != len(references):
-        counts = f"{path} has {len(entries):,} graphs, {gold} has {len(references):,}"
-        raise InputError(path, None, f"the counts differ: {counts}")
+) -> list[Entry]:
+    """Returns a file's graphs, in the order of the gold ones."""
+    entries = pair_graphs(_read(path, layout), references)
     for entry, reference in zip(entries, references, strict=True):
         ours, theirs = entry.example.target, reference.example.target
         if ours and theirs and are_different_sentences(ours, theirs):
-            cause = (
-                f"the graph is of {ours[:80]!r}, but {gold}:{reference.line} is of {theirs[:80]!r}"
-            )
+            place = f"{reference.path}:{reference.line}"
+            cause = f"the graph is of {ours[:80]!r}, but {place} is of {theirs[:80]!r}"
             log.warning("%s:%d: warning: %s; the files may be out of step", path, entry.line, cause)
             break
-    return _graphs(entries)
+    return entries
 
 
 def _graphs(entries: list[Entry]) -> list[Graph]:

@@ -4,15 +4,15 @@ import logging
 from collections.abc import Sequence
 
 import numpy as np
-from etils import epath
+import safetensors.numpy
 
 from amrjax.formats.treebank import TaggedSentence
 from amrjax.models.tagger import TaggerHead
 from amrjax.runtime.cache import cache_dir, code_version, content_key
+from amrjax.runtime.cache_entries import remembered
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.tagger import FrozenEncoder, Tagger
-from amrjax.storage.weights_file import read_weights, write_weights
 from amrjax.training.tagger import TaggerExample, train_head
 
 log = logging.getLogger(__name__)
@@ -50,10 +50,11 @@ def train_tagger(
 def _states(encoder: FrozenEncoder, texts: Sequence[str]) -> list[np.ndarray]:
     """Returns each sentence's encoder states in float16, from the cache if they are there."""
     key = content_key(code_version(*_CODE), encoder.checksum, encoder.layers, texts)
-    if not (path := epath.Path(cache_dir("tagger_states") / key)).exists():
+
+    def encode() -> bytes:
         log.info("Encoding %d sentences", len(texts))
-        arrays = {str(n): x.astype(np.float16) for n, x in enumerate(encoder.states(texts))}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_weights(path, arrays, {})
-    arrays, _ = read_weights(path)
+        states = enumerate(encoder.states(texts))
+        return safetensors.numpy.save({str(n): x.astype(np.float16, "C") for n, x in states})
+
+    arrays = safetensors.numpy.load(remembered(cache_dir("tagger_states") / key, encode))
     return [arrays[str(n)] for n in range(len(texts))]

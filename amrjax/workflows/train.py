@@ -78,7 +78,7 @@ def _mend_model(work: WorkFolder) -> None:
             raise InputError(fault.path, None, f"{fault.cause}; {remedy}")
         return
 
-    if step := restore_best_model(work):
+    if (step := restore_best_model(work)) is not None:
         log.warning("warning: %s. The model is written again from checkpoint %d", fault, step)
 
 

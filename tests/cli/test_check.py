@@ -48,6 +48,7 @@ def test_json_has_each_graph_as_read_and_every_problem(run):
         "placeholder": False,
         "nodes": ["leave-11", "boy"],
         "edges": [[0, ":ARG0", 1]],
+        "tokens": ["The", "boy", "left."],
         "alignments": [[1, 1], [2, 0]],
     }
     assert [(x["line"], x["severity"]) for x in problems] == [
@@ -55,6 +56,22 @@ def test_json_has_each_graph_as_read_and_every_problem(run):
         (6, "warning"),
         (7, "error"),
     ]
+
+
+@pytest.mark.parametrize("key", ["snt", "tok"])
+def test_alignments_count_the_printed_words_and_not_a_parsers_marks(run, key):
+    text = f"# ::{key} Hi . <next_sent> Bo left <ROOT>\n# ::alignments 3-1.1 4-1 5-1\n"
+    out = run("check", "--json", stdin=text + "(l / leave-11 :ARG0 (b / bo))").out
+    (graph,) = json.loads(out)["graphs"]
+    assert graph["tokens"] == graph["sentence"].split() == ["Hi", ".", "Bo", "left"]
+    assert graph["alignments"] == [[2, 1], [3, 0]]
+
+
+@pytest.mark.parametrize("concept", ["amr-empty", "umr-empty"])
+def test_a_placeholder_is_marked_and_has_no_sentence(generator, run, concept):
+    (graph,) = json.loads(run("check", "--json", stdin=f"(a / {concept})").out)["graphs"]
+    assert graph["placeholder"]
+    assert run("generate", "--model", generator, stdin=f"(a / {concept})").out == "\n"
 
 
 def test_the_summary_says_what_a_model_has_never_seen(generator, run):

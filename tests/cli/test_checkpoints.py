@@ -62,6 +62,18 @@ def fine_tune(generator, run, tmp_path):
     )
 
 
+def test_the_starting_weights_win_if_fine_tuning_only_harms_them(fine_tune, tmp_path):
+    (tmp_path / "dev.amr").write_text(corpus.PENMAN, "utf-8")  # The model knows these by heart.
+    flags = corpus.flags(data={"dev": tmp_path / "dev.amr"}, optimiser={"learning_rate": 0.1})
+    assert "fine-tuning did not help" in fine_tune(*flags).err
+    first, *_, last = map(json.loads, (tmp_path / "run" / "metrics.jsonl").read_text().splitlines())
+    assert first["step"] == 0 and first["dev_loss"] < last["dev_loss"]
+    shutil.rmtree(tmp_path / "run" / "model")
+    assert "written again from checkpoint 0" in fine_tune(*flags).err
+    start, best = (load_model(tmp_path / name) for name in ("start", "run"))
+    jax.tree.map(np.testing.assert_array_equal, best.params, start.params)
+
+
 def test_fine_tuning_starts_from_the_weights_and_outlives_their_folder(fine_tune, tmp_path):
     failed, _, err = fine_tune("--config.features.pieces=999")
     assert not failed and "Starting from the weights" in err and "is now 999" in err

@@ -28,7 +28,7 @@ def assert_like_one_device(jobs, tuning):
 
     def check(name):
         for ours, theirs in zip(jobs.metrics(name), jobs.metrics("one"), strict=True):
-            del ours["tokens_per_second"], theirs["tokens_per_second"]
+            ours["tokens_per_second"] = theirs["tokens_per_second"] = 0
             assert ours == pytest.approx(theirs, rel=1e-3)
         assert ours["dev_chrf"] == pytest.approx(100)
 

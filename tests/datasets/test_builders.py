@@ -3,6 +3,8 @@ import hashlib
 import http.server
 import itertools
 import threading
+import types
+from pathlib import Path
 
 import pytest
 import tensorflow as tf
@@ -130,6 +132,7 @@ def test_the_synthetic_splits_share_no_sentence():
 def served(tmp_path, monkeypatch):
     monkeypatch.setenv("AMRJAX_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time", types.SimpleNamespace(sleep=lambda seconds: None))
     (tmp_path / "file").write_text("content")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
@@ -145,6 +148,20 @@ def test_a_download_is_checked_and_kept(served, tmp_path):
     paths = fetch([served], "")
     (tmp_path / "file").unlink()
     assert fetch([served], "") == paths
+
+
+def test_a_download_is_tried_again_and_its_real_cause_is_shown(served, monkeypatch):
+    handler, refusals = http.server.SimpleHTTPRequestHandler, [429] * 6
+    serve = handler.do_GET
+    monkeypatch.setattr(
+        handler, "do_GET", lambda self: self.send_error(refusals.pop()) if refusals else serve(self)
+    )
+    with pytest.raises(AmrjaxError, match="429 Client Error: Too Many Requests"):
+        fetch([served], "")
+    (path,) = map(Path, fetch([served], ""))
+    assert path.read_text() == "content" and not refusals
+    path.write_text("cont")
+    assert Path(*fetch([served], "")).read_text() == "content"
 
 
 def test_a_failed_download_says_which_file_to_put_where(served, tmp_path):

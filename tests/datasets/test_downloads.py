@@ -4,6 +4,7 @@ import http.server
 import io
 import tarfile
 import threading
+import types
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,7 @@ def write_archive(path, files, top="repository-1"):
 def served(tmp_path, monkeypatch):
     monkeypatch.setenv("AMRJAX_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.core.time", types.SimpleNamespace(sleep=lambda seconds: None))
     write_archive(tmp_path / "commit.tar.gz", FILES)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:

@@ -58,13 +58,16 @@ def test_a_checkpoint_counts_once_orbax_has_marked_it(bucket, finished_run):
     assert WorkFolder(RUN).steps() == [1980]
 
 
-def test_a_denied_permission_is_an_error_without_a_traceback(bucket, run, monkeypatch):
+def test_every_error_of_tensorflows_file_system_ends_without_a_traceback(bucket, run, monkeypatch):
     import tensorflow as tf
 
     def refuse(path):
-        raise tf.errors.PermissionDeniedError(None, None, f"403 when reading {path}")
+        raise kind(None, None, f"403 when reading {path}")
 
     monkeypatch.setattr(type(epath.Path(RUN)), "exists", refuse)
-    assert "PermissionDeniedError: 403 when reading gs://" in run("generate", "--model", RUN).err
-    with pytest.raises(amrjax.AmrjaxError, match="403"):
-        amrjax.load(RUN)
+    kinds = tf.errors.OpError.__subclasses__()
+    assert tf.errors.AbortedError in kinds and len(kinds) >= 16
+    for kind in kinds:
+        assert f"{kind.__name__}: 403 when reading gs://" in run("generate", "--model", RUN).err
+        with pytest.raises(amrjax.AmrjaxError, match="403"):
+            amrjax.load(RUN)
