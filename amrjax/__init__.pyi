@@ -1,4 +1,5 @@
 from . import edits as edits
+from .api import draw as draw
 from .api import evaluate as evaluate
 from .api import generate as generate
 from .api import load as load
@@ -7,6 +8,7 @@ from .api import register_dataset as register_dataset
 from .api import register_encoder as register_encoder
 from .api import register_loss as register_loss
 from .api import rewrite as rewrite
+from .api import smatch as smatch
 from .api import train as train
 from .config.presets import default_config as default_config
 from .config.presets import preset as preset

@@ -16,6 +16,10 @@ from amrjax.config.ranges import require_whole_number
 from amrjax.config.scoring import ProtocolName
 from amrjax.config.search_options import SearchOptions
 from amrjax.english.values import DateOrder
+from amrjax.formats.entries import raise_first_error
+from amrjax.formats.figures import picture_of
+from amrjax.formats.inputs import ListInputs
+from amrjax.graphs.comparison import Comparison, compare
 from amrjax.model import Model
 from amrjax.pipelines.results import Parse, Text
 from amrjax.runtime.errors import Interrupted
@@ -64,6 +68,27 @@ def rewrite(
     The arguments and the results are those of `Model.rewrite`.
     """
     return load(GENERATOR).rewrite(sentences, edit)
+
+
+def draw(graph: str | penman.Graph) -> str:
+    """Returns a picture of an AMR as SVG text, which a notebook shows as the picture.
+
+    Raises:
+        InputError: If the graph is malformed or too large.
+    """
+    return picture_of(graph)
+
+
+def smatch(first: str | penman.Graph, second: str | penman.Graph) -> Comparison:
+    """Returns the Smatch of two AMRs, and how they differ. The second is the reference.
+
+    Raises:
+        InputError: If a graph is malformed or too large.
+    """
+    entries = raise_first_error(ListInputs([first, second], "graphs").graphs("amr").items)
+    ours, theirs = (entry.example.graph for entry in entries)
+    assert ours and theirs
+    return compare(ours, theirs)
 
 
 @explaining_bucket_errors()

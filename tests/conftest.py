@@ -3,6 +3,7 @@ import gc
 import io
 import logging
 import os
+import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import jax
 import pytest
+from playwright.sync_api import sync_playwright
 
 from amrjax.__main__ import GARBAGE_THRESHOLD
 from amrjax.cli.main import main
@@ -52,6 +54,16 @@ def shared():
     if not (SHARED / "inputs").is_dir():
         pytest.skip("there is no ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    if not (path := next(filter(None, found), None)):
+        pytest.skip("there is no chromium on the PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
 
 
 class Result(NamedTuple):

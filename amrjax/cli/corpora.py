@@ -1,7 +1,9 @@
-"""The commands that work on a corpus: `check` and `align`."""
+"""The commands that work on a corpus: `check`, `align` and `draw`."""
 
 import json
+import logging
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -17,12 +19,14 @@ from amrjax.cli.options import (
     file_option,
 )
 from amrjax.config.data import FileLayout
+from amrjax.formats.inputs import FileInputs
 from amrjax.formats.lines import STDIN
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.spool import Spool
 from amrjax.workflows.align import align_file
 from amrjax.workflows.check import Problem, check_file, describe_entry
 from amrjax.workflows.corpus_summary import CorpusSummary
+from amrjax.workflows.draw import draw_file
 
 app = typer.Typer()
 
@@ -92,6 +96,19 @@ def align(
     layout = FileLayout(kind, graph_column, sentence_column)
     for record in align_file(path, [*(train or ()), *context.args], layout):
         print(record, end="\n\n", flush=True)
+
+
+@app.command()
+def draw(
+    output: Annotated[Path, Option(metavar="FILE.html|FILE.svg", help="The file to write.")],
+    path: GraphFile = STDIN,
+    kind: FileKind = None,
+    graph_column: GraphColumn = "",
+    sentence_column: SentenceColumn = "",
+) -> None:
+    """Draw AMR graphs. In HTML, pointing at a parse's node lights up its words."""
+    count = draw_file(FileInputs(path, FileLayout(kind, graph_column, sentence_column)), output)
+    logging.getLogger(__name__).info("Graphs drawn in %s: %d", output, count)
 
 
 def _print_json_list(name: str, elements: Iterable[Mapping[str, Any]]) -> None:

@@ -23,6 +23,7 @@ from amrjax.english.values import DateOrder
 from amrjax.formats.inputs import FileInputs
 from amrjax.formats.lines import STDIN
 from amrjax.pipelines.generator import Generator
+from amrjax.pipelines.json_objects import parse_object, rewriting_object, sentence_object
 from amrjax.pipelines.parser import Parser
 from amrjax.pipelines.rewriting.rewriter import Rewriter
 from amrjax.pipelines.translator import Translator
@@ -77,7 +78,11 @@ def generate(
     parser = parser or (PARSER if round_trip else None)
     generator = Generator(model, options, nbest, parser, explain)
     items = generator.read(FileInputs(path, FileLayout(kind, graph_column)))
-    formatter = printing.sentence_json if explain or format == "jsonl" else printing.sentence_lines
+    formatter = (
+        printing.as_json(sentence_object)
+        if explain or format == "jsonl"
+        else printing.sentence_lines
+    )
     printing.print_results(generator.run(items, skip), formatter, nbest, path, skip)
 
 
@@ -108,7 +113,7 @@ def translate(
     translator = Translator(model, SearchOptions(beam, no_repeat), nbest, parser)
     files = _translation_files(path, graphs, kind, input_kind, graph_column, sentence_column)
     items, skip = translator.read(*files), on_error == "skip"
-    formatter = printing.sentence_json if format == "jsonl" else printing.sentence_lines
+    formatter = printing.as_json(sentence_object) if format == "jsonl" else printing.sentence_lines
     printing.print_results(translator.run(items, skip), formatter, nbest, path, skip)
 
 
@@ -117,7 +122,8 @@ def parse(
     model: ModelPath = PARSER,
     path: SentenceFile = STDIN,
     format: Annotated[
-        Literal["penman", "jsonl"], Option(help="jsonl has a JSON object for each.")
+        Literal["penman", "jsonl", "relations"],
+        Option(help="jsonl has a JSON object for each, and relations a row of CSV for each edge."),
     ] = "penman",
     beam: Beam = None,
     nbest: Nbest = 1,
@@ -132,10 +138,16 @@ def parse(
     ] = "month_first",
 ) -> None:
     """Write an AMR graph for each line of English."""
+    if format == "relations" and nbest > 1:
+        raise typer.BadParameter("--format relations has only the best graph", param_hint="--nbest")
     parser, skip = Parser(model, SearchOptions(beam), nbest, date_order), on_error == "skip"
     items = parser.read(_sentence_file(path, kind, sentence_column), split)
-    formatter = printing.parse_json if format == "jsonl" else printing.parse_records
-    printing.print_results(parser.run(items, skip), formatter, nbest, path, skip)
+    formatter, header = {
+        "penman": (printing.parse_records, ""),
+        "jsonl": (printing.as_json(parse_object), ""),
+        "relations": (printing.relation_rows, printing.RELATIONS_HEADER),
+    }[format]
+    printing.print_results(parser.run(items, skip), formatter, nbest, path, skip, header)
 
 
 @app.command()
@@ -157,7 +169,7 @@ def rewrite(
     """Parse each sentence, edit its graph, generate from it, and check the result."""
     rewriter, skip = Rewriter(model, parser, edit, nbest), on_error == "skip"
     items = rewriter.read(_sentence_file(path, kind, sentence_column))
-    formatter = printing.rewriting_json if format == "jsonl" else printing.sentence_lines
+    formatter = printing.as_json(rewriting_object) if format == "jsonl" else printing.sentence_lines
     printing.print_results(rewriter.run(items, skip), formatter, nbest, path, skip)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from amrjax.cli import analyses, cache, corpora, human, inference, scores, sweep, training
+from amrjax.cli import analyses, cache, corpora, human, inference, scores, serve, sweep, training
 from amrjax.cli.logs import set_up_logging
 from amrjax.config.user_code import allow_imports_beside, run_file
 from amrjax.runtime.errors import AmrjaxError, Interrupted
@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _commands in (training, inference, corpora, scores, analyses, human, sweep, cache):
+for _commands in (training, inference, corpora, scores, analyses, human, sweep, serve, cache):
     app.add_typer(_commands.app)
 
 

@@ -1,30 +1,40 @@
-"""Prints a pipeline's results to standard output, as text, PENMAN or JSON."""
+"""Prints a pipeline's results to standard output, as text, PENMAN, CSV or JSON."""
 
 import json
 import logging
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import penman
 import typer
 
-from amrjax.decoding.results import Hypothesis
-from amrjax.pipelines.results import Result, parse_metadata, reported_score
+from amrjax.english.relations import Relation
+from amrjax.formats.spreadsheet import csv_line
+from amrjax.pipelines.json_objects import JsonObject
+from amrjax.pipelines.results import Parse, Result, parse_metadata
 
 log = logging.getLogger(__name__)
 Formatter = Callable[[Result, int], str]
 """A function from a result and the n-best size to what is printed for it."""
+RELATIONS_HEADER = csv_line(["id", *Relation._fields, "warning", "error"])
 
 
 def print_results(
-    results: Iterable[Result], formatter: Formatter, nbest: int, path: str, skip: bool
+    results: Iterable[Result],
+    formatter: Formatter,
+    nbest: int,
+    path: str,
+    skip: bool,
+    header: str = "",
 ) -> None:
     """Prints each result, and then exits with status 1 if any has an error, unless `skip`."""
     count = failures = 0
     for result in results:
+        if header and not count:
+            print(header)
         print(formatter(result, nbest), flush=True)
         count, failures = count + 1, failures + bool(result.error)
     if not count:
+        print(header, end="\n" * bool(header))
         log.warning("%s: warning: there is nothing in it", path)
     if failures:
         log.warning("Inputs without an answer: %d of %d", failures, count)
@@ -34,14 +44,6 @@ def print_results(
 def sentence_lines(result: Result, nbest: int) -> str:
     """Returns exactly `nbest` lines, of which any beyond the hypotheses are empty."""
     return "\n".join([*(x.text for x in result.hypotheses), *[""] * nbest][:nbest])
-
-
-def sentence_json(result: Result, nbest: int) -> str:
-    """Returns the JSON object of a generated or translated sentence."""
-    ranked = [_fields(x, "text") for x in result.hypotheses]
-    for fields, explanation in zip(ranked, result.explanations, strict=False):
-        fields |= explanation.to_dict()
-    return _json({"id": result.id}, ranked, result, nbest)
 
 
 def parse_records(result: Result, nbest: int) -> str:
@@ -55,37 +57,13 @@ def parse_records(result: Result, nbest: int) -> str:
     return "\n".join(records)
 
 
-def parse_json(result: Result, nbest: int) -> str:
-    """Returns the JSON object of a parse."""
-    ranked = [
-        _fields(x, "graph") | {"spans": x.spans, "grammar": x.grammar} for x in result.hypotheses
-    ]
-    about = {"id": result.id, "sentence": result.source or ""}
-    start = {} if result.start is None else {"start": result.start}
-    return _json(about | start, ranked, result, nbest)
+def as_json(object_of: Callable[[Result, int], JsonObject]) -> Formatter:
+    """Returns the formatter that prints a result's object on one line."""
+    return lambda result, nbest: json.dumps(object_of(result, nbest), ensure_ascii=False)
 
 
-def rewriting_json(result: Result, nbest: int) -> str:
-    """Returns the JSON object of a rewriting. If it has no text, `reason` says why."""
-    ranked = [_fields(x, "text") | {"round_trip": x.round_trip} for x in result.hypotheses]
-    about = {"id": result.id, "sentence": result.source or "", "graph": result.edited_graph}
-    if not result.best.text and result.best.warnings:
-        about["reason"] = result.best.warnings[0]
-    return _json(about, ranked, result, nbest)
-
-
-def _json(about: dict[str, Any], ranked: list[dict[str, Any]], result: Result, nbest: int) -> str:
-    extras = {
-        "nbest": nbest > 1 and ranked[0]["score"] is not None and ranked,
-        "warnings": not result.error and result.best.warnings,
-        "error": result.error,
-    }
-    fields = about | ranked[0] | {key: value for key, value in extras.items() if value}
-    return json.dumps(fields, ensure_ascii=False)
-
-
-def _fields(hypothesis: Hypothesis, text_key: str) -> dict[str, Any]:
-    fields = {text_key: hypothesis.text, "score": reported_score(hypothesis)}
-    if hypothesis.round_trip is not None:
-        fields |= {"round_trip": hypothesis.round_trip, "doubtful": hypothesis.doubtful}
-    return fields
+def relation_rows(result: Result, nbest: int) -> str:
+    """Returns a parse's rows of CSV. One that has no relation keeps its place with an empty row."""
+    rows: list[Sequence[object]] = [*Parse.of(result).relations()] or [[""] * len(Relation._fields)]
+    notes = ("", result.error) if result.error else ("; ".join(result.best.warnings), "")
+    return "\n".join(csv_line([result.id, *row, *notes]) for row in rows)

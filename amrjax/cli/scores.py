@@ -26,7 +26,7 @@ from amrjax.config.overrides import parse_flags
 from amrjax.config.scoring import Tokeniser
 from amrjax.evaluation import tables
 from amrjax.workflows.score import ScoreOptions, compare_files, score_files
-from amrjax.workflows.smatch import compare_graph_files, smatch_files
+from amrjax.workflows.smatch import compare_graph_files, compare_pairs, smatch_files
 
 app = typer.Typer()
 
@@ -90,9 +90,9 @@ def score(
 @app.command()
 def smatch(
     hyp: Annotated[str, file_option("The graphs to score, in PENMAN.")],
-    ref: Annotated[str, file_option("The gold graphs, in the same order.")],
+    ref: Annotated[str, file_option("The gold graphs, with the same ids or in the same order.")],
     time_limit: Annotated[
-        float, Option(min=0, metavar="SECONDS", help="For proving one pair's best match.")
+        float, Option(min=0, metavar="SECONDS", help="For each pair, with its breakdown.")
     ] = 10.0,
     as_json: Json = False,
     kind: FileKind = None,
@@ -100,10 +100,17 @@ def smatch(
     ref_column: Annotated[
         str, Option(metavar="NAME", help="The gold graphs' column or key, if it is another.")
     ] = "",
+    pairs: Annotated[
+        bool, Option("--pairs", help="Print each pair's score and differences, as JSON lines.")
+    ] = False,
 ) -> None:
     """Score graphs against gold graphs with exact Smatch."""
     layout = FileLayout(kind, graph_column)
-    _print_scores(smatch_files(hyp, ref, time_limit, layout, ref_column), as_json)
+    if pairs:
+        for compared in compare_pairs(hyp, ref, time_limit, layout, ref_column):
+            print(json.dumps(compared, ensure_ascii=False), flush=True)
+    else:
+        _print_scores(smatch_files(hyp, ref, time_limit, layout, ref_column), as_json)
 
 
 @app.command()
@@ -142,8 +149,9 @@ def _print_scores(scores: Mapping[str, Any], as_json: bool, heading: str = "") -
         for name, signature in scores["signatures"].items()
     ]
     details = {x: scores[x] for x in ("precision", "recall") if x in scores}
+    details |= {"upper_bound": scores["upper_bound"]} if scores.get("inexact") else {}
     details |= scores.get("breakdown", {})
-    lines += [f"  {x.replace('_', ' '):<13}{tables.number(y, 2):>6}" for x, y in details.items()]
+    lines += [f"  {x.replace('_', ' '):<15}{tables.number(y, 2):>6}" for x, y in details.items()]
     print(json.dumps(scores) if as_json else "\n".join(lines), flush=True)
 
 

@@ -9,7 +9,7 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from amrjax.english.known_words import KnownWords
@@ -83,7 +83,7 @@ class Anchors:
         def copied(label: str) -> str:
             return " ".join(known.respell(unicodedata.normalize("NFC", label)).split())
 
-        for value in [*found, *_readings(text, anchors.tokens)]:
+        for value in [*found, *readings(text, anchors.tokens)]:
             words = text[slice(*value.span)]
             anchor = Anchor(value.span, value.attributes[0][1], value)
             anchors.values.setdefault(copied(words), []).append(anchor)
@@ -122,7 +122,8 @@ def _with_values_whole(tokens: tuple[Span, ...], values: list[Value]) -> list[Sp
     return sorted(spans)
 
 
-def _readings(text: str, tokens: list[Span]) -> Iterator[Value]:
+def readings(text: str, tokens: Iterable[Span]) -> Iterator[Value]:
+    """Yields the constants that words such as `June` or `twice` stand for in some of their uses."""
     for start, end in tokens:
         if constant := _READINGS.get(fold(text[start:end]).rstrip(".")):
             yield Value((start, end), "number", ((":quant", constant),))

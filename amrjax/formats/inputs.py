@@ -8,7 +8,7 @@ import penman
 from penman.models.amr import model as amr_model
 
 from amrjax.config.data import BY_SUFFIX, FileLayout, GraphKind
-from amrjax.formats.entries import Entry, raise_first_error
+from amrjax.formats.entries import Entry
 from amrjax.formats.kinds import parse_graphs, read_graphs
 from amrjax.formats.lines import string_lines
 from amrjax.formats.parallel import ParallelFile
@@ -87,6 +87,9 @@ def _one_graph(text: str, place: str, kind: GraphKind) -> Entry | InputError:
     """Parses one string from the caller's list of graphs. It must hold exactly one graph."""
     items = list(parse_graphs(string_lines(text or "\n", place), place, kind))
     if len(items) != 1:
-        count = len(list(raise_first_error(items)))
-        raise InputError(place, None, f"an item is one graph, and this holds {count}")
-    return items[0]
+        miscount = InputError(place, None, f"an item is one graph, and this holds {len(items)}")
+        return next((x for x in items if isinstance(x, InputError)), miscount)
+    (item,) = items
+    if isinstance(item, Entry) and item.record and not item.record.get("id"):
+        return replace(item, example=replace(item.example, id=""))  # As for a sentence.
+    return item

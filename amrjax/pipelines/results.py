@@ -1,16 +1,27 @@
 """What a pipeline returns for one input, and the strings and graphs that users get from it."""
 
+import contextlib
+import copy
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import penman
 from penman.models.amr import model as amr_model
 
 from amrjax.decoding.results import Hypothesis
+from amrjax.english.relations import Relation, find_relations
+from amrjax.formats.figures import picture_of
 from amrjax.graphs.example import Span
+from amrjax.graphs.frames import Frames
 from amrjax.pipelines.explanation import Explanation
+from amrjax.runtime.errors import InputError
+from amrjax.storage.catalogue import PARSER
+from amrjax.storage.manifest import read_model_info
+
+_STORED = ("metadata", "text", "spans", "start", "warnings", "score", "error")
 
 
 @dataclass(frozen=True)
@@ -73,10 +84,12 @@ class Parse(penman.Graph, Answer):
     """A sentence's AMR, with `warnings`, `score` and `error`.
 
     Attributes:
+        text: The text that was parsed, as it was given.
         spans: The (start, end) characters of the text that each variable comes from, if any.
         start: If the text was split from a longer one, its offset in that. Otherwise it is 0.
     """
 
+    text: str
     spans: dict[str, Span]
     start: int = 0
 
@@ -86,7 +99,38 @@ class Parse(penman.Graph, Answer):
         graph = penman.decode(result.best.text, model=amr_model)  # It knows `:consist-of`.
         parse = cls(graph.triples, graph.top, graph.epidata, parse_metadata(result, result.best))
         parse.spans, parse.start = dict(result.best.spans), result.start or 0
+        parse.text = result.source or ""
         return parse._described_by(result)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns the parse as values that JSON can hold."""
+        graph = penman.Graph(self.triples, self.top, self.epidata)
+        fields = {name: getattr(self, name) for name in _STORED}
+        return fields | {"graph": penman.encode(graph, model=amr_model, indent=None)}
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        """Is the inverse of `to_dict`."""
+        graph = penman.decode(fields["graph"], model=amr_model)
+        parse = cls(graph.triples, graph.top, graph.epidata)
+        vars(parse).update({name: copy.copy(fields[name]) for name in _STORED})
+        parse.spans = {name: (start, end) for name, (start, end) in parse.spans.items()}
+        parse.warnings = tuple(parse.warnings)
+        return parse
+
+    def relations(self) -> list[Relation]:
+        """Returns a row for each edge, with its ends in the text's words and its role's meaning."""
+        return find_relations(self, self.text, self.spans, _frames())
+
+    def _repr_svg_(self) -> str | None:
+        with contextlib.suppress(InputError):  # A notebook then shows a very large graph as text.
+            return picture_of(self)
+        return None
+
+
+@functools.cache
+def _frames() -> Frames:
+    return read_model_info(PARSER).vocabulary.frames
 
 
 def reported_score(hypothesis: Hypothesis) -> float | None:
@@ -96,10 +140,11 @@ def reported_score(hypothesis: Hypothesis) -> float | None:
 
 def parse_metadata(result: Result, hypothesis: Hypothesis) -> dict[str, str]:
     """Returns the PENMAN metadata of one of a sentence's parses."""
-    # Each character keeps its offset, so that the spans fit this line too.
-    metadata = {"id": result.id, "snt": re.sub(r"\s", " ", result.source or "")}
+    # Readers strip the line, so its spans count from its first word. No other character moves.
+    text = re.sub(r"\s", " ", result.source or "")
+    metadata, shift = {"id": result.id, "snt": text.strip()}, len(text) - len(text.lstrip())
     optional = {
-        "spans": " ".join(f"{name}={a}-{b}" for name, (a, b) in hypothesis.spans.items()),
+        "spans": " ".join(f"{x}={a - shift}-{b - shift}" for x, (a, b) in hypothesis.spans.items()),
         "grammar": " ".join(f"{name}={','.join(x)}" for name, x in hypothesis.grammar.items()),
         "error" if result.error else "warning": "; ".join(hypothesis.warnings).replace("::", ": :"),
     }

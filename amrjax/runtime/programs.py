@@ -24,7 +24,7 @@ _CODE = (
     ("jax", "jaxlib", "flax"),
 )
 _OPTIONS_THAT_CHANGE_A_TRACE = ("jax_enable_x64", "jax_default_matmul_precision")
-_lock = threading.Lock()
+_lock, _being_compiled = threading.Lock(), set["_Program"]()
 
 
 class _Signature(NamedTuple):
@@ -57,6 +57,11 @@ def run_compiled(
     return program(*leaves)
 
 
+def is_compiling() -> bool:
+    """Returns whether some thread is compiling a program."""
+    return bool(_being_compiled)
+
+
 def _describe(x: Any) -> jax.ShapeDtypeStruct:
     sharding = x.sharding if isinstance(x, jax.Array) and x.committed else None
     return jax.ShapeDtypeStruct(jax.typeof(x).shape, jax.typeof(x).dtype, sharding=sharding)
@@ -77,7 +82,11 @@ class _Program:
     def __call__(self, *leaves: Any) -> tuple:
         with self._lock:
             if self._compiled is None:
-                self._compiled = _compile(self._signature)
+                _being_compiled.add(self)
+                try:
+                    self._compiled = _compile(self._signature)
+                finally:
+                    _being_compiled.remove(self)
         return self._compiled(*leaves)
 
 

@@ -1,7 +1,7 @@
 """Scores files of parsed graphs against gold graphs, one at a time or as a comparison."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from amrjax.config.data import BY_SUFFIX, FileLayout
@@ -12,6 +12,7 @@ from amrjax.formats.listing import list_files
 from amrjax.formats.pairing import pair_graphs
 from amrjax.formats.parallel import are_different_sentences
 from amrjax.formats.penman_file import kind_by_suffix, read_penman
+from amrjax.graphs.comparison import compare
 from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import InputError
 
@@ -21,7 +22,25 @@ log = logging.getLogger(__name__)
 def smatch_files(
     parsed: str, gold: str, seconds: float, layout: FileLayout, gold_column: str = ""
 ) -> dict[str, Any]:
-    """Returns the Smatch of one file of graphs, with its breakdown.
+    """Returns the Smatch of one file of graphs, with its breakdown."""
+    entries, references = _read_both(parsed, gold, layout, gold_column)
+    scores = smatch(_graphs(entries), _graphs(references), seconds=seconds)
+    return scores | {"signatures": {"smatch": SIGNATURE}}
+
+
+def compare_pairs(
+    parsed: str, gold: str, seconds: float, layout: FileLayout, gold_column: str = ""
+) -> Iterator[dict[str, Any]]:
+    """Yields each pair's id, scores and differences."""
+    entries, references = _read_both(parsed, gold, layout, gold_column)
+    for entry, ours, theirs in zip(references, _graphs(entries), _graphs(references), strict=True):
+        yield {"id": entry.example.id} | compare(ours, theirs, seconds).to_dict()
+
+
+def _read_both(
+    parsed: str, gold: str, layout: FileLayout, gold_column: str
+) -> tuple[list[Entry], list[Entry]]:
+    """Returns two files' graphs, in pairs.
 
     If only one of the files has a suffix that names its kind, `layout.kind` is the other's kind.
     """
@@ -33,9 +52,7 @@ def smatch_files(
 
     column = gold_column or layout.graph_column
     references = _read(gold, layout_for(gold, parsed)._replace(graph_column=column))
-    entries = _read_against(parsed, references, layout_for(parsed, gold))
-    scores = smatch(_graphs(entries), _graphs(references), seconds=seconds)
-    return scores | {"signatures": {"smatch": SIGNATURE}}
+    return _read_against(parsed, references, layout_for(parsed, gold)), references
 
 
 def compare_graph_files(systems: Sequence[str], gold: str) -> dict[str, Any]:

@@ -1,24 +1,12 @@
 """The analyses of models, and their page in a real browser."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests import corpus
 
 MARKUP = '</p><script>document.title="x"</script><img src=x> {{ 1 }} &amp; $a_$'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
-    if not (path := next(filter(None, found), None)):
-        pytest.skip("there is no chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture
@@ -61,7 +49,7 @@ def test_the_page_works_offline_wide_and_narrow(browser, report):
     case = page.locator("article", has_text="The boy wants to go.")
     assert case.locator(".output").all_inner_texts() == [corpus.ENGLISH[0], MARKUP]
     assert case.locator("mark").all_inner_texts() == ["want", "boy", "go"]
-    assert case.locator("svg .dropped").count() == 3 and case.locator("svg .reentrant").count() == 1
+    assert case.locator("svg .marked").count() == 3 and case.locator("svg .reentrant").count() == 1
     boy = case.locator(".heat tbody tr", has_text="boy").locator("td").nth(1)
     assert int(boy.get_attribute("title")[:-1]) > 50
     for width in (1400, 360):

@@ -12,7 +12,7 @@ import numpy as np
 from amrjax.english.tokens import tokenise
 from amrjax.evaluation.study import Run, Study
 from amrjax.graphs.content import Content
-from amrjax.graphs.drawing import Drawing, draw
+from amrjax.graphs.drawing import svg
 from amrjax.graphs.example import Example
 
 _NO_NODE = "(no node)"
@@ -45,12 +45,15 @@ class Case(NamedTuple):
     """One example in the report, with a drawing of its graph and each system's output."""
 
     example: Example
-    drawing: Drawing | None
     outputs: list[Output]
 
     @property
-    def dropped_nodes(self) -> set[int]:
-        return {node for output in self.outputs for node in output.dropped_nodes}
+    def picture(self) -> str:
+        """The graph's SVG, in which what any output has dropped is marked."""
+        dropped = {node for output in self.outputs for node in output.dropped_nodes}
+        return (
+            svg.to_text(svg.draw(self.example.graph, marked=dropped)) if self.example.graph else ""
+        )
 
 
 def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
@@ -63,7 +66,7 @@ def cases(study: Study, runs: Sequence[Run], count: int) -> Iterator[Case]:
             text = run.sentences[index]
             dropped = matcher.match(graph, text).missing if matcher and graph else []
             outputs.append(Output(text, dropped, run_maps.get(index)))
-        yield Case(study.examples[index], draw(graph) if graph else None, outputs)
+        yield Case(study.examples[index], outputs)
 
 
 def by_length(sentences: Sequence[str], count: int) -> list[int]:

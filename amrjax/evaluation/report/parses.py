@@ -10,25 +10,23 @@ from amrjax.evaluation.report.cases import by_length
 from amrjax.evaluation.report.page import fill_template
 from amrjax.evaluation.smatch import Parses, compare_parsers, read_graphs, smatch
 from amrjax.evaluation.study import Study
-from amrjax.graphs.drawing import Drawing, draw
+from amrjax.graphs.drawing import svg
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 
 
 class DrawnParse(NamedTuple):
-    """One parser's graph for a sentence. `extra_nodes` have labels that the gold graph lacks."""
+    """One parser's graph for a sentence. Its SVG marks the labels that the gold graph lacks."""
 
-    drawing: Drawing
-    extra_nodes: set[int]
+    picture: str
     smatch: float
 
 
 class ParsedCase(NamedTuple):
-    """One sentence in the report. `missed_nodes` are the gold nodes that some parse lacks."""
+    """One sentence in the report. The gold graph's SVG marks what some parse lacks."""
 
     example: Example
-    gold: Drawing
-    missed_nodes: set[int]
+    gold: str
     parses: list[DrawnParse]
 
 
@@ -58,10 +56,14 @@ def _cases(study: Study, runs: Sequence[Sequence[Graph]], count: int) -> Iterato
         gold = example.graph
         assert gold is not None
         parses = [
-            DrawnParse(draw(x), _beyond(x, gold), smatch([x], [gold], breakdown=False)["smatch"])
+            DrawnParse(_picture(x, [gold]), smatch([x], [gold], breakdown=False)["smatch"])
             for x in graphs
         ]
-        yield ParsedCase(example, draw(gold), {n for x in graphs for n in _beyond(gold, x)}, parses)
+        yield ParsedCase(example, _picture(gold, graphs), parses)
+
+
+def _picture(graph: Graph, others: Sequence[Graph]) -> str:
+    return svg.to_text(svg.draw(graph, marked={n for x in others for n in _beyond(graph, x)}))
 
 
 def _beyond(graph: Graph, other: Graph) -> set[int]:

@@ -1,0 +1,56 @@
+"""Says in a plain word what a role means in its frame: `:ARG2` of `sell-01` is a goal."""
+
+import re
+
+from amrjax.graphs.frames import Frames, Role
+
+_BY_TAG = {
+    "PAG": "agent",
+    "PPT": "patient",
+    "GOL": "goal",
+    "SRC": "source",
+    "DIR": "source",
+    "LOC": "location",
+    "MNR": "manner",
+    "TMP": "time",
+    "EXT": "extent",
+    "PRP": "purpose",
+    "CAU": "cause",
+    "COM": "companion",
+    "PRD": "attribute",
+}
+# PropBank uses some tags for several things, which a role's description then tells apart.
+_BY_DESCRIPTION = [
+    (("DIR", "LOC"), re.compile(r"\b(start|source|from|origin)"), "source"),
+    (("DIR", "LOC"), re.compile(r"\b(end|destination|goal|to|into|towards?)\b"), "goal"),
+    (("DIR",), re.compile(r"\b(path|direction)"), "direction"),
+    (("MNR",), re.compile(r"\binstrument"), "instrument"),
+    (("PRD",), re.compile(r"\b(end|result|product)"), "result"),
+]
+_WITHOUT_A_FRAME = {":ARG0": "agent", ":ARG1": "patient"}
+_ABBREVIATED = {
+    "mod": "modifier",
+    "poss": "owner",
+    "quant": "quantity",
+    "ord": "rank",
+    "op": "operand",
+    "snt": "sentence",
+    "li": "list item",
+    "domain": "subject",
+    "consist-of": "material",
+}
+
+
+def meaning_of(concept: str, role: str, frames: Frames) -> str:
+    """Returns a role's meaning under a concept. The role must not be an inverse."""
+    if not role.startswith(":ARG"):
+        name = role[1:].rstrip("0123456789").removeprefix("prep-")
+        return _ABBREVIATED.get(name, name.replace("-", " "))
+    tag, description = frames.roles(concept).get(role, Role())
+    described = re.split(r"[,;(]| --", description.lower())[0].strip()
+    if concept.endswith("-91") and described:  # These frames have no agent or patient.
+        return described
+    for tags, pattern, meaning in _BY_DESCRIPTION:
+        if tag in tags and pattern.search(description.lower()):
+            return meaning
+    return _BY_TAG.get(tag) or described or _WITHOUT_A_FRAME.get(role, "argument")
