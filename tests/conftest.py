@@ -13,18 +13,27 @@ import pytest
 
 from amrjax.__main__ import GARBAGE_THRESHOLD
 from amrjax.cli.main import main
+from amrjax.training.step import Trainer
 from tests.jobs import Jobs
 from tests.released import runs
 
 # Tiny models spend their time compiling, not running.
 # XLA aborts on a flag that it does not know, so the second is kept to the pinned release.
 _OLD_EMITTERS = " --xla_cpu_use_fusion_emitters=false" * version("jaxlib").startswith("0.10.")
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0" + _OLD_EMITTERS)
+_NO_TILING = " --xla_backend_extra_options=xla_cpu_disable_tiled_emitter=true"
+os.environ.setdefault("XLA_FLAGS", f"--xla_backend_optimization_level=0{_OLD_EMITTERS}{_NO_TILING}")
 # TensorFlow then skips importing Keras, which nothing here uses, in every training process.
 os.environ.setdefault("TF_USE_LEGACY_KERAS", "1")
 gc.set_threshold(GARBAGE_THRESHOLD)
 
 SHARED = Path(__file__).parents[2] / "shared"
+SLOWEST_FILES = "cluster readme runs train step open_amr survival learning checkpoints".split()
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that the workers end together."""
+    places = {f"test_{name}.py": n for n, name in enumerate(SLOWEST_FILES)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -37,6 +46,27 @@ def _one_cache_for_all_processes(tmp_path_factory, worker_id):
     os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
     jax.config.update("jax_compilation_cache_dir", str(cache / "compiled"))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _runs_of_one_model_share_their_trainer():
+    """A trainer has no state, and tracing its functions again takes longer than a tiny run."""
+    trainers = {}
+
+    def trainer(network, settings, frozen):
+        if settings.extensions:  # A test may register other code under the same name.
+            return Trainer(network, settings, frozen=frozen)
+        s, is_linear = settings.train, settings.optimiser.schedule == "linear"
+        how = s.accumulation, s.shard_weights, s.deterministic, s.steps * is_linear
+        key = network, settings.model, settings.loss, settings.optimiser, settings.seed, how
+        trainers[key] = trainers.pop(key, None) or Trainer(network, settings, frozen=frozen)
+        if len(trainers) > 3:  # Each compiled program takes hundreds of memory mappings.
+            del trainers[next(iter(trainers))]
+        return trainers[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("amrjax.training.start.Trainer", trainer)
+        yield
 
 
 @pytest.fixture(autouse=True)

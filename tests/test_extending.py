@@ -72,7 +72,8 @@ def test_the_commands_run_and_a_flag_sets_an_extensions_key(run):
     train, evaluate = (shlex.split(x) for x in re.findall(r"^amrjax (.*)", PAGE, re.MULTILINE))
     assert "rounds='many'" in run(*train, "--config.extensions.gcn.rounds=many").err
     assert not run(*train).failed
-    assert "extensions.gcn.rounds was 4 and is now 2" in run(*train[:-1]).err
+    assert "the run keeps extensions.gcn.rounds=4" in run(*train[:-1]).err
+    assert "rounds was 4 and is now 2" in run(*train, "--config.extensions.gcn.rounds=2").err
     forget("gcn", "overattention")
     assert "BLEU" in run(*evaluate).out
 

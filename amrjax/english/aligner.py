@@ -66,10 +66,11 @@ class Aligner:
         alignment for a node that matches no word.
         """
         scores = _rule_scores(graph, words)
+        stems = {token: stem(words[token]) for token in _unaligned_tokens(words, {})}
         for node in _unaligned_nodes(graph, {}):
             learned = self.lexicon.get(graph.nodes[node], {})
-            for token in _unaligned_tokens(words, {}):
-                if confidence := learned.get(stem(words[token])):
+            for token in stems:
+                if confidence := learned.get(stems[token]):
                     scores[node, token] = max(scores[node, token], _MIN_SCORE + 0.4 * confidence)
         node_tokens = _assign(graph, scores)
         _extend_to_phrases(graph, words, node_tokens)
@@ -110,10 +111,9 @@ def _assign(graph: Graph, scores: Scores) -> NodeTokens:
     possible = scores >= _MIN_SCORE
     if not possible.any():
         return {}
-    adjacency = np.zeros((nodes, nodes))
-    for edge in graph.edges:
-        adjacency[edge.parent, edge.child] = 1
-    hops = scipy.sparse.csgraph.shortest_path(adjacency, directed=False, unweighted=True)
+    ends = np.array([(x.parent, x.child) for x in graph.edges], np.int32).reshape(-1, 2).T
+    adjacency = scipy.sparse.csr_array((np.ones(len(graph.edges)), ends), (nodes, nodes))
+    hops = scipy.sparse.csgraph.dijkstra(adjacency, directed=False, unweighted=True)
     node_proximity = np.where(hops > 0, 3.0**-hops, 0)
     gaps = np.abs(np.arange(tokens)[:, None] - np.arange(tokens))
     token_proximity = np.where(gaps > 0, 1 / np.sqrt(np.maximum(gaps, 1)), 0)

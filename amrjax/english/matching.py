@@ -110,9 +110,13 @@ def has_initials_or_adjective(name: str, tokens: Sequence[str]) -> bool:
 
 def has_negative_affix(label: str, word: str) -> bool:
     """Returns whether the word is the label with a negative affix, as `unhappy` or `useless`."""
+    return any(_spelling_score(label, rest) >= RELATED for rest in _without_negative_affix(word))
+
+
+@functools.lru_cache(maxsize=100_000)
+def _without_negative_affix(word: str) -> frozenset[str]:
     bare = [word.removeprefix(prefix) for prefix in NEGATIVE_PREFIXES]
-    bare.append(re.sub(r"less(ly|ness)?$", "", word))
-    return any(rest != word and _spelling_score(label, rest) >= RELATED for rest in bare)
+    return frozenset([*bare, re.sub(r"less(ly|ness)?$", "", word)]) - {word}
 
 
 def _numeral(word: str) -> float | None:
@@ -174,11 +178,12 @@ def _spelling_score(label: str, word: str) -> float:
         return 0.0
     if stem(word) == stem(label):
         return 0.95
-    parts = re.split(r"[-/ ]", word)
-    if len(parts) > 1:
+    if not word.isalnum() and len(parts := re.split(r"[-/ ]", word)) > 1:
         return RELATED * max(_spelling_score(label, part) for part in parts)
     if " " in label or "-" in label:  # The tokeniser may have split such a constant.
         return CUED * (word == re.split(r"[- ]", label)[0])
+    if label[:3] != word[:3]:
+        return FAINT * (len(label) >= 4 and label in word)
     shared = len(os.path.commonprefix([label, word]))  # noqa: RUF071
     shorter = min(len(label), len(word))
     if shared >= 4 and shared >= shorter - 2:

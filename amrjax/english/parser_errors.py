@@ -17,7 +17,8 @@ def contradicts_its_graph(example: Example) -> bool:
     """Returns whether the sentence lacks a name or a number of its graph, or lower-cases a name."""
     graph, text = example.graph, example.target or ""
     assert graph is not None
-    if not (labels := list(filter(_must_appear, contents(graph)))):
+    labels = [x for x in filter(_must_appear, contents(graph)) if not _is_written(x, text)]
+    if not labels:
         return False
     words = [text[start:end] for start, end in example.tokens]
     matched = Aligner().match(graph, [fold(word) for word in words])
@@ -26,8 +27,6 @@ def contradicts_its_graph(example: Example) -> bool:
         is_matched = all(node in matched for node in label.nodes)
         if label.kind == "number":
             return not is_matched
-        if label.text in text:
-            return False
         return label.text.lower() in text or not (
             is_matched or has_initials_or_adjective(label.text, words)
         )
@@ -39,3 +38,7 @@ def _must_appear(label: Content) -> bool:
     return label.kind == "name" or (
         label.kind == "number" and not _OFTEN_REWORDED.fullmatch(label.text)
     )
+
+
+def _is_written(label: Content, text: str) -> bool:
+    return label.kind == "name" and label.text in text

@@ -24,7 +24,7 @@ from amrjax.storage.work_folder import WorkFolder
 from amrjax.training.objective import DivergedError
 from amrjax.training.step import Trainer, TrainState, host_shard
 
-_DEV_BUCKETS = 2  # Each shape costs a compilation.
+_DEV_BUCKETS, _FEW_EXAMPLES = 2, 100  # A shape costs a compilation, which few examples never repay.
 
 
 @dataclasses.dataclass
@@ -128,7 +128,8 @@ def _all_finite(params: Params) -> Bool[Array, ""]:
 
 def _batches(dev: HeldOutSplit, settings: Settings) -> list[Batch]:
     lengths, shard = np.array([Lengths.of(x) for x in dev.features]), host_shard(settings)
-    buckets = make_buckets(lengths, dataclasses.replace(settings.batch, buckets=_DEV_BUCKETS))
+    count = _DEV_BUCKETS if len(lengths) > _FEW_EXAMPLES else 1
+    buckets = make_buckets(lengths, dataclasses.replace(settings.batch, buckets=count))
     return [
         shard.collate(dev.features.__getitem__, members[start : start + rows], rows, capacity)
         for members, rows, capacity in buckets

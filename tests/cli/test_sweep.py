@@ -25,7 +25,7 @@ def command(tmp_path):
         data=dict.fromkeys(["train", "dev", "test"], corpus.write_parallel(tmp_path)),
         train={"select_by": "loss"},
     )
-    tiny = corpus.in_effect("dual2seq_small", corpus.TINY)
+    tiny = corpus.in_effect("translation_small:seq2seq", corpus.TINY)
     folder = tmp_path / "it's $HOME"
     return ["sweep", "--sweep", tmp_path / "a.TOML", "--workdir", folder, *tiny, *data]
 

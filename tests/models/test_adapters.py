@@ -52,7 +52,7 @@ def test_only_adapters_are_trained_and_stored_and_merging_changes_no_score(folde
     stored = safetensors.numpy.load_file(folder / "run/model/weights.safetensors")
     assert {name.split("/")[-1] for name in stored} == {"adapter_down", "adapter_up"}
     assert all(x.any() for x in stored.values())
-    assert json.loads((folder / "run/model/manifest.json").read_text())["format"] == 3
+    assert json.loads((folder / "run/model/manifest.json").read_text())["format"] == 4
     tokens = sum(len(model.featuriser.with_target(x)["target"]) for x in corpus.examples())
     # Training measured this loss with the adapters beside their kernels.
     assert -sum(scores(folder / "run")) / tokens == pytest.approx(model.dev_score, rel=1e-4)

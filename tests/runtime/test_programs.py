@@ -86,9 +86,10 @@ def test_a_forked_process_is_told_to_spawn(generator):
 
 
 def test_so_is_one_whose_parent_used_only_jax():
-    program = (
-        "import os, amrjax, jax\njax.numpy.ones(3)\n"
-        "os.wait() if os.fork() else amrjax.runtime.forking.require_unforked()"
+    program = (  # A forked process can hang in JAX's clean-up, which `multiprocessing` skips.
+        "import amrjax, jax, multiprocessing\njax.numpy.ones(3)\n"
+        "check = amrjax.runtime.forking.require_unforked\n"
+        "multiprocessing.get_context('fork').Process(target=check).start()"
     )
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "AmrjaxError" in ended.stderr and "spawn" in ended.stderr
