@@ -16,7 +16,7 @@ from amrjax.datasets import amr_corpora, ldc, parallel_corpora
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.open_amr import OpenAmr
 from amrjax.datasets.parsed_corpus import ParsedFiles
-from amrjax.features.protocol import Preprocessor
+from amrjax.features.preprocessing import Preprocessor
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import FileInputs
 from amrjax.formats.listing import list_files

@@ -83,7 +83,8 @@ class PointAtAnchors(Constraint):
         ]:
             one_fits = jnp.any((starts > 0) & (left < room), -1, keepdims=True)
             is_allowed &= one_fits | ~jnp.isin(pieces, jnp.array(markers))
-        return jnp.where(is_allowed, scores + sums // _PER_NAT, -jnp.inf)
+        rewards = jnp.floor(sums / _PER_NAT)  # `//` on floats is many times slower on a CPU.
+        return jnp.where(is_allowed, scores + rewards, -jnp.inf)
 
     def advance(self, state: PointingState, chosen: Int[Array, "batch beam"]) -> PointingState:
         ids, left, starts_word, starts_value, _ = self._columns

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -61,13 +62,13 @@ class Coverage:
         for item in matches.missing:
             if item.nodes[0] not in (node_tokens if item.kind == "concept" else pointed):
                 faults.append(Fault(item.kind, item.text, is_invented=True))
-        return cls(spans, faults)
+        return cls(spans, faults + _repeated(anchors, pointed))
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """A message for each kind of fault, which lists the faults of that kind."""
         by_kind: dict[tuple[str, bool], list[str]] = {}
-        for kind, text, is_invented in self.faults:
+        for kind, text, is_invented in dict.fromkeys(self.faults):
             by_kind.setdefault((kind, is_invented), []).append(repr(text))
         return tuple(
             f"the {'sentence has no word for' if is_invented else 'graph lacks'} "
@@ -92,6 +93,13 @@ def _missing_values(graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor
         if any(n not in placed and anchors.text[n].isalnum() for n in range(start, end))
         if value and any(canonical(constant) not in spelled for _, constant in value.attributes)
     ]
+
+
+def _repeated(anchors: Anchors, pointed: Mapping[int, Anchor]) -> list[Fault]:
+    """Returns a fault for each use of a name beyond its mentions. AMR may repeat one, but once."""
+    uses = Counter(x.label for x in pointed.values() if not x.value)
+    spare = {x: count - max(anchors.text.count(x), 1) - 1 for x, count in uses.items()}
+    return [Fault("repeated name", x, is_invented=True) for x in Counter(spare).elements()]
 
 
 def _characters(anchor: Anchor, text: str) -> list[int]:

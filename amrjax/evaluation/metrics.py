@@ -11,7 +11,7 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 
 from amrjax.config.scoring import ScoreSettings
 from amrjax.evaluation.meteor import MeteorUnavailable, meteor
-from amrjax.features.protocol import moses_tokeniser
+from amrjax.features.preprocessing import moses_tokeniser
 
 log = logging.getLogger(__name__)
 NAMES = {"bleu": "BLEU", "chrf": "chrF++", "ter": "TER"}

@@ -12,7 +12,7 @@ from amrjax.english.aligner import Aligner
 from amrjax.features.batch import Features
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.pieces import UNKNOWN
-from amrjax.features.protocol import Preprocessor
+from amrjax.features.preprocessing import Preprocessor
 from amrjax.features.store import write_shard
 from amrjax.graphs.example import Example
 from amrjax.runtime.errors import RecordError

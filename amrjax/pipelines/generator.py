@@ -62,7 +62,7 @@ class Generator(ModelPipeline):
         return None if top in PLACEHOLDERS and not others else super().featurise(example)
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
-        results = self.decode(examples := self.preprocess(examples))
+        results = self.answer_preprocessed(examples := self.preprocess(examples))
         if not (self._round_trip or self._explains):
             return results
         answered = [n for n, result in enumerate(results) if not result.error]

@@ -71,13 +71,13 @@ class ModelPipeline(Pipeline):
         return None if len(features.get("source", ())) == 1 else features  # Only an end token.
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
-        return self.decode(self.preprocess(examples))
+        return self.answer_preprocessed(self.preprocess(examples))
 
     def preprocess(self, examples: Sequence[Example]) -> list[Example]:
         """Returns the examples in the form that the model sees."""
         return list(map(self.task.preprocessor, examples))
 
-    def decode(self, examples: Sequence[Example]) -> list[Result]:
+    def answer_preprocessed(self, examples: Sequence[Example]) -> list[Result]:
         """Returns a result for each example that has been preprocessed already."""
         results, requests = {}, {}
         for n, example in enumerate(examples):

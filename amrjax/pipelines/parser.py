@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 EMPTY_GRAPH = "(a / amr-empty)"
 _LONGEST_SCORED = 512  # Longer pairs are scored step by step, which is too slow for ranking.
-_PENALTY_FOR_A_LOST_VALUE = 25  # In nats. It is enough to find a place for any value.
+# In nats. The smallest that works puts a value where it fits best, and the last places any value.
+_PENALTIES_FOR_A_LOST_VALUE = (9, 25)
 
 
 class Parser(ModelPipeline):
@@ -65,13 +66,18 @@ class Parser(ModelPipeline):
         return split_entries(items) if split else items
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
-        return self.decode(examples)  # Spans count the user's characters, so none is changed yet.
+        # Spans count the user's characters, so the text is preprocessed only in `featurise`.
+        return self.answer_preprocessed(examples)
 
-    def decode(self, examples: Sequence[Example]) -> list[Result]:
+    def answer_preprocessed(self, examples: Sequence[Example]) -> list[Result]:
         sentences = [
             sentences_of(x) if x.start is None else [replace(x, start=0)] for x in examples
         ]
-        return list(answer_by_sentence(examples, sentences, super().decode, _joined, self.nbest))
+        return list(
+            answer_by_sentence(
+                examples, sentences, super().answer_preprocessed, _joined, self.nbest
+            )
+        )
 
     def featurise(self, example: Example) -> Features | None:
         features = super().featurise(self.task.preprocessor(example))
@@ -94,9 +100,10 @@ class Parser(ModelPipeline):
             return (self._best_readings(b, anchors[n]) for n, b in zip(rows, beams, strict=True))
 
         beams = list(search(range(len(requests)), penalty))
-        lacking = [n for n, beam in enumerate(beams) if penalty and beam[0].lacks_a_value]
-        for n, beam in zip(lacking, search(lacking, _PENALTY_FOR_A_LOST_VALUE), strict=True):
-            beams[n] = _ranked([*beams[n], *beam])[: self.nbest]
+        for for_a_value in _PENALTIES_FOR_A_LOST_VALUE * bool(penalty and self._is_anchored):
+            lacking = [n for n, beam in enumerate(beams) if beam[0].lacks_a_value]
+            for n, beam in zip(lacking, search(lacking, for_a_value), strict=True):
+                beams[n] = _ranked([*beams[n], *beam])[: self.nbest]
         hypotheses = [[reading.hypothesis for reading in beam] for beam in beams]
         return self._with_grammar(anchors, hypotheses)
 

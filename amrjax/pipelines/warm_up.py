@@ -24,7 +24,7 @@ def warm_up(pipeline: ModelPipeline, max_length: int) -> None:
     for size in sorted({shapes.padded(x) for x in range(1, max_length + 1)}):
         example = _example(max(bisect.bisect_right(range(1, size + 1), size, key=length), 1))
         for rows in shapes.row_counts(size):
-            pipeline.decode([example] * shapes.job_with(rows))
+            pipeline.answer_preprocessed([example] * shapes.job_with(rows))
 
 
 def _example(words: int) -> Example:

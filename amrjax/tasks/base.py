@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from amrjax.config.settings import Settings
-from amrjax.features.protocol import Preprocessor
+from amrjax.features.preprocessing import Preprocessor
 from amrjax.graphs.example import Example
 
 

@@ -1,6 +1,6 @@
 """AMR-to-text generation: a graph goes in, and an English sentence comes out."""
 
-from amrjax.features.protocol import AlignmentTokeniser, Preprocessor
+from amrjax.features.preprocessing import AlignmentTokeniser, Preprocessor
 from amrjax.tasks.base import Task
 
 

@@ -1,6 +1,6 @@
 """Parsing: an English sentence goes in, and its AMR comes out."""
 
-from amrjax.features.protocol import Preprocessor
+from amrjax.features.preprocessing import Preprocessor
 from amrjax.formats.penman_writer import to_penman
 from amrjax.graphs.example import Example
 from amrjax.tasks.base import Task

@@ -1,6 +1,6 @@
 """Translation: a sentence goes in, with its graph if the model reads one."""
 
-from amrjax.features.protocol import MosesTokeniser, Preprocessor
+from amrjax.features.preprocessing import MosesTokeniser, Preprocessor
 from amrjax.tasks.base import Task
 
 
