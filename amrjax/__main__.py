@@ -38,8 +38,8 @@ def run(*command: str) -> None:
 def _keep_native_messages_out_of_results() -> None:
     """Sends to standard error what a library's C code prints, as the solver HiGHS can."""
     if sys.stdout and sys.stdout is sys.__stdout__ and sys.stderr:
-        results = os.dup(sys.stdout.fileno())
-        os.dup2(2, sys.stdout.fileno())
+        results = os.dup(1)
+        os.dup2(2, 1)
         sys.stdout = os.fdopen(results, "w", buffering=1)
 
 

@@ -36,7 +36,7 @@ class AmrComponent:
         """Parses the sentences of `batch_size` documents at a time."""
         rest = iter(docs)
         while batch := list(itertools.islice(rest, batch_size)):
-            groups = [SpanGroup(doc, _GROUP, spans=_sentences(doc)) for doc in batch]
+            groups = [SpanGroup(doc, name=_GROUP, spans=_sentences(doc)) for doc in batch]
             texts = [sentence.text for group in groups for sentence in group]
             parses = iter(self._model.parse(texts, beam=self._beam, date_order=self._date_order))
             for doc, group in zip(batch, groups, strict=True):
@@ -71,7 +71,7 @@ def _parse_of(sentence: Span) -> "amrjax.Parse | None":
     return fields and amrjax.Parse.from_dict(fields)
 
 
-def _tokens_of(sentence: Span) -> dict[str, Span]:
+def _tokens_of(sentence: Span) -> dict[str, Span | None]:
     """Returns the tokens that each variable of a sentence's graph comes from."""
     spans, offset = getattr(_parse_of(sentence), "spans", {}), sentence.start_char
     return {

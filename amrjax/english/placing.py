@@ -65,7 +65,7 @@ class _Builder:
     def __init__(self, graph: Graph) -> None:
         self.nodes, self.literals = list(graph.nodes), set(graph.literals)
         self.edges = [edge for edge in graph.edges if edge.parent != edge.child]
-        self.quoted, self.origins = graph.quoted, dict[int, int]()
+        self.quoted, self.origins = set(graph.quoted), dict[int, int]()
 
     def graph(self) -> Graph:
         """Returns the graph, in which a triple that was written twice counts once."""
@@ -75,7 +75,9 @@ class _Builder:
             return edge.parent, edge.role, self.nodes[edge.child] if is_constant else edge.child
 
         edges = {triple(edge): edge for edge in self.edges}
-        return Graph((*self.nodes,), (*edges.values(),), frozenset(self.literals), self.quoted)
+        return Graph(
+            (*self.nodes,), (*edges.values(),), frozenset(self.literals), frozenset(self.quoted)
+        )
 
     def write_entity(self, edge: Edge, value: Value) -> None:
         """Gives a value its entity: the node that the decoder wrote for it, or else a new one."""
@@ -96,6 +98,8 @@ class _Builder:
         for role, label in value.attributes:
             new.append(Edge(holder, role, part := self._add(label, constant)))
             self.literals.add(part)
+            if value.kind in ("url", "email", "phone"):
+                self.quoted.add(part)
         self.edges[at : at + 1] = new
         return self._write_unit(holder, value, constant)
 

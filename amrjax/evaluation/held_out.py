@@ -36,7 +36,7 @@ class HeldOutSplit:
     def hypotheses(self, model: TrainedModel) -> list[str]:
         """Returns the best hypothesis for each example, dividing the examples among the hosts."""
         own = slice(jax.process_index(), None, count := jax.process_count())
-        results = pipeline_of(model).decode(self.examples[own])
+        results = pipeline_of(model).answer_preprocessed(self.examples[own])
         for result in (x for x in results if x.error):
             log.warning("warning: example %s counts as unanswered: %s", result.id, result.error)
         by_host = gather([result.best.text for result in results])

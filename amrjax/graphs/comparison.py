@@ -174,11 +174,11 @@ class _Pair:
 
     def _other_edges(self) -> Iterator[Difference]:
         """Yields the edges that one graph lacks, for a pair that differs in nothing else."""
-        listed = [
+        ours, theirs = (
             Counter([*(_edge(s, x) for x in s.edges), *_constant_edges(s)])
             for s in (self._first, self._second)
-        ]
-        for side, own, other in [("first", *listed), ("second", *listed[::-1])]:
+        )
+        for side, own, other in [("first", ours, theirs), ("second", theirs, ours)]:
             yield from (Difference("role", f"only in the {side}, {x}") for x in own - other)
 
 

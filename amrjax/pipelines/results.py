@@ -113,7 +113,8 @@ class Parse(penman.Graph, Answer):
         """Is the inverse of `to_dict`."""
         graph = penman.decode(fields["graph"], model=amr_model)
         parse = cls(graph.triples, graph.top, graph.epidata)
-        vars(parse).update({name: copy.copy(fields[name]) for name in _STORED})
+        for name in _STORED:
+            setattr(parse, name, copy.copy(fields[name]))
         parse.spans = {name: (start, end) for name, (start, end) in parse.spans.items()}
         parse.warnings = tuple(parse.warnings)
         return parse

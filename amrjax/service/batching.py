@@ -71,8 +71,9 @@ def _answer(job: Sequence[_Request]) -> None:
     except Exception as error:
         if len(job) == 1:
             job[0].future.set_exception(error)
-        for request in job * (len(job) > 1):  # One client's failure must not be another's.
-            _answer([request])
+        else:  # One client's failure must not be another's.
+            for request in job:
+                _answer([request])
     else:
         for request in job:
             request.future.set_result([next(results) for _ in request.items])

@@ -26,11 +26,10 @@ def test_a_value_or_a_name_is_exact(case):
 def test_a_parse_knows_its_words_and_their_grammar():
     sentence = "The farmer sold 37 sheep to Amara."
     (graph,) = amrjax.parse([sentence])
-    variables = {concept: variable for variable, _, concept in graph.instances()}
-    assert graph.spans[variables["sell-01"]] == (11, 15) and graph.warnings == ()
-    assert graph.spans[variables["farmer"]] == (4, 10)
-    assert f"{variables['sell-01']}=past" in graph.metadata["grammar"].split()
-    assert f"{variables['farmer']}=singular,definite" in graph.metadata["grammar"].split()
+    (farmer,) = (x.target for x in graph.edges(graph.top, ":ARG0"))
+    assert (graph.spans[graph.top], graph.spans[farmer], graph.warnings) == ((11, 15), (4, 10), ())
+    tags = graph.metadata["grammar"].split()
+    assert f"{graph.top}=past" in tags and f"{farmer}=singular,definite" in tags
 
 
 @pytest.mark.parametrize(("order", "month"), [("month_first", "3"), ("day_first", "4")])

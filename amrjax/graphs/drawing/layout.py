@@ -71,9 +71,9 @@ def lay_out(graph: Graph) -> Layout:
 
         centres = {node: point(dot.get_node(node).attr["pos"]) for node in boxes}
         arrows = []
-        for key, edge in enumerate(edges):
+        for n, edge in enumerate(edges):
             if edge in routed:
-                placed = dot.get_edge(*_as_written(edge), str(key)).attr
+                placed = dot.get_edge(*_as_written(edge), str(n)).attr
                 tip, *points = map(point, placed["pos"].split())
                 course = points[::-1] if edge.inverted else points, tip, point(placed["lp"])
             else:

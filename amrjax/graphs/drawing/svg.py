@@ -4,6 +4,7 @@ import cmath
 import re
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
+from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from amrjax.graphs.drawing.layout import LINE_HEIGHT, Arrow, PlacedBox, Point, lay_out
@@ -51,7 +52,7 @@ def stacked(pictures: Sequence[Element]) -> Element:
     return svg
 
 
-def to_text(element: Element, method: str = "xml") -> Picture:
+def to_text(element: Element, method: Literal["xml", "html"] = "xml") -> Picture:
     """Returns an element's markup, in which every label is escaped."""
     return Picture(_NOT_IN_XML.sub("\ufffd", tostring(element, "unicode", method)))
 

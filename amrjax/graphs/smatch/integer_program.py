@@ -25,8 +25,8 @@ class IntegerProgram:
         self._shape, (ours, theirs, ends, weights) = problem.unary.shape, problem.relation_pairs()
         self._useful = useful = np.union1d(np.flatnonzero(problem.unary), ends)
         self._gains = np.concatenate([problem.unary.ravel()[useful], weights])
-        blocks = [[_indicators(x), None] for x in np.unravel_index(useful, self._shape)]
-        once = sum(block.shape[0] for block, _ in blocks)
+        one_to_one = [_indicators(x) for x in np.unravel_index(useful, self._shape)]
+        blocks, once = [[x, None] for x in one_to_one], sum(x.shape[0] for x in one_to_one)
         identity = scipy.sparse.eye_array(len(useful), format="csr")
         # A relation has one counterpart at most, so all its pairs that need the same two ends share
         # a constraint. That is far tighter than a constraint for each pair.
