@@ -5,8 +5,6 @@ import shlex
 import shutil
 from pathlib import Path
 
-import penman
-
 import amrjax
 from amrjax import api
 from amrjax.config.values import flatten, to_values
@@ -34,9 +32,6 @@ def test_the_readme_runs_with_the_built_in_models(run, tmp_path, monkeypatch, ca
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "docs", "docs")
     corpus.write_parallel(tmp_path, "pairs")
-    assert penman.loads(*blocks("README.md", "")) == penman.load(
-        "docs/graphs.amr", encoding="utf-8"
-    )
     outputs = {}
     for line in re.findall(r"^amrjax (.*)", "".join(blocks("README.md", "sh")), re.MULTILINE):
         command, _, file = line.partition(" > ")
@@ -48,10 +43,26 @@ def test_the_readme_runs_with_the_built_in_models(run, tmp_path, monkeypatch, ca
     assert ":quant 37" in outputs["parse"] and '"Tromsø"' in outputs["parse"]
     assert re.search(r"\nAmara .*(not|n't) .*Tromsø.*\n$", outputs["rewrite"])
     assert outputs["translate"].count("\n") == 6
-    (program,) = blocks("README.md", "python")
-    exec(program)
-    negated, faults = capsys.readouterr().out.splitlines()
-    assert re.search(r"(not|n't) .*Amara", negated) and program.endswith(f"  # {faults}\n")
+    exec(program := "".join(blocks("README.md", "python")), {})
+    *rows, affirmed, faults = capsys.readouterr().out.splitlines()
+    assert rows == blocks("README.md", "text")[0].splitlines()
+    assert re.fullmatch(r"((?!not|n't).)*37 sheep.*Amara.*", affirmed)
+    assert program.endswith(f"  # {faults}\n") and "Tromsø" in Path("parses.html").read_text(
+        "utf-8"
+    )
+
+
+def test_the_recipes_run(capsys):
+    def printed(program):
+        exec(program, {})
+        return capsys.readouterr().out
+
+    events, differences, sentences = map(printed, blocks("docs/recipes.md", "python"))
+    assert re.search(r"1\.1 +bought +agent +Amara", events) and not re.search(
+        r"\d +(sell|visit) ", events
+    )
+    assert differences.startswith("number: the first has ':quant 37', and the second ':quant 73'")
+    assert re.search(r"Zanele Dube.* 12 .*Ivo.* 340 ", sentences)
 
 
 def test_the_programs_of_the_rewriting_page_run(tmp_path, monkeypatch, capsys):
