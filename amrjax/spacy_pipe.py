@@ -40,7 +40,9 @@ class AmrComponent:
             texts = [sentence.text for group in groups for sentence in group]
             parses = iter(self._model.parse(texts, beam=self._beam, date_order=self._date_order))
             for doc, group in zip(batch, groups, strict=True):
-                group.attrs = {f"{x.start}:{x.end}": next(parses).to_dict() for x in group}
+                group.attrs = {
+                    f"{x.start_char}:{x.end_char}": next(parses).to_dict() for x in group
+                }
                 doc.spans[_GROUP] = group
                 yield doc
 
@@ -67,7 +69,7 @@ def _sentences(doc: Doc) -> list[Span]:
 
 def _parse_of(sentence: Span) -> "amrjax.Parse | None":
     stored = sentence.doc.spans[_GROUP].attrs if _GROUP in sentence.doc.spans else {}
-    fields = stored.get(f"{sentence.start}:{sentence.end}")
+    fields = stored.get(f"{sentence.start_char}:{sentence.end_char}")
     return fields and amrjax.Parse.from_dict(fields)
 
 

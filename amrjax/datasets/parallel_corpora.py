@@ -120,7 +120,7 @@ class Wmt16(Builder):
             pairs = tfds.load(
                 "wmt16_translate/de-en",
                 split=self.SPLITS[split],
-                data_dir=cache_dir("tfds") / "amrjax_wmt16",
+                data_dir=cache_dir("tfds"),
                 download_and_prepare_kwargs={"download_config": config},
             )
         except (OSError, tfds.download.DownloadError) as error:

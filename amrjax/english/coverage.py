@@ -14,6 +14,7 @@ from amrjax.english.known_words import KnownWords
 from amrjax.english.matching import fold
 from amrjax.english.omissions import Matches, match_strings
 from amrjax.english.word_lists import CUES, PREPOSITIONS, SUBORDINATORS
+from amrjax.graphs.content import names
 from amrjax.graphs.example import Span
 from amrjax.graphs.graph import Graph
 
@@ -62,6 +63,12 @@ class Coverage:
         for item in matches.missing:
             if item.nodes[0] not in (node_tokens if item.kind == "concept" else pointed):
                 faults.append(Fault(item.kind, item.text, is_invented=True))
+        for node, name in names(graph).items():
+            if span := _find_name(name.text, anchors.text, spans.get(node, (0, 0))):
+                bearers = (x.parent for x in graph.edges if (x.role, x.child) == (":name", node))
+                spans |= dict.fromkeys([node, *bearers], span)
+            elif all(part in pointed for part in name.nodes):
+                faults.append(Fault("name", name.text, is_invented=True))
         return cls(spans, faults + _repeated(anchors, pointed))
 
     @property
@@ -77,6 +84,15 @@ class Coverage:
         )
 
 
+def _find_name(name: str, text: str, near: Span) -> Span | None:
+    """Returns the nearest place with a name's words in order, as "Ann and Bo Lee" has Ann Lee's."""
+    for between in (r"\W*", r"\W+(?:(?:and|or|[A-Z]\w*+)\W++){1,4}|\W*"):
+        pattern = f"(?:{between})".join(map(re.escape, name.split()))
+        if places := [match.span() for match in re.finditer(pattern, text)]:
+            return min(places, key=lambda x: max(x[0] - near[1], near[0] - x[1]))
+    return None
+
+
 def _is_likely_name(word: str, is_first: bool) -> bool:
     return looks_like_a_name(word) and not (is_first and word[0].isupper())
 
@@ -90,7 +106,7 @@ def _missing_values(graph: Graph, anchors: Anchors, pointed: Mapping[int, Anchor
         for text, own in anchors.values.items()
         for (start, end), _, value in own
         if text in anchors.required and is_required(words := anchors.text[start:end])
-        if any(n not in placed and anchors.text[n].isalnum() for n in range(start, end))
+        if any(n not in placed and not anchors.text[n].isspace() for n in range(start, end))
         if value and any(canonical(constant) not in spelled for _, constant in value.attributes)
     ]
 

@@ -85,7 +85,10 @@ def _one_sentence(text: str, place: str, join_bpe: bool) -> Entry | InputError:
 
 def _one_graph(text: str, place: str, kind: GraphKind) -> Entry | InputError:
     """Parses one string from the caller's list of graphs. It must hold exactly one graph."""
-    items = list(parse_graphs(string_lines(text or "\n", place), place, kind))
+    try:
+        items = list(parse_graphs(string_lines(text or "\n", place), place, kind))
+    except InputError as error:  # What would end the reading of a file spoils only this item.
+        return error
     if len(items) != 1:
         miscount = InputError(place, None, f"an item is one graph, and this holds {len(items)}")
         return next((x for x in items if isinstance(x, InputError)), miscount)

@@ -17,7 +17,8 @@ def pair_graphs(entries: Sequence[Entry], references: Sequence[Entry]) -> list[E
     """
     path, gold = entries[0].path, references[0].path
     ours, theirs = ([x.example.id for x in own] for own in (entries, references))
-    if ours != theirs and set(ours) == set(theirs):
+    have_ids = all(any(x.record and x.record.get("id") for x in y) for y in (entries, references))
+    if have_ids and ours != theirs and set(ours) == set(theirs):
         for own, ids in [(entries, ours), (references, theirs)]:
             counts = Counter(ids)
             if repeated := [x for x in own if counts[x.example.id] > 1]:

@@ -1,5 +1,6 @@
 """Compares two graphs: their Smatch, and in plain words how their meanings differ."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -7,9 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 from amrjax.graphs.content import names
 from amrjax.graphs.graph import Graph
+from amrjax.graphs.modality import NEGATIVE_CONCEPTS
 from amrjax.graphs.smatch.matching import best_match
 from amrjax.graphs.smatch.triples import Attribute, Relation, Triples, all_triples
 
+log = logging.getLogger(__name__)
 Kind = Literal["negation", "number", "name", "concept", "role"]
 _LABEL_WEIGHT = 4  # A node goes with its namesake, even if that loses this many edges less one.
 _ORDERLESS = ("and", "or", "multi-sentence")
@@ -24,12 +27,16 @@ class Difference(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """Smatch's F1, precision and recall from 0 to 100, and the differences, gravest first."""
+    """Smatch's F1, precision and recall from 0 to 100, and the differences, gravest first.
+
+    The true score is at most `upper_bound`, which is higher only if a large pair met the limit.
+    """
 
     score: float
     precision: float
     recall: float
     differences: list[Difference]
+    upper_bound: float
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the comparison as `smatch --pairs` prints it."""
@@ -40,10 +47,14 @@ def compare(first: Graph, second: Graph, seconds: float | None = None) -> Compar
     """Compares a graph with a second, which is the reference. `seconds` is as in `best_match`."""
     half = seconds and seconds / 2
     ours, theirs = all_triples(first), all_triples(second)
-    shared = best_match(ours, theirs, half).shared
-    scores = 200 * shared / (ours.size + theirs.size), 100 * shared / ours.size
-    differences = [] if shared == ours.size == theirs.size else _Pair(first, second, half).all()
-    return Comparison(*scores, 100 * shared / theirs.size, differences)
+    (_, shared, bound), both = best_match(ours, theirs, half), ours.size + theirs.size
+    scores = 200 * shared / both, 100 * shared / ours.size, 100 * shared / theirs.size
+    if shared < bound:
+        log.warning(
+            "warning: no best match was proven, so a score of %.2f may be too low", scores[0]
+        )
+    differences = [] if 2 * shared == both else _Pair(first, second, half).all()
+    return Comparison(*scores, differences, 200 * bound / both)
 
 
 class _Side:
@@ -77,6 +88,10 @@ class _Side:
         """Returns a node's name, or its concept without a sense, in lower case."""
         return self.named.get(node, self.graph.word(node)).lower()
 
+    def holders(self, label: str) -> list[int]:
+        """Returns the node of each constant that has this label."""
+        return [node for node, own in self.constants.items() for _, x in own if x == label]
+
     def triples(self) -> Triples:
         """Returns triples under which nodes are matched by their words before their places."""
         attributes = [Attribute(n, "word", self.word(n)) for n in self.labels] * _LABEL_WEIGHT
@@ -98,7 +113,10 @@ class _Pair:
         self._same = {x: y for x, y in pairs.items() if a.word(x) == b.word(y)}
         edges = set(b.edges)
         shared = [x for x in a.edges if (pairs.get(x.parent), x.role, pairs.get(x.child)) in edges]
-        linked = {node for x in shared for node in (x.parent, x.child)} | {0} & {pairs.get(0)}
+        linked = {node for x in shared for node in (x.parent, x.child)}
+        # The two roots stand in one place, if neither has a namesake.
+        if 0 not in self._same and 0 not in self._same.values():
+            pairs, linked = {x: y for x, y in pairs.items() if y != 0} | {0: 0}, linked | {0}
         # Two different words are counterparts only if they stand in the same place.
         self._pairs = {x: y for x, y in pairs.items() if x in self._same or x in linked}
 
@@ -122,55 +140,66 @@ class _Pair:
                 ours, theirs = a.graph.nodes[x], b.graph.nodes[y]
             if ours != theirs:
                 is_name = x not in self._same and (x in a.named or y in b.named)
-                yield Difference("name" if is_name else "concept", _contrast(ours, theirs))
+                is_negation = (ours in NEGATIVE_CONCEPTS) != (theirs in NEGATIVE_CONCEPTS)
+                kind: Kind = "negation" if is_negation else "name" if is_name else "concept"
+                yield Difference(kind, _contrast(ours, theirs))
 
     def _constants(self) -> Iterator[Difference]:
         a, b = self._first, self._second
-        # A constant that only went to another node, with its reworded phrase, is no difference.
-        totals = [
-            Counter(x for own in s.constants.values() for _, x in own.elements()) for s in (a, b)
-        ]
         for x, y in self._nodes():
             ours, theirs = (Counter() if n is None else s.constants[n] for s, n in [(a, x), (b, y)])
             holder = a.labels[x] if x is not None else b.labels[y or 0]
-            lost, gained = dict((ours - theirs).keys()), dict((theirs - ours).keys())
-            for role in {**lost, **gained}:
-                labels = [x for x in (lost.get(role), gained.get(role)) if x is not None]
-                has_moved = len(labels) == 1 and totals[0][labels[0]] == totals[1][labels[0]]
-                if (role, labels) == (":polarity", ["-"]):
-                    if not has_moved or self._has_negation_changed_places():
-                        side = "first" if role in lost else "second"
-                        yield Difference("negation", f"only the {side} negates {holder!r}")
-                elif not has_moved:
+            for role in dict.fromkeys(role for role, _ in (ours - theirs) + (theirs - ours)):
+                lost, gained = (
+                    [label for own, label in extra if own == role]
+                    for extra in (ours - theirs, theirs - ours)
+                )
+                if len(labels := lost + gained) == 1 and self._has_moved(*labels, x, y):
+                    continue
+                if labels == ["-"]:
+                    side = "first" if lost else "second"
+                    yield Difference("negation", f"only the {side} negates {holder!r}")
+                else:
                     written = (
-                        None if role not in s else f"{role} {s[role]}" for s in (lost, gained)
+                        f"{role} {', '.join(own)}" if own else None for own in (lost, gained)
                     )
                     yield Difference(
                         _kind_of(role, labels), f"{_contrast(*written)}, for {holder!r}"
                     )
 
-    def _has_negation_changed_places(self) -> bool:
-        """Returns whether each graph negates a word that the other has without a negation."""
-        a, b, negation = self._first.constants, self._second.constants, (":polarity", "-")
-        changes = {a[x][negation] - b[y][negation] for x, y in self._same.items()}
-        return changes >= {-1, 1}
+    def _has_moved(self, label: str, x: int | None, y: int | None) -> bool:
+        """Returns whether a constant only went to a neighbour, because its phrase was reworded."""
+        a, b = self._first, self._second
+        if len(a.holders(label)) != len(b.holders(label)):
+            return False
+        if x not in self._same or x is None or y is None:
+            return True  # If it went to a word that both graphs have, it is reported there.
+        side, node, shared = (
+            (b, y, set(self._same.values())) if x in a.holders(label) else (a, x, set(self._same))
+        )
+        return any(
+            {edge.parent, edge.child} == {node, other}
+            for other in set(side.holders(label)) - shared
+            for edge in side.edges
+        )
 
     def _roles(self) -> Iterator[Difference]:
         """Yields the words that both graphs have, where the second gives them another role."""
-        a, b, to = self._first, self._second, self._same.get
+        a, b = self._first, self._second
+        # A predicate may be a synonym, whose arguments are then compared too.
+        to = {
+            x: y for x, y in self._pairs.items() if x in self._same or not a.graph.is_thing(x)
+        }.get
         kept = {(to(x.parent), x.role, to(x.child)) for x in a.edges} & set(b.edges)
-        gained = [x for x in b.edges if x not in kept]
-        back = {y: x for x, y in self._same.items()}
+        gained = [x for x in b.edges if x not in kept and x.child in self._same.values()]
         for edge in (x for x in a.edges if (to(x.parent), x.role, to(x.child)) not in kept):
-            parent, child = to(edge.parent), to(edge.child)
-            if parent is None or child is None:
-                continue
-            for other in (x for x in gained if x.parent in back and x.child in back):
-                has_same_ends = {other.parent, other.child} == {parent, child}
-                if has_same_ends or (other.parent, other.role) == (parent, edge.role):
-                    message = f"{_edge(a, edge)} in the first, but {_edge(b, other)} in the second"
-                    yield Difference("role", message)
-                    break
+            ends = parent, _ = to(edge.parent), self._same.get(edge.child)
+            between = [x for x in gained if {x.parent, x.child} == {*ends}]
+            in_its_place = [x for x in gained if (x.parent, x.role) == (parent, edge.role)]
+            is_clear = in_its_place or edge.parent in self._same  # A synonym numbers roles anew.
+            if None not in ends and is_clear and (others := between + in_its_place):
+                message = f"{_edge(a, edge)} in the first, but {_edge(b, others[0])} in the second"
+                yield Difference("role", message)
 
     def _other_edges(self) -> Iterator[Difference]:
         """Yields the edges that one graph lacks, for a pair that differs in nothing else."""

@@ -7,9 +7,14 @@ from amrjax.graphs.graph import ARGUMENT, SENSE
 
 # These frames assert the clauses that they join, unless they are negated themselves.
 _CONNECTIVES = ("contrast-01", "cause-01", "have-concession-91")
-# The guidelines' modal frames. They also govern a predicate under which they are written.
-_MODALS = ("possible-01", "obligate-01", "permit-01", "recommend-01", "likely-01", "prefer-01")
-_NEGATIVE_PRONOUNS = ("nobody", "no-one", "nothing", "none", "neither")
+# These frames also govern a predicate under which they are written.
+_MODALS = frozenset(
+    """possible-01 obligate-01 permit-01 recommend-01 likely-01 prefer-01 allege-01 report-01
+    seem-01 have-condition-91""".split()
+)
+_HEDGES = frozenset("almost nearly probable perhaps maybe apparent".split())
+_ADVERBIAL = (":mod", ":time", ":degree", ":frequency", ":quant")
+NEGATIVE_CONCEPTS = frozenset("nobody no-one nothing none neither no never".split())
 
 
 class Modalities:
@@ -28,7 +33,9 @@ class Modalities:
         concepts = self._graph.concepts
         arguments = (x for role, x in self._outgoing[variable] if ARGUMENT.fullmatch(role))
         things = (x for x in arguments if x in concepts and not self._is_predicate(x))
-        return self._has_polarity(variable) or any(map(self._is_nothing, things))
+        adverbs = {concepts.get(x) for role, x in self._outgoing[variable] if role in _ADVERBIAL}
+        is_never = not adverbs.isdisjoint(NEGATIVE_CONCEPTS)
+        return self._has_polarity(variable) or is_never or any(map(self._is_nothing, things))
 
     def governors(self, variable: str) -> list[str]:
         """Returns what keeps a predicate from being asserted, from the outside in.
@@ -53,7 +60,10 @@ class Modalities:
             "question": asks or roles.get(":mode") == "interrogative",
             "imperative": roles.get(":mode") == "imperative",
         }
-        return [mark for mark, applies in marks.items() if applies]
+        adverbs = (concepts.get(x, "") for role, x in self._outgoing[node] if role in _ADVERBIAL)
+        return [mark for mark, applies in marks.items() if applies] + [
+            *filter(_HEDGES.__contains__, adverbs)
+        ]
 
     def _imposed_by(self, branch: Branch) -> list[str] | None:
         """Returns the words that an edge's parent puts over its child. None means no scope."""
@@ -65,7 +75,8 @@ class Modalities:
             return [role[1:]]
         if concept in ("and", *_CONNECTIVES) and not is_negated:
             return []
-        if ARGUMENT.fullmatch(role) or (role.startswith(":op") and concept in ("and", "or")):
+        is_operand = role.startswith(":op") and concept in ("and", "or", "even-if", "as-if")
+        if ARGUMENT.fullmatch(role) or role == ":domain" or is_operand:
             return ["not " * is_negated + SENSE.sub("", concept)]
         return None
 
@@ -76,9 +87,8 @@ class Modalities:
         return (":polarity", "-") in self._outgoing[variable]
 
     def _is_nothing(self, thing: str) -> bool:
-        concepts = self._graph.concepts
-        counts = (
-            concepts.get(x, x) for role, x in self._outgoing[thing] if role in (":quant", ":mod")
-        )
-        is_pronoun = concepts[thing] in _NEGATIVE_PRONOUNS
-        return is_pronoun or self._has_polarity(thing) or any(x in ("no", "none") for x in counts)
+        concepts, own = self._graph.concepts, self._outgoing[thing]
+        words = {concepts[thing], *(concepts.get(x) for role, x in own if role in _ADVERBIAL)}
+        operands = [x for role, x in own if role.startswith(":op")]
+        is_neither = bool(operands) and all(map(self._has_polarity, operands))
+        return self._has_polarity(thing) or is_neither or not words.isdisjoint(NEGATIVE_CONCEPTS)

@@ -23,7 +23,7 @@ _ENTRIES = {
     "parses": ("*", _KEY),
     "prepared": ("*", _KEY),
     "tagger_states": ("*", _KEY),
-    "tfds": ("amrjax*", "amrjax_wmt16"),
+    "tfds": ("*", "wmt16_translate"),
 }
 KINDS = tuple(_ENTRIES)
 _DEFAULT_GIGABYTES = 20

@@ -35,8 +35,11 @@ def _exposed_part(folder: Path) -> Path | None:
     if (own := folder.stat()).st_uid != os.geteuid() or _others_can_write(own):
         return folder
     # In a sticky folder, such as `/tmp`, nobody can rename what belongs to another.
-    above = (x for x in folder.parents if not x.stat().st_mode & stat.S_ISVTX)
-    return next((x for x in above if _others_can_write(x.stat())), None)
+    for parent, status in ((x, x.stat()) for x in folder.parents):
+        is_shared = _others_can_write(status) and not status.st_mode & stat.S_ISVTX
+        if is_shared or status.st_uid not in (0, os.geteuid()):
+            return parent
+    return None
 
 
 def _others_can_write(status: os.stat_result) -> bool:

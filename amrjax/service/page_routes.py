@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Response
 from penman.models.amr import model as amr_model
 
 from amrjax import api, edits
+from amrjax.formats.entries import raise_first_error
 from amrjax.formats.figures import read_figures
 from amrjax.formats.inputs import ListInputs
 from amrjax.graphs.drawing import svg
@@ -59,15 +60,16 @@ def file(name: str) -> Response:
 @router.post("/page/draw")
 def draw(body: DrawRequest) -> dict[str, str]:
     """Returns a graph as a figure in HTML, as SVG, and as indented PENMAN."""
-    (figure,) = read_figures(ListInputs([text := body.graph], "graph"))
-    tree = penman.parse(text)
+    (entry,) = raise_first_error(ListInputs([body.graph], "graph").graphs("amr").items)
+    assert entry.amr
+    tree = entry.amr.tree
     if body.negate:
         negated = edits.negate(penman.interpret(tree, amr_model), body.negate)
         tree = penman.configure(negated, model=amr_model)
-        (figure,) = read_figures(ListInputs([negated], "graph"))
+    (figure,) = read_figures(ListInputs([text := penman.format(tree, indent=4)], "graph"))
     figure = figure._replace(sentence=body.sentence, spans=body.spans)
     html, picture = svg.to_text(figure.html(), "html"), svg.to_text(figure.picture())
-    return {"html": html, "svg": picture, "penman": penman.format(tree, indent=4)}
+    return {"html": html, "svg": picture, "penman": text}
 
 
 @router.post("/page/compare")

@@ -98,6 +98,38 @@ def test_a_graph_with_another_value_or_name_contradicts_its_sentence(vocabulary,
             "(d / date-entity :day <17/09/2031>)",
             "(d / date-entity :day 17 :month 9 :year 2031)",
         ),
+        (
+            "In 3 years, 3 to 4 million.",
+            "(b / between :op1 <3> :op2 <4 million> :time (t / temporal-quantity :quant <3>"
+            " :unit (y / year)))",
+            "(b / between :op1 3000000 :op2 4000000 :time (t / temporal-quantity :quant 3"
+            " :unit (y / year)))",
+        ),
+        (
+            "In a year, 1 to 2 million.",
+            "(t / temporal-quantity :quant <1> :unit (y / year)"
+            " :mod (b / between :op1 <1> :op2 <2 million>))",
+            "(t / temporal-quantity :quant 1 :unit (y / year)"
+            " :mod (b / between :op1 1000000 :op2 2000000))",
+        ),
+        (
+            "$500 Mexican pesos.",
+            "(m / monetary-quantity :quant <$500> :unit (p / peso))",
+            "(m / monetary-quantity :quant 500 :unit (p / peso))",
+        ),
+        (
+            "£40 or $90.",
+            "(m / monetary-quantity :quant (o / or :op1 <£40> :op2 <$90>))",
+            "(m / monetary-quantity :quant (o / or :op1 40"
+            " :op2 (m2 / monetary-quantity :quant 90 :unit (d / dollar))) :unit (p / pound))",
+        ),
+        (
+            "£40, $5.",
+            "(m / monetary-quantity :quant <£40> :unit <$5>)",
+            "(m / monetary-quantity :quant 40"
+            " :unit (m2 / monetary-quantity :quant 5 :unit (d / dollar)) :unit (p / pound))",
+        ),
+        ("6.2 million cats.", '(c / cat :quant "6.2 million")', "(c / cat :quant 6200000)"),
         ("It sees.", "(s / see-01 :ARG0 s)", "(s / see-01)"),
     ],
 )
@@ -139,6 +171,25 @@ def test_what_is_missing_or_invented_is_warned_of(vocabulary):
         "the graph lacks the word 'goats'",
         "the sentence has no word for the concept 'tomorrow'",
     }
+
+
+@pytest.mark.parametrize(
+    ("sentence", "written", "warning"),
+    [
+        ("It is £40.", '(m / monetary-quantity :quant "40")', "lacks the value '£40'"),
+        ("Ann Lee met Bo Day.", '(n / name :op1 "Ann" :op2 "Day")', "for the name 'Ann Day'"),
+        ("Bo.", '(a / and :op1 "Bo" :op2 "Bo" :op3 "Bo")', "for the repeated name 'Bo'"),
+    ],
+)
+def test_a_part_of_a_value_and_a_mixed_or_repeated_name_are_warned_of(
+    vocabulary, sentence, written, warning
+):
+    assert warning in " ".join(parse_of(vocabulary, sentence, written).warnings)
+
+
+def test_a_name_and_its_bearer_have_all_its_words(vocabulary):
+    written = '(b / bank :name (n / name :op1 "Bank" :op2 "of" :op3 "England"))'
+    assert parse_of(vocabulary, "A Bank of England", written).spans == {"b": (2, 17), "n": (2, 17)}
 
 
 def test_an_ambiguous_date_is_warned_of(vocabulary):

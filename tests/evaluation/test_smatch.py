@@ -143,7 +143,7 @@ def test_the_commands_score_and_compare_files(run, tmp_path):
     short.write_text(PARSED, "utf-8")
     scores = json.loads(run("smatch", "--hyp", parsed, "--ref", gold, "--json").out)
     assert scores["smatch"] == pytest.approx(200 * 7 / 21) and scores["inexact"] == 0
-    assert "precision     70.00" in run("smatch", "--hyp", parsed, "--ref", gold).out
+    assert "precision       70.00" in run("smatch", "--hyp", parsed, "--ref", gold).out
     assert "has 1 graphs" in run("smatch", "--hyp", short, "--ref", gold).err
     systems = json.loads(run("compare", "--ref", gold, parsed, gold, parsed, "--json").out)[
         "systems"
@@ -183,6 +183,11 @@ def test_graphs_are_paired_by_id_or_else_by_position(run, tmp_path, ours, theirs
     hyp, ref = write_graphs(tmp_path / "hyp", *ours.split()), tmp_path / "ref"
     result = run("smatch", "--hyp", hyp, "--ref", write_graphs(ref, *theirs.split()), "--json")
     assert expected in result.err if result.failed else f'"smatch": {expected}' in result.out
+
+
+def test_graphs_without_ids_are_never_reordered(run, tmp_path):
+    command = ("smatch", "--hyp=-", "--ref", write_graphs(tmp_path / "ref", "2", "1"), "--json")
+    assert json.loads(run(*command, stdin="(a / concept-2)\n(a / concept-1)").out)["smatch"] == 100
 
 
 def test_the_readers_warnings_are_shown(run, tmp_path):

@@ -51,6 +51,22 @@ def test_two_people_who_change_places_differ_in_their_roles():
     [
         ("(c / cat :mod (b / big))", "(b / big :domain (c / cat))", []),
         ("(a / and :op1 (c / cat) :op2 (d / dog))", "(a / and :op1 (d / dog) :op2 (c / cat))", []),
+        (
+            "(s / sell-01 :polarity -)",
+            "(a / and :op1 (s / sell-01) :op2 (p / pay-01 :polarity -))",
+            ["negation", "concept", "concept"],
+        ),
+        (
+            "(s / sell-01 :polarity -)",
+            "(p / possible-01 :polarity - :ARG1 (s / sell-01))",
+            ["concept"],
+        ),
+        ("(s / sell-01 :ARG0 (n / nobody))", "(s / sell-01 :ARG0 (b / boy))", ["negation"]),
+        (
+            "(g / give-01 :ARG0 (c / cat) :ARG2 (d / dog))",
+            "(h / hand-01 :ARG0 (d / dog) :ARG2 (c / cat))",
+            ["role", "role", "concept"],
+        ),
         ("(c / cat :quant 4.50)", "(c / cat :quant 4.5)", []),
         ("(h / happy-01 :polarity -)", "(g / glad-02 :polarity -)", ["concept"]),
         (
@@ -82,6 +98,7 @@ def test_the_command_prints_what_python_returns(run, tmp_path):
         "smatch", "--pairs", "--hyp=-", "--ref", tmp_path / "a.amr", stdin=f"{SALE}\n{other}"
     ).out
     same, changed = map(json.loads, out.splitlines())
-    assert same == {"id": "x", "score": 100, "precision": 100, "recall": 100, "differences": []}
+    scores = dict.fromkeys(["score", "precision", "recall", "upper_bound"], 100)
+    assert same == {"id": "x", "differences": []} | scores
     assert changed == {"id": "y"} | amrjax.smatch(other, SALE).to_dict()
     assert (changed["precision"], changed["recall"]) == pytest.approx((100, 100 * 15 / 17))

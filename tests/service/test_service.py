@@ -49,13 +49,13 @@ def test_each_endpoint_answers_as_its_command_does(client, run, stored_parser, g
 
 
 def test_one_bad_input_does_not_fail_the_others(client):
-    graphs = ["(a / b", "(a / b) (c / d)", "\ud800", corpus.GRAPHS[4]]
+    graphs = ["(a / b", "(a / b) (c / d)", "\ud800", "(a / b\r :c d)", corpus.GRAPHS[4]]
     headers = {"Content-Type": "application/json"}
     *bad, good = client.post(
         "/generate", content=json.dumps({"graphs": graphs}), headers=headers
     ).json()
-    assert [x["error"][:9] for x in bad] == ["graphs[0]", "graphs[1]", "graphs[2]"]
-    assert (good["id"], good["text"]) == ("4", corpus.ENGLISH[4])
+    assert [x["error"][:9] for x in bad] == ["graphs[0]", "graphs[1]", "graphs[2]", "graphs[3]"]
+    assert (good["id"], good["text"]) == ("5", corpus.ENGLISH[4])
 
 
 def test_waiting_requests_share_a_job_and_a_full_queue_refuses_more(client, monkeypatch):
