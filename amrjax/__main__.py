@@ -40,7 +40,8 @@ def _keep_native_messages_out_of_results() -> None:
     if sys.stdout and sys.stdout is sys.__stdout__ and sys.stderr:
         results = os.dup(1)
         os.dup2(2, 1)
-        sys.stdout = os.fdopen(results, "w", buffering=1)
+        # As the original stream, it outlives a closed pipe in silence.
+        sys.stdout = sys.__stdout__ = os.fdopen(results, "w", buffering=1)  # type: ignore[misc]
 
 
 if __name__ == "__main__":

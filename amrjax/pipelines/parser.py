@@ -101,7 +101,8 @@ class Parser(ModelPipeline):
 
         beams = list(search(range(len(requests)), penalty))
         for for_a_value in _PENALTIES_FOR_A_LOST_VALUE * bool(penalty and self._is_anchored):
-            lacking = [n for n, beam in enumerate(beams) if beam[0].lacks_a_value]
+            if not (lacking := [n for n, beam in enumerate(beams) if beam[0].lacks_a_value]):
+                break
             for n, beam in zip(lacking, search(lacking, for_a_value), strict=True):
                 beams[n] = _ranked([*beams[n], *beam])[: self.nbest]
         hypotheses = [[reading.hypothesis for reading in beam] for beam in beams]

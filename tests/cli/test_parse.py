@@ -4,11 +4,13 @@ import json
 
 import penman
 import pytest
+from penman.models.amr import model as amr_model
 
 import amrjax
 from amrjax.config.overrides import resolve
 from amrjax.decoding.search import Written
 from amrjax.formats.amr import read_graph
+from amrjax.graphs.example import Example
 from amrjax.pipelines.parser import Parser
 from amrjax.storage.model_folder import load_model
 from amrjax.workflows.train import train
@@ -45,7 +47,7 @@ def test_every_line_gets_a_record_that_passes_the_check(parser, run):
     failed, out, err = run("parse", "--model", parser, stdin=corpus.lines(ODD_LINES))
     assert failed and "<stdin>:5: the sentence has 10,001 characters" in err
     assert "<stdin>:4: " in err and "over the limit" in err.partition("<stdin>:4: ")[2][:50]
-    graphs = penman.loads(out)
+    graphs = penman.loads(out, model=amr_model)
     assert [x.metadata["id"] for x in graphs][:2] == ["1", "2"] and len(graphs) == 6
     assert [n for n, x in enumerate(graphs) if x.instances()[0].target == "amr-empty"] == [1, 3, 4]
     failed, checked, _ = run("check", "-", "--json", stdin=out)
@@ -60,7 +62,7 @@ def test_json_and_nbest(parser, run):
     lines = run("parse", "--model", parser, "--format=jsonl", "--nbest=2", stdin=text).out
     first = json.loads(lines.splitlines()[0])
     assert (first["id"], first["sentence"]) == ("1", corpus.ENGLISH[0])
-    assert first["nbest"][0] == {"graph": first["graph"], "score": first["score"]}
+    assert first["nbest"][0] == {x: first[x] for x in ("graph", "score", "spans", "grammar")}
     records = penman.loads(run("parse", "--model", parser, "--nbest=2", stdin=text).out)
     assert [(x.metadata["id"], x.metadata["rank"]) for x in records[1:3]] == [
         ("1", "2"),
@@ -75,14 +77,17 @@ def test_the_best_model_is_chosen_by_the_smatch_that_the_commands_give(parser, r
     assert json.loads(run(*command).out)["smatch"] == scores["smatch"]
 
 
-def test_a_name_is_spelled_as_in_the_sentence(parser, monkeypatch):
+def test_a_name_is_spelled_as_in_the_sentence_with_either_target(
+    parser, stored_parser, monkeypatch
+):
     graph = corpus.examples(corpus.GRAPHS[3])[0].graph
-    ids = load_model(parser).vocabulary.graph_pieces.encode(graph)
-    monkeypatch.setattr(
-        "amrjax.storage.trained_model.search_ids", lambda *_: [[Written(ids, 0, False)]]
-    )
-    (parsed,) = amrjax.load(parser).parse(["(Zoë) sings."])
-    assert penman.encode(parsed, indent=None).endswith(corpus.GRAPHS[3])
+    for folder in (parser, stored_parser):
+        example = Example("", graph, source="(Zoë) sings.")
+        *ids, _ = load_model(folder).featuriser.with_target(example)["target"].tolist()
+        written = Written(ids, 0, False)
+        monkeypatch.setattr("amrjax.storage.trained_model.search_ids", lambda *_, x=written: [[x]])
+        (parsed,) = amrjax.load(folder).parse([example.source])
+        assert penman.encode(parsed, indent=None).endswith(corpus.GRAPHS[3])
 
 
 def test_a_parser_gives_a_graph_a_probability_whatever_its_variables(parser):

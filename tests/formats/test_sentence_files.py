@@ -275,4 +275,4 @@ def test_penman_is_not_read_as_sentences(name, text, read):
     ],
 )
 def test_prose_is_never_refused(text, read):
-    assert [x for _, x in pairs(read("a.txt", text))] == [x.strip() for x in text.split("\n")]
+    assert [x for _, x in pairs(read("a.txt", text))] == [x.rstrip() for x in text.split("\n")]

@@ -40,7 +40,8 @@ def assert_the_command_marks_the_second(run, command, lines, cause):
         first, bad, last = map(json.loads, out.splitlines())
         assert failed == fails and ":2: " in err and "without an answer: 1 of 3" in err
         assert (bad["id"], bad["score"]) == ("2", None) and cause in bad["error"]
-        assert first["score"] < 0 and first | {"id": "3"} == pytest.approx(last)
+        assert first["score"] < 0
+        assert first | {"id": "3", "score": pytest.approx(first["score"])} == last
 
 
 @cases(UNUSABLE_LINES)
