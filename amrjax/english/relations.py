@@ -58,7 +58,7 @@ class Relation(NamedTuple):
 def find_relations(
     parse: penman.Graph, text: str, spans: Mapping[str, Span], frames: Frames
 ) -> list[Relation]:
-    """Returns a row for each edge that is not inside a name, a date or an amount."""
+    """Returns a row for each edge that is not inside a word, a name, a date or an amount."""
     graph = EditableGraph(parse)
     words, modalities = _Words(graph, text, spans), Modalities(graph)
     tags = dict(x.partition("=")[::2] for x in parse.metadata.get("grammar", "").split())
@@ -70,6 +70,8 @@ def find_relations(
         is_variable = dependent in graph.concepts
         head_span = words.of_variable(head)
         span = words.of_phrase(dependent) if is_variable else words.of_constant(branch)
+        if is_variable and span and span == head_span:
+            continue  # The edge is inside a word, as that from `farm-01` to `person` in "farmer".
         is_negation = (role, dependent) == (":polarity", "-")
         is_future = "future" in tags.get(head, "").split(",")
         rows.append(

@@ -8,7 +8,7 @@ from amrjax.graphs.graph import ARGUMENT, SENSE
 # These frames assert the clauses that they join, unless they are negated themselves.
 _CONNECTIVES = ("contrast-01", "cause-01", "have-concession-91")
 # These frames also govern a predicate under which they are written.
-_MODALS = frozenset(
+MODALS = frozenset(
     """possible-01 obligate-01 permit-01 recommend-01 likely-01 prefer-01 allege-01 report-01
     seem-01 have-condition-91""".split()
 )
@@ -69,7 +69,7 @@ class Modalities:
         """Returns the words that an edge's parent puts over its child. None means no scope."""
         parent, role, _ = branch.triple
         concept, is_negated = self._graph.concepts[parent], self.is_negated(parent)
-        if branch.is_inverted and concept not in _MODALS:
+        if branch.is_inverted and concept not in MODALS:
             return None  # It is a relative clause, or an adverb.
         if role in (":condition", ":purpose"):
             return [role[1:]]

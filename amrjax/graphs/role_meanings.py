@@ -3,6 +3,7 @@
 import re
 
 from amrjax.graphs.frames import Frames, Role
+from amrjax.graphs.modality import MODALS
 
 _BY_TAG = {
     "PAG": "agent",
@@ -48,7 +49,8 @@ def meaning_of(concept: str, role: str, frames: Frames) -> str:
         return _ABBREVIATED.get(name, name.replace("-", " "))
     tag, description = frames.roles(concept).get(role, Role())
     described = re.split(r"[,;(]| --", description.lower())[0].strip()
-    if concept.endswith("-91") and described:  # These frames have no agent or patient.
+    is_abstract = concept.endswith("-91") or (concept in MODALS and role != ":ARG0")
+    if is_abstract and described:  # These roles are no agent or patient, whatever their tag.
         return described
     for tags, pattern, meaning in _BY_DESCRIPTION:
         if tag in tags and pattern.search(description.lower()):

@@ -48,6 +48,11 @@ def test_a_name_a_date_and_an_amount_are_each_one_dependent():
     assert all(sentence[slice(*x.dependent_span)] == x.dependent_text for x in rows)
 
 
+def test_an_edge_inside_a_word_has_no_row():
+    rows = relations("A farmer sang.", "(s / sing-01 :ARG0 (p / person :ARG0-of (f / farm-01)))")
+    assert [(x.head_text, x.dependent_text) for x in rows] == [("sang", "farmer")]
+
+
 def test_an_inverse_role_is_turned_round_and_has_its_frames_meaning():
     (row,) = relations("the shop that it was taken from", "(s / shop :ARG2-of (t / take-01))")
     assert row[:6] == ("take-01", "taken", ":ARG2", "source", "shop", "shop")
