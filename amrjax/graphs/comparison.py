@@ -142,7 +142,8 @@ class _Pair:
                 is_name = x not in self._same and (x in a.named or y in b.named)
                 is_negation = (ours in NEGATIVE_CONCEPTS) != (theirs in NEGATIVE_CONCEPTS)
                 kind: Kind = "negation" if is_negation else "name" if is_name else "concept"
-                yield Difference(kind, _contrast(ours, theirs))
+                bearer = f", for {a.named[x]!r}" if x in a.named and x in self._same else ""
+                yield Difference(kind, _contrast(ours, theirs) + bearer)
 
     def _constants(self) -> Iterator[Difference]:
         a, b = self._first, self._second
