@@ -18,7 +18,7 @@ from amrjax.storage.manifest import model_key
 
 log = logging.getLogger(__name__)
 _CHUNK = 1_024  # The parses of this many sentences are cached together.
-_BEAM = 1  # Greedy search is over twice as fast as a beam of 5, and loses 0.1 of dev Smatch.
+_BEAM = 1  # Greedy search is over twice as fast as a beam of 5, and loses about 0.8 Smatch.
 
 
 class ParsedFiles(Builder):
