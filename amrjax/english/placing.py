@@ -71,7 +71,7 @@ def _choose_values(written: Graph, anchors: Anchors) -> dict[int, Anchor]:
     One text may be several values, as `3` is in "in 3 years, 3 to 4 million". Each constant then
     takes the one that stands nearest to the words of its neighbours.
     """
-    by_text, chosen = defaultdict[str, list[Edge]](list), {}
+    by_text, chosen = defaultdict[str, list[Edge]](list), dict[int, Anchor]()
     for edge in (x for x in written.edges if x.child in written.literals):
         text, is_string = written.nodes[edge.child], edge.child in written.quoted
         is_word = is_string and (

@@ -155,7 +155,7 @@ class _Pair:
                     [label for own, label in extra if own == role]
                     for extra in (ours - theirs, theirs - ours)
                 )
-                if len(labels := lost + gained) == 1 and self._has_moved(*labels, x, y):
+                if len(labels := lost + gained) == 1 and self._has_moved(labels[0], x, y):
                     continue
                 if labels == ["-"]:
                     side = "first" if lost else "second"
