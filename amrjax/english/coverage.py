@@ -15,7 +15,7 @@ from amrjax.english.matching import fold
 from amrjax.english.omissions import Matches, match_strings
 from amrjax.english.word_lists import CUES, PREPOSITIONS, SUBORDINATORS
 from amrjax.graphs.content import names
-from amrjax.graphs.example import Span
+from amrjax.graphs.example import Span, gap_between
 from amrjax.graphs.graph import Graph
 
 # AMR expresses these by a role or a mode, if at all.
@@ -89,7 +89,7 @@ def _find_name(name: str, text: str, near: Span) -> Span | None:
     for between in (r"\W*", r"\W+(?:(?:and|or|[A-Z]\w*+)\W++){1,4}|\W*"):
         pattern = f"(?:{between})".join(map(re.escape, name.split()))
         if places := [match.span() for match in re.finditer(pattern, text)]:
-            return min(places, key=lambda x: max(x[0] - near[1], near[0] - x[1]))
+            return min(places, key=lambda x: gap_between(x, near))
     return None
 
 

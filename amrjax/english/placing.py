@@ -13,7 +13,7 @@ import scipy
 
 from amrjax.english.anchors import Anchor, Anchors
 from amrjax.english.values import Value
-from amrjax.graphs.example import Span
+from amrjax.graphs.example import Span, gap_between
 from amrjax.graphs.graph import Edge, Graph
 
 _STEM_LENGTH = 4
@@ -97,8 +97,8 @@ def _gaps(written: Graph, edge: Edge, values: list[Anchor], text: str) -> list[i
     stems = "|".join(re.escape(written.word(node)[:_STEM_LENGTH]) for node in near)
     places = [x.span() for x in re.finditer(rf"(?<!\w)(?:{stems})\w*", text, re.IGNORECASE)]
     return [
-        min((max(a - end, start - b) for a, b in places if a != start), default=0)
-        for (start, end), _, _ in values
+        min((gap_between(x, value.span) for x in places if x[0] != value.span[0]), default=0)
+        for value in values
     ]
 
 

@@ -12,7 +12,7 @@ from amrjax.english.tokens import tokenise
 from amrjax.english.values import find_values
 from amrjax.english.word_lists import NEGATIONS
 from amrjax.graphs.editable import Branch, EditableGraph, unquoted
-from amrjax.graphs.example import Span
+from amrjax.graphs.example import Span, gap_between
 from amrjax.graphs.frames import Frames
 from amrjax.graphs.modality import Modalities
 from amrjax.graphs.role_meanings import meaning_of
@@ -133,7 +133,7 @@ class _Words:
         """Returns the characters that stand for a constant, nearest to those of its holder."""
         label, near = canonical(unquoted(branch.value)), self._spans.get(branch.above, (0, 0))
         spans = (span for constant, span in self._constants if constant == label)
-        return min(spans, key=lambda x: max(x[0] - near[1], near[0] - x[1]), default=None)
+        return min(spans, key=lambda x: gap_between(x, near), default=None)
 
     def _branches_within(self, variable: str) -> Iterator[Branch]:
         concepts, branches = self._graph.concepts, self._graph.branches

@@ -51,3 +51,8 @@ class Example:
             graph = Graph(tuple(nodes), tuple(Edge(*x) for x in edges), *map(frozenset, sets))
         links = None if links is None else tuple(map(tuple, links))
         return cls(name, graph, source, target, tuple(map(tuple, tokens)), links)
+
+
+def gap_between(first: Span, second: Span) -> int:
+    """Returns the number of characters between two spans, which is negative if they overlap."""
+    return max(first[0] - second[1], second[0] - first[1])

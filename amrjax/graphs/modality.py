@@ -33,8 +33,7 @@ class Modalities:
         concepts = self._graph.concepts
         arguments = (x for role, x in self._outgoing[variable] if ARGUMENT.fullmatch(role))
         things = (x for x in arguments if x in concepts and not self._is_predicate(x))
-        adverbs = {concepts.get(x) for role, x in self._outgoing[variable] if role in _ADVERBIAL}
-        is_never = not adverbs.isdisjoint(NEGATIVE_CONCEPTS)
+        is_never = not NEGATIVE_CONCEPTS.isdisjoint(self._modifiers(variable))
         return self._has_polarity(variable) or is_never or any(map(self._is_nothing, things))
 
     def governors(self, variable: str) -> list[str]:
@@ -60,10 +59,13 @@ class Modalities:
             "question": asks or roles.get(":mode") == "interrogative",
             "imperative": roles.get(":mode") == "imperative",
         }
-        adverbs = (concepts.get(x, "") for role, x in self._outgoing[node] if role in _ADVERBIAL)
-        return [mark for mark, applies in marks.items() if applies] + [
-            *filter(_HEDGES.__contains__, adverbs)
-        ]
+        hedges = [x for x in self._modifiers(node) if x in _HEDGES]
+        return [mark for mark, applies in marks.items() if applies] + hedges
+
+    def _modifiers(self, variable: str) -> list[str]:
+        """Returns the concepts under a node that may negate or hedge it."""
+        concepts, own = self._graph.concepts, self._outgoing[variable]
+        return [concepts[x] for role, x in own if role in _ADVERBIAL and x in concepts]
 
     def _imposed_by(self, branch: Branch) -> list[str] | None:
         """Returns the words that an edge's parent puts over its child. None means no scope."""
@@ -87,8 +89,7 @@ class Modalities:
         return (":polarity", "-") in self._outgoing[variable]
 
     def _is_nothing(self, thing: str) -> bool:
-        concepts, own = self._graph.concepts, self._outgoing[thing]
-        words = {concepts[thing], *(concepts.get(x) for role, x in own if role in _ADVERBIAL)}
-        operands = [x for role, x in own if role.startswith(":op")]
+        words = {self._graph.concepts[thing], *self._modifiers(thing)}
+        operands = [x for role, x in self._outgoing[thing] if role.startswith(":op")]
         is_neither = bool(operands) and all(map(self._has_polarity, operands))
         return self._has_polarity(thing) or is_neither or not words.isdisjoint(NEGATIVE_CONCEPTS)
