@@ -4,6 +4,7 @@ from .api import evaluate as evaluate
 from .api import generate as generate
 from .api import load as load
 from .api import parse as parse
+from .api import process_file as process_file
 from .api import register_dataset as register_dataset
 from .api import register_encoder as register_encoder
 from .api import register_loss as register_loss

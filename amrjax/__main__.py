@@ -7,11 +7,13 @@ import signal
 import sys
 
 from amrjax.cli.main import main
+from amrjax.jobs.kinds import JOBS
 from amrjax.runtime.huge_pages import restart_with_huge_pages
 
 # Importing and tracing make millions of objects that stay alive. At Python's usual threshold,
 # searching them for garbage takes a tenth of that time.
 GARBAGE_THRESHOLD = 50_000
+_TRAIN = ("train", "demo", "sweep")
 
 
 def run(*command: str) -> None:
@@ -27,9 +29,10 @@ def run(*command: str) -> None:
         imports, others = parser.parse_known_args(arguments)
         arguments = [*(f"--import={path}" for path in imports.files), *command, *others]
     words = (x for x in arguments if not x.startswith("-") and not x.endswith(".py"))
-    if next(words, None) in ("train", "demo", "sweep"):
+    if (name := next(words, None)) in _TRAIN:
         restart_with_huge_pages()
-        # Unlike Python's own handler, this one also stops a long compilation.
+    if name in (*_TRAIN, *JOBS):
+        # Unlike Python's own handler, this one also stops a long compilation or search.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     _keep_native_messages_out_of_results()
     main(arguments)

@@ -20,9 +20,12 @@ from amrjax.formats.entries import raise_first_error
 from amrjax.formats.figures import picture_of
 from amrjax.formats.inputs import ListInputs
 from amrjax.graphs.comparison import Comparison, compare
+from amrjax.graphs.grammar import Tense
+from amrjax.jobs.kinds import JOBS
+from amrjax.jobs.running import Summary, run_job
 from amrjax.model import Model
 from amrjax.pipelines.results import Parse, Text
-from amrjax.runtime.errors import Interrupted
+from amrjax.runtime.errors import AmrjaxError, Interrupted
 from amrjax.runtime.remote import explaining_bucket_errors
 from amrjax.storage.catalogue import GENERATOR, PARSER
 from amrjax.workflows.score import ScoreOptions
@@ -39,14 +42,15 @@ def generate(
     require_names: bool | None = None,
     rerank: bool | None = None,
     round_trip: bool | Model = False,
+    tense: Tense | None = None,
 ) -> list[Text]:
     """Returns an English sentence for each AMR graph, from the built-in generator.
 
-    The first call loads the model, and downloads T5-small if it is not in Hugging Face's cache.
+    The first call loads the model, and downloads its backbone if it is not in Hugging Face's cache.
     The arguments and the errors are those of `Model.generate`.
     """
     options = SearchOptions(beam, no_repeat, require_names, rerank)._asdict()
-    return load(GENERATOR).generate(graphs, **options, round_trip=round_trip)
+    return load(GENERATOR).generate(graphs, **options, round_trip=round_trip, tense=tense)
 
 
 def parse(
@@ -68,6 +72,39 @@ def rewrite(
     The arguments and the results are those of `Model.rewrite`.
     """
     return load(GENERATOR).rewrite(sentences, edit)
+
+
+@explaining_bucket_errors()
+def process_file(
+    command: str,
+    input: PathLike,
+    output: PathLike,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> Summary:
+    """Runs `parse`, `generate`, `translate` or `rewrite` on a file, as the command does.
+
+    If it is stopped, the same call goes on where it left off. It returns the number of `inputs`,
+    and of the `failures` among them, which have an error in their record.
+
+    Args:
+        command: The command's name.
+        input: The file to read.
+        output: The file to write.
+        workers: The number of local processes, if there are to be any. They need the extra `dask`.
+        scheduler: Or the address of a Dask cluster, whose workers have amrjax and the model.
+        options: The command's other flags, such as `model`, `format` or `on_error`.
+
+    Raises:
+        InputError: If a graph is malformed, or the output is not this job's.
+    """
+    if command not in JOBS:
+        raise AmrjaxError(f"the command is {command!r}, and not one of {', '.join(JOBS)}")
+    paths = {name: os.fspath(x) for name, x in options.items() if isinstance(x, os.PathLike)}
+    job = JOBS[command](input=os.fspath(input), **options | paths)
+    return run_job(job, os.fspath(output), workers, scheduler)
 
 
 def draw(graph: str | penman.Graph) -> str:

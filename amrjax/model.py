@@ -10,6 +10,7 @@ from amrjax.decoding.results import Hypothesis
 from amrjax.english.values import DateOrder
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import ListInputs
+from amrjax.graphs.grammar import Tense
 from amrjax.pipelines.explanation import Explanation
 from amrjax.pipelines.generator import Generator
 from amrjax.pipelines.model_pipeline import ModelPipeline
@@ -49,6 +50,7 @@ class Model:
         require_names: bool | None = None,
         rerank: bool | None = None,
         round_trip: "bool | Model" = False,
+        tense: Tense | None = None,
     ) -> list[Text]:
         """Returns a sentence for each AMR graph.
 
@@ -62,13 +64,14 @@ class Model:
             rerank: Whether to prefer sentences that seem to leave less of the graph out.
             round_trip: Whether to prefer the candidates from which the built-in parser best
                 recovers the graph. A `Model` that parses is used in its place.
+            tense: `past`, `present` or `future`, for every main clause.
 
         Raises:
             InputError: If a graph is malformed. It names the item, as `graphs[3]`.
             AmrjaxError: If this is a translation model, or an option is out of range.
         """
         options = SearchOptions(beam, no_repeat, require_names, rerank)
-        generator = Generator(self._trained, options, parser=_checker(round_trip))
+        generator = Generator(self._trained, options, parser=_checker(round_trip), tense=tense)
         return list(map(Text.of, generator.run(generator.read(ListInputs(graphs, "graphs")))))
 
     def translate(
@@ -217,8 +220,8 @@ class Model:
 
         Args:
             sentences: English sentences.
-            edit: `paraphrase`, `negate`, `swap`, or a function from a `penman.Graph` to another.
-                The function may raise `amrjax.edits.NotApplicable`.
+            edit: `paraphrase`, `negate`, `swap`, a tense, or a function from a `penman.Graph`
+                to another. The function may raise `amrjax.edits.NotApplicable`.
             parser: The model that parses. By default it is the built-in parser.
 
         Raises:

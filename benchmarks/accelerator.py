@@ -27,6 +27,7 @@ from amrjax.config.search import SearchSettings
 from amrjax.decoding.search import search_ids
 from amrjax.features.batch import Batch, Lengths
 from amrjax.models.network import Params
+from amrjax.runtime.devices import runs_in_int8
 from amrjax.runtime.mesh import global_batch, make_mesh
 from amrjax.runtime.precision import best_dtype
 from amrjax.storage.checkpoints import Checkpoints
@@ -151,7 +152,9 @@ def search_speed(work: Workload, count: int) -> Measurement:
     """Times beam search on inputs that share one batch shape, each with 24 subwords of output."""
     inputs = [x for x in work.features if 16 < max(Lengths.of(x)[:2]) <= 32] or work.features
     inputs = (inputs * count)[:count]
-    params = work.network.for_steps(tasks.endless_params(work), work.settings.search.int8)
+    params = work.network.for_steps(
+        tasks.endless_params(work), runs_in_int8(work.settings.search.int8)
+    )
 
     def run() -> None:
         search_ids(work.network, params, inputs, work.settings.search, (), lambda *_: 24)

@@ -14,7 +14,7 @@ from amrjax.datasets.treebanks import treebank_splits
 from amrjax.evaluation.grammar import feature_f1
 from amrjax.storage.catalogue import PARSER
 from amrjax.storage.manifest import read_model_info
-from amrjax.storage.tagger import BUILT_IN_TAGGER, read_tagger
+from amrjax.storage.tagger import load_tagger, read_tagger
 
 _TIMED = 200
 
@@ -23,11 +23,12 @@ def main() -> None:
     """Prints a Markdown table of each feature's F1, and the time that a sentence takes."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
-    parser.add_argument("--tagger", type=epath.Path, default=BUILT_IN_TAGGER)
+    parser.add_argument("--tagger", type=epath.Path, help="by default, the model's built-in one")
     parser.add_argument("--model", default=PARSER, help="an adapter on the tagger's backbone")
     parser.add_argument("--manual-dir", default="", help="a folder of files downloaded by hand")
     arguments = parser.parse_args()
-    if not (tagger := read_tagger(arguments.tagger, read_model_info(arguments.model))):
+    info, path = read_model_info(arguments.model), arguments.tagger
+    if not (tagger := read_tagger(path, info) if path else load_tagger(info)):
         parser.error("the tagger was not trained on this model's backbone")
     gold = getattr(treebank_splits(arguments.manual_dir), arguments.split)
     texts, words = [x.text for x in gold], [x.words for x in gold]

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sys
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from amrjax.__main__ import GARBAGE_THRESHOLD
 from amrjax.cli.main import main
+from amrjax.training.optimiser import Schedule
 from amrjax.training.step import Trainer
 from tests.jobs import Jobs
 from tests.released import runs
@@ -58,10 +60,11 @@ def _runs_of_one_model_share_their_trainer():
     def trainer(network, settings, frozen):
         if settings.extensions:  # A test may register other code under the same name.
             return Trainer(network, settings, frozen=frozen)
-        s, is_linear = settings.train, settings.optimiser.schedule == "linear"
-        how = s.accumulation, s.shard_weights, s.deterministic, s.steps * is_linear
-        key = network, settings.model, settings.loss, settings.optimiser, settings.seed, how
+        s, optimiser = settings.train, replace(settings.optimiser, learning_rate=1, warmup_steps=0)
+        how = s.accumulation, s.shard_weights, s.deterministic
+        key = network, settings.model, settings.loss, optimiser, settings.seed, how
         trainers[key] = trainers.pop(key, None) or Trainer(network, settings, frozen=frozen)
+        trainers[key].schedule = Schedule.of(settings)
         if len(trainers) > 3:  # Each compiled program takes hundreds of memory mappings.
             del trainers[next(iter(trainers))]
         return trainers[key]

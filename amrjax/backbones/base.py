@@ -59,6 +59,10 @@ class Backbone(SubwordScheme):
         began with.
         """
 
+    def width_and_layers(self, settings: ModelSettings) -> tuple[int, int]:
+        """Returns the network's two main sizes, without loading JAX."""
+        return settings.width, settings.layers
+
     def standalone(self) -> Self:
         """Returns this backbone with no frozen weights, for a model that saves all its weights."""
         return self

@@ -15,6 +15,7 @@ from amrjax.config.model import ModelSettings
 from amrjax.features.piece_graph import NO_NODE, PIECE_ROLE, PieceGraph, edges_between_vertices
 from amrjax.features.pieces import NULL, UNKNOWN, Pieces
 from amrjax.graphs.example import Link
+from amrjax.graphs.frames import Frames
 from amrjax.graphs.graph import Edge, Graph
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ class FromScratch(Backbone):
     def load_pieces(self, proto: bytes) -> Pieces:
         return Pieces(proto)
 
-    def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
+    def lay_out(
+        self, graph: Graph, pieces: Pieces, frames: Frames, context: Sequence[str] = ()
+    ) -> PieceGraph:
         """Returns the graph as a sequence: a NULL token, then the subwords of each node.
 
         If a node has several subwords, an extra edge joins its first subword to each later one.

@@ -1,12 +1,10 @@
 """The commands that run models: `generate`, `translate`, `parse` and `rewrite`."""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
 
-from amrjax.cli import printing
 from amrjax.cli.options import (
     FileKind,
     GraphColumn,
@@ -16,22 +14,22 @@ from amrjax.cli.options import (
     SentenceKind,
     file_option,
 )
-from amrjax.config.data import Container, FileLayout
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT
-from amrjax.config.search_options import SearchOptions
 from amrjax.english.values import DateOrder
-from amrjax.formats.inputs import FileInputs
 from amrjax.formats.lines import STDIN
-from amrjax.pipelines.generator import Generator
-from amrjax.pipelines.json_objects import parse_object, rewriting_object, sentence_object
-from amrjax.pipelines.parser import Parser
-from amrjax.pipelines.rewriting.rewriter import Rewriter
-from amrjax.pipelines.translator import Translator
+from amrjax.graphs.grammar import Tense
+from amrjax.jobs.kinds import GenerateJob, Job, ParseJob, RewriteJob, TranslateJob
+from amrjax.jobs.running import run_job
+from amrjax.pipelines.rewriting.rewriter import EditName
 from amrjax.storage.catalogue import GENERATOR, PARSER
 
 app = typer.Typer()
 
-AnyKind = Container | Literal["text"] | None
+OutputFile = Annotated[
+    str | None, Option(metavar="FILE", help="Write here. After a kill, the same command goes on.")
+]
+Workers = Annotated[int | None, Option(min=1, help="Answer in this many processes, on Dask.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Or on this Dask cluster.")]
 Format = Annotated[Literal["text", "jsonl"], Option(help="jsonl adds ids, scores and warnings.")]
 Beam = Annotated[int | None, Option(min=1, max=MAX_BEAM, help="By default, the model's own.")]
 Nbest = Annotated[int, Option(min=1, max=MAX_BEAM, help="Outputs to write for each input.")]
@@ -51,7 +49,7 @@ OnError = Annotated[
 @app.command()
 def generate(
     model: ModelPath = GENERATOR,
-    path: GraphFile = STDIN,
+    input: GraphFile = STDIN,
     format: Format = "text",
     beam: Beam = None,
     nbest: Nbest = 1,
@@ -69,27 +67,22 @@ def generate(
     explain: Annotated[
         bool, Option("--explain", help="JSON lines with alignment, arcs and what seems wrong.")
     ] = False,
+    tense: Annotated[Tense | None, Option(help="The tense of every main clause.")] = None,
     on_error: OnError = "stop",
     kind: FileKind = None,
     graph_column: GraphColumn = "",
+    output: OutputFile = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write a sentence for each AMR graph. Flags override the model's search settings."""
-    options, skip = SearchOptions(beam, no_repeat, require_names, rerank), on_error == "skip"
-    parser = parser or (PARSER if round_trip else None)
-    generator = Generator(model, options, nbest, parser, explain)
-    items = generator.read(FileInputs(path, FileLayout(kind, graph_column)))
-    formatter = (
-        printing.as_json(sentence_object)
-        if explain or format == "jsonl"
-        else printing.sentence_lines
-    )
-    printing.print_results(generator.run(items, skip), formatter, nbest, path, skip)
+    _run(GenerateJob, **locals())
 
 
 @app.command()
 def translate(
     model: ModelPath,
-    path: SentenceFile = STDIN,
+    input: SentenceFile = STDIN,
     graphs: Annotated[
         str | None, file_option("A graph a sentence. Without it, English is parsed.")
     ] = None,
@@ -108,19 +101,18 @@ def translate(
     input_kind: SentenceKind = None,
     graph_column: GraphColumn = "",
     sentence_column: SentenceColumn = "",
+    output: OutputFile = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Translate each sentence."""
-    translator = Translator(model, SearchOptions(beam, no_repeat), nbest, parser)
-    files = _translation_files(path, graphs, kind, input_kind, graph_column, sentence_column)
-    items, skip = translator.read(*files), on_error == "skip"
-    formatter = printing.as_json(sentence_object) if format == "jsonl" else printing.sentence_lines
-    printing.print_results(translator.run(items, skip), formatter, nbest, path, skip)
+    _run(TranslateJob, **locals())
 
 
 @app.command()
 def parse(
     model: ModelPath = PARSER,
-    path: SentenceFile = STDIN,
+    input: SentenceFile = STDIN,
     format: Annotated[
         Literal["penman", "jsonl", "relations"],
         Option(help="jsonl has a JSON object for each, and relations a row of CSV for each edge."),
@@ -136,26 +128,18 @@ def parse(
     date_order: Annotated[
         DateOrder, Option(help="How to read 03/04/2031, if no other date shows.")
     ] = "month_first",
+    output: OutputFile = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write an AMR graph for each line of English."""
-    if format == "relations" and nbest > 1:
-        raise typer.BadParameter("--format relations has only the best graph", param_hint="--nbest")
-    parser, skip = Parser(model, SearchOptions(beam), nbest, date_order), on_error == "skip"
-    items = parser.read(_sentence_file(path, kind, sentence_column), split)
-    formatter, header = {
-        "penman": (printing.parse_records, ""),
-        "jsonl": (printing.as_json(parse_object), ""),
-        "relations": (printing.relation_rows, printing.RELATIONS_HEADER),
-    }[format]
-    printing.print_results(parser.run(items, skip), formatter, nbest, path, skip, header)
+    _run(ParseJob, **locals())
 
 
 @app.command()
 def rewrite(
-    edit: Annotated[
-        Literal["paraphrase", "negate", "swap"], Option(help="What to do to the meaning.")
-    ],
-    path: SentenceFile = STDIN,
+    edit: Annotated[EditName, Option(help="What to do to the meaning, or the new tense.")],
+    input: SentenceFile = STDIN,
     nbest: Nbest = 1,
     format: Annotated[
         Literal["text", "jsonl"], Option(help="jsonl adds the graph, and why a line is empty.")
@@ -165,37 +149,26 @@ def rewrite(
     on_error: OnError = "stop",
     kind: SentenceKind = None,
     sentence_column: SentenceColumn = "",
+    output: OutputFile = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Parse each sentence, edit its graph, generate from it, and check the result."""
-    rewriter, skip = Rewriter(model, parser, edit, nbest), on_error == "skip"
-    items = rewriter.read(_sentence_file(path, kind, sentence_column))
-    formatter = printing.as_json(rewriting_object) if format == "jsonl" else printing.sentence_lines
-    printing.print_results(rewriter.run(items, skip), formatter, nbest, path, skip)
+    _run(RewriteJob, **locals())
 
 
-def _sentence_file(path: str, kind: AnyKind, column: str) -> FileInputs:
-    return FileInputs(path, FileLayout(kind, sentence_column=column))
-
-
-def _translation_files(
-    path: str,
-    graphs: str | None,
-    kind: AnyKind,
-    input_kind: AnyKind,
-    graph_column: str,
-    sentence_column: str,
-) -> tuple[FileInputs, FileInputs | None]:
-    """Returns the file of sentences, and any file of graphs.
-
-    `kind` describes the graphs. It describes the sentences if they are in the same table, if no
-    graphs are given, or if it is `text`.
-    """
-    is_one_table = graphs is not None and Path(graphs).resolve() == Path(path).resolve()
-    if graphs is None or is_one_table or kind == "text":
-        input_kind = input_kind or kind
-    sentences = _sentence_file(path, input_kind, sentence_column)
-    if graphs is None:
-        return sentences, None
-    if is_one_table:
-        return sentences, FileInputs(graphs, sentences.layout._replace(graph_column=graph_column))
-    return sentences, FileInputs(graphs, FileLayout(None if kind == "text" else kind, graph_column))
+def _run(
+    kind: type[Job],
+    /,
+    output: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    **options: Any,
+) -> None:
+    """Runs a job with a command's flags. The exit status is 1 if an input has no answer."""
+    job = kind(**options)
+    if (
+        run_job(job, None if output == "-" else output, workers, scheduler).failures
+        and job.on_error == "stop"
+    ):
+        raise typer.Exit(1)

@@ -81,9 +81,12 @@ def export(
     keep_adapter: Annotated[
         bool, Option("--keep-adapter", help="Write the adapter alone, in float16.")
     ] = False,
+    int8: Annotated[bool, Option("--int8", help="Round that adapter to 8 bits.")] = False,
 ) -> None:
     """Write a model for sharing. Any adapter is merged in, and your paths are left out."""
-    workflows.export.export(model, output, parse_flags(context.args), keep_adapter=keep_adapter)
+    workflows.export.export(
+        model, output, parse_flags(context.args), keep_adapter=keep_adapter, int8=int8
+    )
     log.info("The model is in %s", output)
 
 

@@ -14,7 +14,10 @@ def check_settings(settings: Settings) -> None:
         settings.batch.max_rows == 0 or settings.batch.max_rows >= settings.batch.rows_multiple,
         "batch.max_rows must be 0 or at least batch.rows_multiple",
     )
-    scores = ("smatch", "loss") if settings.model.writes_graphs else ("bleu", "chrf", "loss")
+    scores: tuple[str, ...] = (
+        ("smatch", "loss") if settings.model.writes_graphs else ("bleu", "chrf", "loss")
+    )
+    scores += ("last",)
     _require(
         settings.train.select_by in scores,
         f"for {settings.task}, train.select_by is one of {', '.join(scores)}",

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from annotated_types import Ge, Gt, Le
 
-from amrjax.config.ranges import Count, Positive
+from amrjax.config.ranges import Count, Fraction, Positive
 
 GraphKind = Literal["amr", "variable_free", "dep", "srl", "self"]
 Container = Literal["amr", "json", "jsonl", "csv", "tsv", "umr"]
@@ -17,12 +17,13 @@ AMR_DATASETS = (
     "little_prince",
     "qald9",
     "open_amr",
+    "open_amr_wide",
     "ldc2015e86",
     "ldc2017t10",
     "ldc2020t02",
 )
 PARALLEL_DATASETS = ("multi30k", "wmt16")
-PATH_KEYS = ("data.train", "data.dev", "data.test", "data.manual_dir")
+PATH_KEYS = ("data.train", "data.dev", "data.test", "data.silver", "data.manual_dir")
 NOT_EXPORTED = "(not exported)"
 """In an exported model's config, this stands for the path of its owner's data."""
 _REPEAT = re.compile(r".+=[1-9][0-9]?")
@@ -53,10 +54,13 @@ class DataSettings:
     train: str = ""
     dev: str = ""
     test: str = ""
+    silver: str = ""
     manual_dir: str = ""
     on_error: Literal["stop", "skip"] = "stop"
     max_words: Count = 0
     repeats: str = ""
+    copies: Annotated[int, Gt(0), Le(99)] = 1
+    exchanged: Fraction = 0.0
     source_language: str = "en"
     target_language: str = "de"
     join_bpe: bool = False

@@ -20,6 +20,8 @@ Rule = tuple[str, Callable[[Settings], object], str]
 _RULES: list[Rule] = [
     ("data.dataset", lambda s: not s.data.train,
      "data.train replaces all the splits of a dataset"),
+    ("data.silver", lambda s: s.data.dataset == "open_amr_wide", "it is for open_amr_wide"),
+    ("data.exchanged", lambda s: s.task != "translation", "it is for English with its AMR"),
     ("data.source_language data.target_language data.join_bpe", lambda s: s.task == "translation",
      "it is for translation"),
     ("features.lowercase features.tokenise search.no_repeat score.*", lambda s: s.task != "parsing",
@@ -79,11 +81,11 @@ _SWITCHES = """
 _OFF: dict[str, Any] = {
     **dict.fromkeys(_SWITCHES.split(), False),
     **dict.fromkeys(["features.max_neighbours", "model.adapter_rank", "search.no_repeat"], 0),
-    **dict.fromkeys(["model.attention_dropout", "model.feedback_dropout"], 0.0),
+    **dict.fromkeys(["model.attention_dropout", "model.feedback_dropout", "data.exchanged"], 0.0),
     "search.negation_penalty": 0.0,
     "search.coverage_penalty": 0,
     "model.target": "spelled",
-    "data.dataset": "",
+    **dict.fromkeys(["data.dataset", "data.silver"], ""),
     "model.layout": "text",
 }
 

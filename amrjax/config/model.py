@@ -18,7 +18,7 @@ class ModelSettings:
     decoder: Literal["lstm", "transformer"] = "transformer"
     pretrained: str = ""
     adapter_rank: Count = 0
-    layout: Literal["text", "compact"] = "compact"
+    layout: Literal["text", "compact", "annotated"] = "annotated"
     target: Literal["anchored", "spelled"] = "anchored"
     copy: bool = True
     width: Positive = 512
@@ -63,6 +63,11 @@ class ModelSettings:
     def is_anchored(self) -> bool:
         """Whether it is a parser that points at its sentence's words and values."""
         return self.writes_graphs and self.target == "anchored"
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether it is a generator that reads grammar and worded values, and fills gaps."""
+        return self.layout == "annotated"
 
     @property
     def back_parses(self) -> bool:

@@ -26,5 +26,5 @@ class SearchSettings:
     negation_penalty: Weight = 2.0
     frame_penalty: Weight = 3.0
     coverage_penalty: Annotated[int, Ge(0), Le(100)] = 3
-    int8: bool = False
+    int8: bool | Literal["auto"] = False
     min_padded_length: Annotated[int, Ge(16), Le(512)] = 16

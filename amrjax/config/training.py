@@ -54,9 +54,14 @@ class TrainSettings:
     eval_every: Positive = 5_000
     checkpoint_every: Positive = 5_000
     keep_checkpoints: Positive = 3
-    select_by: Literal["bleu", "chrf", "smatch", "loss"] = "bleu"
+    select_by: Literal["bleu", "chrf", "smatch", "loss", "last"] = "bleu"
     patience: Count = 0
     accumulation: Positive = 1
     shard_weights: bool = False
     deterministic: bool = False
     init_from: str = ""
+
+    @property
+    def dev_score(self) -> str:
+        """The name of the dev score that is reported, and that may select the model."""
+        return "loss" if self.select_by == "last" else self.select_by

@@ -26,6 +26,11 @@ BACKPARSING: Variants = {
     "edge_independent": {**_NO_NODES, "model.label_embeddings": "independent"},
 }
 T5: Variants = BACKPARSING | {"plain": BACKPARSING["baseline"] | {"model.graph_relations": False}}
+SIZES: Variants = {
+    "base": {"model.pretrained": "google/flan-t5-base"},
+    "small": {"model.pretrained": "google-t5/t5-small", "optimiser.learning_rate": 0.004},
+}
+"""The two sizes of the built-in models."""
 
 _TRANSFORMER = {
     "model.source_encoder": "transformer",

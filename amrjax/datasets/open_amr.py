@@ -27,7 +27,7 @@ _SILVER_DEV_SIZE = 40  # For each domain whose graphs are a parser's.
 _DUMMY_SENTENCE = re.compile(r"#\d String|sentence_\d")
 
 
-class _Domain(NamedTuple):
+class Domain(NamedTuple):
     """One source corpus's examples for each split.
 
     `unused` lists dev and test examples that must stay out of training even if no split has them.
@@ -45,8 +45,11 @@ class OpenAmr(Builder):
     An example's id starts with its domain, as in `wiser:batch01.0`. Gold graphs come first.
     """
 
-    def __init__(self, data: DataSettings) -> None:
-        listed = json.loads(Path(__file__).with_name("open_amr_files.json").read_bytes())
+    LISTS: tuple[str, ...] = ("open_amr_files.json",)
+
+    def __init__(self, data: DataSettings, local_files: Sequence[str] = ()) -> None:
+        lists = (json.loads(Path(__file__).with_name(x).read_bytes()) for x in self.LISTS)
+        listed = {name: x for own in lists for name, x in own.items()}
         downloads = {name: Download(**x, saved_as=Path(name).name) for name, x in listed.items()}
         downloads |= {
             "little_prince": LittlePrince.BANK,
@@ -55,21 +58,23 @@ class OpenAmr(Builder):
         }
         paths = fetch(list(downloads.values()), data.manual_dir)
         self._paths = dict(zip(downloads, paths, strict=True))
-        super().__init__(dict.fromkeys(("train", "dev", "test"), paths))
+        super().__init__({split: [*paths, *local_files] for split in ("train", "dev", "test")})
 
     def read(self, split: str) -> Iterator[Entry]:
         domains = self._domains.values()
         if split != "train":
             yield from (entry for domain in domains for entry in getattr(domain, split))
             return
-        seen = {_key(x) for domain in domains for x in (*domain.dev, *domain.test, *domain.unused)}
+        seen = {
+            key_of(x) for domain in domains for x in (*domain.dev, *domain.test, *domain.unused)
+        }
         for entry in (entry for domain in domains for entry in domain.train):
-            if (key := _key(entry)) and key not in seen:
+            if (key := key_of(entry)) and key not in seen:
                 seen.add(key)
                 yield entry
 
     @functools.cached_property
-    def _domains(self) -> dict[str, _Domain]:
+    def _domains(self) -> dict[str, Domain]:
         prince = self._gold("little_prince", tokenised=True)
         wiser, questions = self._gold("wiser/", tokenised=True), self._gold("qald9/train")
         bio_train, bio_dev, bio_test = (
@@ -79,10 +84,10 @@ class OpenAmr(Builder):
             [prince[n - 1] for n in LittlePrince.SENTENCES[x]] for x in ("train", "dev", "test")
         ]
         return {
-            "little_prince": _Domain(*in_split),
-            "qald9": _Domain(questions, questions[::8], self._gold("qald9/test")),
-            "wiser": _Domain(wiser[:700], wiser[700:800], wiser[800:]),
-            "bio": _Domain(bio_train, bio_dev[::10], bio_test[::5], bio_dev + bio_test),
+            "little_prince": Domain(*in_split),
+            "qald9": Domain(questions, questions[::8], self._gold("qald9/test")),
+            "wiser": Domain(wiser[:700], wiser[700:800], wiser[800:]),
+            "bio": Domain(bio_train, bio_dev[::10], bio_test[::5], bio_dev + bio_test),
             "sts": self._silver("bamboo/sts", "sts"),
             "news": self._silver("bamboo/para", "news"),
             "arguments": self._silver("arguments/", "arguments"),
@@ -93,9 +98,11 @@ class OpenAmr(Builder):
         items = list(self._items(prefix))
         if prefix.endswith("training") and isinstance(items[-1], InputError):
             items.pop()  # Bio's training file is published with its last record cut short.
-        return [_natural(x, prefix.partition("/")[0], tokenised) for x in raise_first_error(items)]
+        return [
+            naturalised(x, prefix.partition("/")[0], tokenised) for x in raise_first_error(items)
+        ]
 
-    def _silver(self, prefix: str, domain: str, tokenised: bool = False) -> _Domain:
+    def _silver(self, prefix: str, domain: str, tokenised: bool = False) -> Domain:
         """Reads a corpus of automatically parsed graphs, and sets a few aside as dev data.
 
         Failed parses, placeholder sentences and headlines are left out. Training also leaves out
@@ -104,24 +111,25 @@ class OpenAmr(Builder):
         entries: dict[str, Entry] = {}
         for item in self._items(prefix):
             if isinstance(item, Entry) and not item.example.warnings:
-                entry = _natural(item, domain, tokenised)
+                entry = naturalised(item, domain, tokenised)
                 graph, text = entry.example.graph, entry.example.target or ""
                 is_dummy = _DUMMY_SENTENCE.fullmatch(item.example.target or "")
                 if graph and not is_dummy and not is_headline(text, graph):
-                    entries.setdefault(_key(entry), entry)
+                    entries.setdefault(key_of(entry), entry)
         dev = heapq.nsmallest(_SILVER_DEV_SIZE, entries, key=content_key)
         train = [x for x in entries.values() if not contradicts_its_graph(x.example)]
-        return _Domain(train, [entries[key] for key in dev])
+        return Domain(train, [entries[key] for key in dev])
 
     def _items(self, prefix: str) -> Iterator[Entry | InputError]:
         for path in (path for name, path in self._paths.items() if name.startswith(prefix)):
             yield from map(require_sentence, read_penman(path))
 
 
-def _natural(entry: Entry, domain: str, tokenised: bool) -> Entry:
+def naturalised(entry: Entry, domain: str, tokenised: bool | None) -> Entry:
+    """Puts an entry in a domain, and cleans its sentence unless `tokenised` is None."""
     name, graph, text = entry.example.id, entry.example.graph, entry.example.target
     assert graph is not None and text is not None
-    text = natural(text, graph, tokenised=tokenised)
+    text = text if tokenised is None else natural(text, graph, tokenised=tokenised)
     return Entry(
         entry.path,
         entry.line,
@@ -129,5 +137,6 @@ def _natural(entry: Entry, domain: str, tokenised: bool) -> Entry:
     )
 
 
-def _key(entry: Entry) -> str:
+def key_of(entry: Entry) -> str:
+    """Returns what all spellings of an entry's sentence have in common."""
     return spelling_key(entry.example.target or "")

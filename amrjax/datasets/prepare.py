@@ -6,7 +6,7 @@ import itertools
 import json
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +15,9 @@ from amrjax.datasets.splits import Split
 from amrjax.english.aligner import Aligner
 from amrjax.english.tokens import tokenise
 from amrjax.features import shards
+from amrjax.features.copies import Mix
 from amrjax.features.featuriser import Featuriser
-from amrjax.features.shards import ALIGNED, CLEAN, RAW, Counts
+from amrjax.features.shards import ALIGNED, CLEAN, RAW, TAGGED, Counts
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.store import FeatureStore
 from amrjax.features.vocabulary import (
@@ -25,14 +26,19 @@ from amrjax.features.vocabulary import (
     for_anchored_target,
     learn_vocabulary,
 )
-from amrjax.graphs.example import Example
+from amrjax.graphs.example import Example, Span
 from amrjax.graphs.frames import Frames
+from amrjax.graphs.grammar import Tags
+from amrjax.graphs.role_meanings import only_unusual_meanings
 from amrjax.runtime.cache import cache_dir, code_version, content_key
 from amrjax.runtime.cache_entries import is_intact, lock_of, seal
 from amrjax.runtime.cores import parallel_map
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.files import write_atomically
 from amrjax.runtime.progress import progress_bar
+from amrjax.storage.catalogue import SMALL_PARSER
+from amrjax.storage.manifest import read_model_info
+from amrjax.storage.tagger import load_tagger
 
 log = logging.getLogger(__name__)
 _CODE = (
@@ -56,18 +62,16 @@ class Recipe:
         max_words: Longer sentences are left out; 0 keeps all.
         learns_aligner: Whether to learn a word aligner, which needs graphs with their English
             sentences.
-        repeats: The starts of ids, each with the number of times that an epoch has such an example.
-        frames: For an anchored parser, the frames that it knows besides those of gold graphs.
-        silver: For such a parser, the starts of the ids of graphs that are not gold.
+        mix: How often, and with what changes, an epoch has each example.
+        frames: The frames for an anchored parser or an annotated layout.
     """
 
     spec: FeatureSpec
     backbone: Backbone
     max_words: int
     learns_aligner: bool
-    repeats: tuple[tuple[str, int], ...] = ()
+    mix: Mix = dataclasses.field(default_factory=Mix)
     frames: Frames | None = None
-    silver: tuple[str, ...] = ()
 
 
 def prepare_features(
@@ -97,7 +101,7 @@ def prepare_features(
             folder.mkdir(exist_ok=True)
             counts = _run_stages(folder, train, recipe, given)
             for path in list(folder.iterdir()):
-                if path.suffix in (RAW, CLEAN, ALIGNED, ".counts"):
+                if path.suffix in (RAW, CLEAN, ALIGNED, TAGGED, ".counts"):
                     path.unlink()
             write_atomically(folder / _COUNTS, json.dumps(counts).encode())
             seal(folder)
@@ -106,7 +110,7 @@ def prepare_features(
     counts = json.loads((folder / _COUNTS).read_bytes())
     for what, count in counts.items():
         log.info("%s: %d", what, count)
-    for prefix, copies in recipe.repeats:
+    for prefix, copies in recipe.mix.repeats:
         if shards.repeated_label(prefix, copies) not in counts:
             log.warning("warning: data.repeats has %s, but it applies to no example's id", prefix)
     return Vocabulary.from_files(_read_files(folder), type(recipe.backbone)), store
@@ -118,12 +122,14 @@ def _run_stages(
     names, counts, spec = _write_raw_shards(folder, train), Counts(), recipe.spec
     suffix = ALIGNED if spec.needs_alignments else CLEAN
 
-    def run(stage: Callable[..., Counts], *arguments: object) -> None:
+    def run(stage: Callable[..., Counts], *arguments: object, serial: bool = False) -> None:
         on_shard = functools.partial(
             shards.run_once, stage.__name__, functools.partial(stage, *arguments)
         )
         with progress_bar(f"preparing ({stage.__name__})", len(names), "shards") as bar:
-            for shard_counts in parallel_map(on_shard, names, serial=len(names) == 1):
+            for shard_counts in parallel_map(
+                on_shard, names, serial=len(names) if serial else len(names) == 1
+            ):
                 counts.update(shard_counts)
                 seal(folder)
                 bar.update()
@@ -142,17 +148,32 @@ def _run_stages(
         aligner = Aligner.learn(map(_as_graph_with_sentence, _Sample(names, CLEAN, 1)))
     if spec.needs_alignments:
         run(shards.align, aligner)
+    if spec.annotated:  # The tagger's network uses all cores itself.
+        run(shards.tag, _tag_words, serial=True)
+        suffix = TAGGED
     sample = _Sample(names, suffix, math.ceil(len(train) / _MAX_SAMPLE))
     if not vocabulary:
         vocabulary = learn_vocabulary(sample, aligner, spec, recipe.backbone)
-        if recipe.frames is not None:
-            gold = [x.graph for x in sample if x.graph and not x.id.startswith(recipe.silver)]
+        if recipe.frames is not None and spec.annotated:
+            vocabulary = dataclasses.replace(
+                vocabulary, frames=only_unusual_meanings(recipe.frames)
+            )
+        elif recipe.frames is not None:
+            gold = [x.graph for x in sample if x.graph and not x.id.startswith(recipe.mix.silver)]
             vocabulary = for_anchored_target(vocabulary, recipe.frames, gold)
     for name, content in vocabulary.to_files().items():
         write_atomically(folder / name, content)
-    run(shards.featurise, Featuriser(spec, vocabulary), recipe.repeats, recipe.silver, suffix)
+    run(shards.featurise, Featuriser(spec, vocabulary), recipe.mix, suffix)
     require_examples(len(FeatureStore(folder)) > 0)
     return counts
+
+
+def _tag_words(sentences: Sequence[str], words: Sequence[Sequence[Span]]) -> list[list[Tags]]:
+    if not sentences:
+        return []
+    tagger = load_tagger(read_model_info(SMALL_PARSER))
+    assert tagger, "a built-in parser has one"
+    return tagger.tag(sentences, words)
 
 
 def _as_graph_with_sentence(example: Example) -> Example:

@@ -15,6 +15,7 @@ from amrjax.config.settings import Settings
 from amrjax.datasets import amr_corpora, ldc, parallel_corpora
 from amrjax.datasets.builder import Builder
 from amrjax.datasets.open_amr import OpenAmr
+from amrjax.datasets.open_amr_wide import OpenAmrWide
 from amrjax.datasets.parsed_corpus import ParsedFiles
 from amrjax.features.preprocessing import Preprocessor
 from amrjax.formats.entries import Entry
@@ -34,6 +35,7 @@ BUILDERS: dict[str, Callable[[Settings], Builder]] = {
     "little_prince": lambda s: amr_corpora.LittlePrince(s.data),
     "qald9": lambda s: amr_corpora.Qald9(s.data),
     "open_amr": lambda s: OpenAmr(s.data),
+    "open_amr_wide": lambda s: OpenAmrWide(s.data),
     "ldc2015e86": lambda s: ldc.Ldc2015e86(s.data, s.features.tokenise),
     "ldc2017t10": lambda s: ldc.Ldc2017t10(s.data, s.features.tokenise),
     "ldc2020t02": lambda s: ldc.Ldc2020t02(s.data, s.features.tokenise),

@@ -1,6 +1,5 @@
 """What search is given and what it returns, in plain types that need no JAX."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,17 +40,3 @@ class WrittenGraph(NamedTuple):
     graph: Graph
     score: float
     truncated: bool
-
-
-class WeightedPieces(NamedTuple):
-    """A draft, with its weights and costs in nats.
-
-    Attributes:
-        ids: The subwords that a sentence should have, in order.
-        weights: The weight of each.
-        insertion_costs: The cost of another subword before each of them, and after the last.
-    """
-
-    ids: Sequence[int]
-    weights: Sequence[float]
-    insertion_costs: Sequence[float]

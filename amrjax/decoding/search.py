@@ -21,6 +21,7 @@ from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END, Pieces
 from amrjax.formats.limits import MAX_GENERATED_PIECES, MAX_GRAPH_PIECES
 from amrjax.models.network import Network, Params
+from amrjax.runtime.devices import runs_in_int8
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.precision import matmul_precision
 
@@ -85,7 +86,7 @@ def search_ids(
     `constraints` apply after `search.no_repeat`. `limit_of` gives the most subwords to write
     for an input, and must not fall as the input grows. `job_size` is as in `Shapes.batches`.
     """
-    params = network.for_steps(params, settings.int8)
+    params = network.for_steps(params, runs_in_int8(settings.int8))
     shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
     limits = np.array([limit_of(Lengths.of(x), settings) for x in inputs], np.int32)
     constraints = [NoRepeat(settings.no_repeat)] * bool(settings.no_repeat) + [*constraints]

@@ -8,6 +8,7 @@ from amrjax.graphs.edits import (
     replace_concept,
     replace_name,
     replace_number,
+    set_tense,
     swap,
 )
 
@@ -19,5 +20,6 @@ __all__ = [
     "replace_concept",
     "replace_name",
     "replace_number",
+    "set_tense",
     "swap",
 ]

@@ -15,19 +15,20 @@ _OFTEN_IN_WORDS = re.compile(r"\d|1[012]|\d+000")  # As `twelve` and `2.5 millio
 _OFTEN_WITH_COMMAS = re.compile(r"[1-9][0-9]{4,20}")
 
 
-def required_names(graph: Graph) -> list[Content]:
+def required_names(graph: Graph, with_numbers: bool = True) -> list[Content]:
     """Returns the names and numbers that a sentence must contain, each spelling once.
 
     Months are left out, because they are numbers in AMR but words in English.
     """
     months = {edge.child for edge in graph.edges if edge.role == ":month"}
-    items = (
-        x for x in expected_content(graph) if x.kind in ("name", "number") and {*x.nodes} - months
-    )
+    kinds = ("name", "number") if with_numbers else ("name",)
+    items = (x for x in expected_content(graph) if x.kind in kinds and {*x.nodes} - months)
     return list({item.text: item for item in items}.values())
 
 
-def missing_names(graph: Graph, text: str, vocabulary: KnownWords) -> list[str]:
+def missing_names(
+    graph: Graph, text: str, vocabulary: KnownWords, with_numbers: bool = True
+) -> list[str]:
     """Returns the required names and numbers that are not in the text.
 
     A label that was seen in training, or a small or round number, need not appear verbatim: any
@@ -39,7 +40,7 @@ def missing_names(graph: Graph, text: str, vocabulary: KnownWords) -> list[str]:
         spellings += [f"{int(label):,}"] if _OFTEN_WITH_COMMAS.fullmatch(label) else []
         return any(whole_word_pattern(x).search(text) for x in spellings)
 
-    absent = [item for item in required_names(graph) if not is_verbatim(item.text)]
+    absent = [item for item in required_names(graph, with_numbers) if not is_verbatim(item.text)]
     if not absent:
         return []
     words = words_of(text)

@@ -1,16 +1,20 @@
-"""Finds sentences whose automatically parsed graph has a wrong name or number.
+"""Finds sentences whose automatically parsed graph has a wrong name, number or negation.
 
 A model that trains on such a pair learns to change names and numbers.
 """
 
+import itertools
 import re
 
 from amrjax.english.aligner import Aligner
 from amrjax.english.matching import fold, has_initials_or_adjective
+from amrjax.english.omissions import match_strings
+from amrjax.english.word_lists import NEGATIONS
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.example import Example
 
 _OFTEN_REWORDED = re.compile(r"-?\d|1[012]|.*[:/].*")  # As `a`, `fourth`, `dozens` and `6 p.m.`
+_MAY_BE_SAID_WITH_NOT = NEGATIONS | {"-", "amr-unknown", "instead-of", "request-confirmation"}
 
 
 def contradicts_its_graph(example: Example) -> bool:
@@ -32,6 +36,19 @@ def contradicts_its_graph(example: Example) -> bool:
         )
 
     return any(map(is_wrong, labels))
+
+
+def miscounts_negations(example: Example) -> bool:
+    """Returns whether only one of a sentence and its graph has a negation, by string matching."""
+    graph, words = example.graph, [fold(word) for word in example.words()]
+    assert graph is not None
+    if not any(item.kind == "negation" for item in contents(graph)):
+        is_implied = not {*graph.words()}.isdisjoint(_MAY_BE_SAID_WITH_NOT)
+        pairs = itertools.pairwise([*words, ""])
+        return not is_implied and any(
+            x in ("not", "n't", "never") and y != "only" for x, y in pairs
+        )
+    return any(x.kind == "negation" for x in match_strings(graph, words, Aligner()).missing)
 
 
 def _must_appear(label: Content) -> bool:

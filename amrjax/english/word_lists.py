@@ -47,24 +47,10 @@ IRREGULAR = _table("""
     they: them their theirs themselves; one: oneself
 """)
 
-IRREGULAR_PASTS = frozenset(
-    """ate became began bent bit blew bought broke brought built came caught chose dealt drank drew
-    drove dug fed fell felt flew forgave forgot fought found froze gave got grew heard held hid hung
-    kept knew laid led left lent lost made meant met paid ran rang rode said sang sank sat saw sent
-    shook shot slept sold sought spent spoke stole stood struck stuck swam swept taught thought
-    threw told took tore understood went wept woke won wore wrote arose awoke bled burnt clung crept
-    dreamt fled flung forbade knelt leapt learnt lit rose shone shrank sprang spun stung swore swung
-    withdrew""".split()
-)
-PASTS_THAT_ARE_NO_PARTICIPLES = frozenset(
-    """ate became began bit blew broke came chose drank drew drove fell flew forgave forgot froze
-    gave grew hid knew ran rang rode sang sank saw shook spoke stole swam threw took tore went woke
-    wore wrote arose awoke forbade rose shrank sprang swore withdrew""".split()
-)
-UNCHANGING_PASTS = frozenset("beat burst cut hit hurt put quit read set shut split spread".split())
-
 MODALS = frozenset("will wo 'll would 'd shall should can ca cannot could may might must".split())
-SUBJECT_PRONOUNS = frozenset("i you he she it we they".split())
+AUXILIARIES = MODALS | frozenset(
+    "am is are was were be been being do does did have has had 's 'm 're 've".split()
+)
 SUBORDINATORS = frozenset(
     "after although because before if since though unless until when whenever while".split()
 )
@@ -135,13 +121,7 @@ DEMONYMS = _table("""
 MONTHS = """january february march april may june july august september october november
     december""".split()
 WEEKDAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
-TIMES = WEEKDAYS | frozenset(
-    """minute hour day week weekend month year morning afternoon evening night spring summer autumn
-    fall winter term semester season quarter""".split()
-)
 DAYS = frozenset("today tonight tomorrow yesterday".split())
-OPENS_A_TIME = frozenset("this last next every each all".split())
-FORMS_OF_ADDRESS = frozenset("mr mrs ms dr mr. mrs. ms. dr. mum mom dad grandma grandpa".split())
 
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen""".split()

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from amrjax.english.grammar import FEATURES, Tags
 from amrjax.formats.treebank import TaggedSentence
+from amrjax.graphs.grammar import FEATURES, Tags
 
 
 def feature_f1(

@@ -42,7 +42,7 @@ class Featuriser:
             features["source"] = _sequence([*self.vocabulary.pieces.encode(example.source), END])
         if self.spec.graph != "none":
             assert example.graph is not None
-            features.update(self._graph(example.graph))
+            features.update(self._graph(example.graph, example.context))
             if self.spec.copyable_labels:
                 features["labels"] = self._copyable_labels(example.graph)
         return features
@@ -99,10 +99,10 @@ class Featuriser:
         labels = ((item.text, nodes.index(item.nodes[0])) for item in copyable(graph))
         return _sequence(encode_labels(labels, self.vocabulary.pieces))
 
-    def _graph(self, graph: Graph) -> Features:
+    def _graph(self, graph: Graph, context: Sequence[str]) -> Features:
         vocabulary, features = self.vocabulary, {}
         if self.spec.graph == "subwords":
-            piece_graph = vocabulary.lay_out(graph)
+            piece_graph = vocabulary.lay_out(graph, context)
             features["nodes"] = _sequence(piece_graph.ids, self.spec.max_positions)
             edges = piece_graph.edges
             if self.spec.relations:
@@ -133,7 +133,8 @@ class Featuriser:
         assert example.graph and example.links is not None
         positions = self.token_positions(example)
         if self.spec.gold_nodes:
-            piece_graph, length = vocabulary.lay_out(example.graph), len(self._target(example))
+            piece_graph = vocabulary.lay_out(example.graph, example.context)
+            length = len(self._target(example))
             links = vocabulary.backbone.align_pieces(example.links, positions, piece_graph, length)
             features["links"] = _table(links, 2)
         if self.spec.gold_arcs:

@@ -25,6 +25,11 @@ class PieceGraph(NamedTuple):
     vertices: list[int]
     edges: list[Edge]
 
+    @property
+    def size(self) -> int:
+        """The number of vertices. One may have edges but no position, as a currency's sign has."""
+        return max([*self.vertices, *(max(edge.parent, edge.child) for edge in self.edges)]) + 1
+
     def positions_of(self, node: int) -> range:
         """Returns the subword positions where a node's label first occurs, or an empty range."""
         end = start = self.nodes.index(node) if node in self.nodes else 0

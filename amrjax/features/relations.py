@@ -79,7 +79,7 @@ class Relations:
 
         A pair's relation is the sum of the embeddings of its ids, of which there are one or three.
         """
-        size, parts = max(graph.vertices) + 1, 3 if self.steps else 1
+        size, parts = graph.size, 3 if self.steps else 1
         rows = np.zeros((size, size, parts), np.uint16)
         rows[..., 0] = OTHER
         for start, end, path in _pairs(graph):
@@ -114,6 +114,6 @@ def commonest(counts: Counter[T], size: int) -> tuple[T, ...]:
 
 
 def _pairs(graph: PieceGraph) -> Iterator[tuple[int, int, LabelPath]]:
-    for start, paths in enumerate(shortest_paths(max(graph.vertices) + 1, graph.edges)):
+    for start, paths in enumerate(shortest_paths(graph.size, graph.edges)):
         for end, path in paths.items():
             yield start, end, path

@@ -10,18 +10,23 @@ from pathlib import Path
 
 from amrjax.english.aligner import Aligner
 from amrjax.features.batch import Features
+from amrjax.features.copies import Copier, Mix
 from amrjax.features.featuriser import Featuriser
 from amrjax.features.pieces import UNKNOWN
 from amrjax.features.preprocessing import Preprocessor
 from amrjax.features.store import write_shard
-from amrjax.graphs.example import Example
+from amrjax.features.views import with_grammar_of_words
+from amrjax.graphs.example import Example, Span
+from amrjax.graphs.grammar import Tags
 from amrjax.runtime.errors import RecordError
 from amrjax.runtime.files import open_atomically, write_atomically
 
-RAW, CLEAN, ALIGNED = ".raw", ".clean", ".aligned"
+RAW, CLEAN, ALIGNED, TAGGED = ".raw", ".clean", ".aligned", ".tagged"
 """The suffixes of the files between stages, each of which holds one example to a line."""
 
 Counts = Counter[str]
+TagWords = Callable[[Sequence[str], Sequence[Sequence[Span]]], list[list[Tags]]]
+"""A function from sentences and their words to the features of each word."""
 
 
 def run_once(name: str, stage: Callable[[Path], Counts], shard: Path) -> Counts:
@@ -80,54 +85,72 @@ def align(aligner: Aligner, shard: Path) -> Counts:
     return counts
 
 
-def featurise(
-    featuriser: Featuriser,
-    repeats: Sequence[tuple[str, int]],
-    silver: tuple[str, ...],
-    suffix: str,
-    shard: Path,
-) -> Counts:
+def tag(tag_words: TagWords, shard: Path) -> Counts:
+    """Gives the nodes of each aligned graph the grammar of their words, unless it has its own."""
+    examples = list(_examples(shard.with_suffix(ALIGNED)))
+    bare = {n: x for n, x in enumerate(examples) if x.graph and not x.graph.grammar}
+    tags = tag_words([x.target or "" for x in bare.values()], [x.tokens for x in bare.values()])
+    for (n, example), own in zip(bare.items(), tags, strict=True):
+        examples[n] = with_grammar_of_words(example, own)
+    write_records(shard.with_suffix(TAGGED), (x.to_json() for x in examples))
+    return Counts({"Given their grammar by the built-in tagger": len(bare)})
+
+
+def featurise(featuriser: Featuriser, mix: Mix, suffix: str, shard: Path) -> Counts:
     """Turns a shard's examples into arrays of ids, and writes the arrays to disk.
 
-    The examples are read from the shard's file that ends in `suffix`. An example is written as many
-    times as the first pair of `repeats` says whose prefix starts the example's id. `silver` has
-    the starts of the ids of graphs that a parser made, which are left out if they are seen to err.
+    The examples are read from the shard's file that ends in `suffix`.
     """
-    counts, cap = Counts(), featuriser.spec.limits.max_neighbours
-    respell = featuriser.vocabulary.pieces.respell
+    counts, examples = Counts(), list(_examples(shard.with_suffix(suffix)))
+    copier = Copier(mix, featuriser, examples)
 
     def all_features() -> Iterator[Features]:
-        for example in _examples(shard.with_suffix(suffix)):
+        for example in examples:
             try:
                 features = featuriser.supervised(example)
+                if _is_misparsed(example, features, featuriser, mix):
+                    counts["Left out of training, with a parser's wrong name, value or role"] += 1
+                    continue
+                copies = [
+                    features if x is example else featuriser.supervised(x)
+                    for x in copier.copies(example)
+                ]
             except RecordError:
                 counts["Left out of training, too long for an encoder or the decoder"] += 1
                 continue
-            if example.id.startswith(silver) and (
-                UNKNOWN in features["target"] or featuriser.anchored(example).contradicts
-            ):
-                counts["Left out of training, with a parser's wrong name, value or role"] += 1
-                continue
-            if (text := example.target or "").split() != respell(text).split():
-                counts["With characters that the pretrained pieces lack, respelled in ASCII"] += 1
-            if featuriser.spec.graph_target and UNKNOWN in features["target"]:
-                counts["With an empty label, or a role that the vocabulary lacks"] += 1
-            if cap and "edges" in features:
-                is_kept = features["edges"][:, 3:].all(1)
-                counts["Edges"] += is_kept.size
-                what = f"Edges dropped in at least one direction by features.max_neighbours={cap}"
-                counts[what] += int((~is_kept).sum())
-            prefix, copies = next((x for x in repeats if example.id.startswith(x[0])), ("", 1))
-            if prefix:
-                counts[repeated_label(prefix, copies)] += 1
-            yield from [features] * copies
+            counts.update(_remarks(example, features, featuriser))
+            if (repeat := mix.repeat_of(example))[0]:
+                counts[repeated_label(*repeat)] += 1
+            yield from copies
 
     write_shard(shard, all_features())
     return counts
 
 
+def _is_misparsed(example: Example, features: Features, featuriser: Featuriser, mix: Mix) -> bool:
+    is_checked = featuriser.spec.anchored_target and example.id.startswith(mix.silver)
+    return is_checked and (
+        UNKNOWN in features["target"] or featuriser.anchored(example).contradicts
+    )
+
+
+def _remarks(example: Example, features: Features, featuriser: Featuriser) -> Counts:
+    """Counts what an example lost when it became arrays."""
+    counts, cap, text = Counts(), featuriser.spec.limits.max_neighbours, example.target or ""
+    if text.split() != featuriser.vocabulary.respell(text).split():
+        counts["With characters that the pretrained pieces lack, respelled in ASCII"] += 1
+    if featuriser.spec.graph_target and UNKNOWN in features["target"]:
+        counts["With an empty label, or a role that the vocabulary lacks"] += 1
+    if cap and "edges" in features:
+        is_kept = features["edges"][:, 3:].all(1)
+        counts["Edges"] += is_kept.size
+        what = f"Edges dropped in at least one direction by features.max_neighbours={cap}"
+        counts[what] += int((~is_kept).sum())
+    return counts
+
+
 def repeated_label(prefix: str, copies: int) -> str:
-    """Returns the name under which `featurise` counts the examples of one pair of `repeats`."""
+    """Returns the name under which `featurise` counts the examples of one of `Mix.repeats`."""
     return f"Used {copies} times an epoch, as their ids start with {prefix}"
 
 

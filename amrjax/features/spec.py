@@ -31,6 +31,7 @@ class FeatureSpec:
         gold_arcs: Whether training needs the graph's edges, projected onto the target.
         graph_target: Whether the target is the graph, as it is for a parser.
         anchored_target: Whether that graph points at the words and values of the sentence.
+        annotated: Whether the graph is read with its grammar, and maybe a sentence with gaps.
         max_positions: The most subwords that the graph's encoder may be given.
     """
 
@@ -44,6 +45,7 @@ class FeatureSpec:
     gold_arcs: bool
     graph_target: bool
     anchored_target: bool
+    annotated: bool
     max_positions: int
 
     @classmethod
@@ -65,10 +67,11 @@ class FeatureSpec:
             gold_arcs=model.edge_prediction,
             graph_target=model.writes_graphs,
             anchored_target=model.is_anchored,
+            annotated=model.is_annotated,
             max_positions=MAX_ALIGNED_POSITIONS if model.aligns_words else MAX_POSITIONS,
         )
 
     @property
     def needs_alignments(self) -> bool:
         """Whether the training examples must have their words aligned with nodes."""
-        return self.gold_nodes or self.gold_arcs
+        return self.gold_nodes or self.gold_arcs or self.annotated

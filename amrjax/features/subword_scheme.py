@@ -7,6 +7,7 @@ from typing import Any, Self
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.features.pieces import Pieces
 from amrjax.graphs.example import Link
+from amrjax.graphs.frames import Frames
 from amrjax.graphs.graph import Graph
 
 
@@ -39,8 +40,13 @@ class SubwordScheme(abc.ABC):
         """Returns the subword vocabulary of a serialised SentencePiece model."""
 
     @abc.abstractmethod
-    def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
-        """Returns a graph as the sequence of subwords that the encoder reads."""
+    def lay_out(
+        self, graph: Graph, pieces: Pieces, frames: Frames, context: Sequence[str] = ()
+    ) -> PieceGraph:
+        """Returns a graph as the sequence of subwords that the encoder reads.
+
+        Only the annotated layout reads `frames`, and the `context` of `Example`.
+        """
 
     @abc.abstractmethod
     def align_pieces(

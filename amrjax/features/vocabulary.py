@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from amrjax.english.aligner import Aligner
@@ -62,7 +62,7 @@ class Vocabulary:
         roles: The edge labels, for encoders that read a list of edges.
         aligner: Aligns sentences with graphs, using what it learned from the training split.
         target_symbols: What a parser writes besides subwords: markers, senses and roles.
-        frames: The frames that an anchored parser knows, with their roles.
+        frames: The frames that an anchored parser or an annotated layout knows, with their roles.
     """
 
     backbone: SubwordScheme
@@ -84,9 +84,9 @@ class Vocabulary:
         """The vocabulary in which a parser writes graphs."""
         return GraphPieces(self.pieces, self.target_symbols)
 
-    def lay_out(self, graph: Graph) -> PieceGraph:
-        """Returns the graph as the subwords that a Transformer reads."""
-        return self.backbone.lay_out(graph, self.pieces)
+    def lay_out(self, graph: Graph, context: Sequence[str] = ()) -> PieceGraph:
+        """Returns the graph, and any sentence with gaps, as the subwords that the encoder reads."""
+        return self.backbone.lay_out(graph, self.pieces, self.frames, context)
 
     def is_one_subword(self, word: str) -> bool:
         """Returns whether a word is common enough to be a single subword."""
@@ -150,7 +150,7 @@ def learn_vocabulary(
     relations, nodes, roles = Relations(), Counter[str](), Counter[str]()
     if spec.graph == "subwords":
         labels = _count_arc_labels(examples if spec.gold_arcs else (), pieces)
-        piece_graphs = (backbone.lay_out(graph, pieces) for graph in graphs())
+        piece_graphs = (backbone.lay_out(graph, pieces, Frames()) for graph in graphs())
         relations = Relations.learn(piece_graphs, labels, spec.limits)
     for graph in graphs():
         nodes.update(linearise(graph) if spec.graph == "linearised" else graph.words())

@@ -8,6 +8,7 @@ from amrjax.config.data import BY_SUFFIX, Container, FileLayout
 from amrjax.formats.amr import parse_amr
 from amrjax.formats.columns import GraphColumns
 from amrjax.formats.entries import Entry, parse_each
+from amrjax.formats.grammar_line import read_grammar
 from amrjax.formats.json_file import json_rows
 from amrjax.formats.lines import Line, read_lines
 from amrjax.formats.other_formats import refusing_other_formats
@@ -84,6 +85,7 @@ def _parse_record(path: str, annotate: Annotate | None, record: Record, position
     if record.fault:
         raise (OverLimit if record.is_over_limit else RecordError)(record.fault[1], record.fault[0])
     amr = parse_amr(record.body)
+    graph = read_grammar(record, amr)
     adopt_sentence(record)
     read_tokens(record)  # A malformed list is an error even where it is not needed.
     status, name = record.get("status"), record.get("id")
@@ -95,7 +97,7 @@ def _parse_record(path: str, annotate: Annotate | None, record: Record, position
     ]
     example = Example(
         id=name.value if name and name.value else str(position),
-        graph=amr.graph,
+        graph=graph,
         target=read_sentence(record),
         warnings=tuple(warnings),
     )

@@ -1,10 +1,12 @@
-"""Reads AMR's frames from an archive of PropBank's frame files."""
+"""Reads AMR's frames, and their example sentences, from an archive of PropBank's frame files."""
 
+import contextlib
 import gzip
 import re
 import tarfile
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -28,12 +30,49 @@ def read_propbank(path: str) -> Frames:
     for _, content in sorted(_frame_files(path)):
         for roleset in _rolesets(content):
             if roleset.find(_USED_IN_AMR) is not None:
-                roles = frames.setdefault(re.sub(r"[._]", "-", roleset.get("id", "")), {})
+                roles = frames.setdefault(_frame_of(roleset), {})
                 for name, role in _numbered_roles(roleset):
                     roles.setdefault(name, role)
     if not frames:
         raise InputError(path, None, "there is no PropBank frame for AMR in it")
     return Frames.of(frames)
+
+
+class LabelledExample(NamedTuple):
+    """One of PropBank's example sentences, with the tokens of its predicate and numbered roles."""
+
+    frame: str
+    tokens: list[str]
+    relation: int
+    arguments: dict[str, range]
+
+
+def read_examples(path: str) -> Iterator[LabelledExample]:
+    """Yields the example sentences of all frames, apart from those whose labels are damaged."""
+    for _, content in sorted(_frame_files(path)):
+        for roleset in _rolesets(content):
+            for example in roleset.iterfind("example"):
+                with contextlib.suppress(ValueError):
+                    yield _labelled(_frame_of(roleset), example)
+
+
+def _labelled(frame: str, example: etree._Element) -> LabelledExample:
+    tokens = example.findtext("text", "").split()
+    relation, *_ = (
+        int(x.get("relloc", "").split(" ")[0]) for x in example.iterfind("propbank/rel")
+    )
+    arguments = {
+        f":{x.get('type')}": range(int(x.get("start", "")), int(x.get("end", "")) + 1)
+        for x in example.iterfind("propbank/arg")
+        if re.fullmatch(r"ARG\d", x.get("type", ""))
+    }
+    if relation >= len(tokens) or any(not x or x.stop > len(tokens) for x in arguments.values()):
+        raise ValueError
+    return LabelledExample(frame, tokens, relation, arguments)
+
+
+def _frame_of(roleset: etree._Element) -> str:
+    return re.sub(r"[._]", "-", roleset.get("id", ""))
 
 
 def _frame_files(path: str) -> Iterator[tuple[str, bytes]]:

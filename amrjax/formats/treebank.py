@@ -15,9 +15,9 @@ from typing import NamedTuple
 import conllu
 from conllu import Token, TokenList
 
-from amrjax.english.grammar import FEATURES, Tags
 from amrjax.english.tokens import locate
 from amrjax.graphs.example import Span
+from amrjax.graphs.grammar import FEATURES, Tags
 
 _NOUNS = ("NOUN", "PROPN")
 _AUXILIARY_RELATIONS = ("aux", "aux:pass", "cop")

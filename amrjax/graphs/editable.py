@@ -11,7 +11,8 @@ from penman.layout import LayoutMarker
 from penman.models.amr import model as amr_model
 from penman.tree import Node
 
-from amrjax.graphs.graph import OPERAND, SENSE
+from amrjax.graphs.grammar import format_grammar, grammar_items
+from amrjax.graphs.graph import OPERAND, SENSE, Edge, Graph
 from amrjax.runtime.errors import AmrjaxError
 
 
@@ -43,6 +44,7 @@ class EditableGraph:
         top: The root's variable.
         concepts: Each variable's concept, in written order.
         branches: The branches under each variable, in written order.
+        grammar: The features that `::grammar` gives some variables.
     """
 
     def __init__(self, graph: penman.Graph) -> None:
@@ -60,7 +62,9 @@ class EditableGraph:
         except penman.PenmanError as error:
             raise AmrjaxError(f"the graph cannot be written as PENMAN: {error}") from None
         self.top, self._id = tree.node[0], graph.metadata.get("id")
-        self._grammar = graph.metadata.get("grammar", "").split()
+        self.grammar = {
+            x: tuple(own) for x, own in grammar_items(graph.metadata.get("grammar", ""))
+        }
         self.concepts: dict[str, str] = {}
         self.branches: dict[str, list[Branch]] = {}
         for variable, written in tree.nodes():
@@ -81,9 +85,22 @@ class EditableGraph:
             return node(x) if x in self.concepts and x not in seen else x
 
         root, metadata = node(self.top), {} if self._id is None else {"id": self._id}
-        if grammar := [x for x in self._grammar if x.partition("=")[0] in seen]:
-            metadata["grammar"] = " ".join(grammar)
+        if grammar := format_grammar({x: own for x, own in self.grammar.items() if x in seen}):
+            metadata["grammar"] = grammar
         return penman.interpret(penman.Tree(root, metadata), amr_model)
+
+    def indexed(self) -> Graph:
+        """Returns the concepts and the edges between them, with `:mode` as the only constants."""
+        index = {variable: n for n, variable in enumerate(self.concepts)}
+        nodes, edges = [*self.concepts.values()], []
+        for x in self.all_branches():
+            if x.value in index:
+                edges.append(Edge.as_written(index[x.above], x.role, index[x.value]))
+            elif x.role == ":mode":
+                edges.append(Edge(index[x.above], x.role, len(nodes)))
+                nodes.append(x.value)
+        graph = Graph((*nodes,), (*edges,), frozenset(range(len(index), len(nodes))))
+        return graph.with_grammar({index[x]: own for x, own in self.grammar.items() if x in index})
 
     def all_branches(self) -> Iterator[Branch]:
         """Yields the branches under every variable."""

@@ -14,7 +14,9 @@ import penman
 from penman.models.amr import model as amr_model
 
 from amrjax.graphs.editable import Branch, EditableGraph, quoted
+from amrjax.graphs.grammar import GROUPS, Tense, has_tense, with_feature
 from amrjax.graphs.graph import ARGUMENT, SENSE
+from amrjax.graphs.tenses import check_tense, main_clauses
 from amrjax.runtime.errors import AmrjaxError
 
 T = TypeVar("T")
@@ -107,9 +109,16 @@ def swap(
     copy = EditableGraph(graph)
     # The arguments of a -91 frame, such as a degree and what it measures, are of different kinds.
     frames = [x for x in copy.below(copy.top) if not copy.concepts[x].endswith("-91")]
+    frames = [x for x in frames if copy.value(x, ":mode") != "imperative"]  # `you` is unsaid.
     predicates = frames if target is None else [_find(copy, target)]
-    pairs = (pair for x in predicates for pair in _argument_pairs(copy, x, roles))
+    pairs: Iterator[tuple[Branch, Branch]] = (
+        pair for x in predicates for pair in _argument_pairs(copy, x, roles)
+    )
     wanted = f"both {' and '.join(roles)}" if roles else "two different things as arguments"
+    if target is None and copy.grammar:  # A verb with a tense is likelier to have both in words.
+        pairs = iter(
+            sorted(pairs, key=lambda x: not has_tense(copy.grammar.get(x[0].triple[0], ())))
+        )
     first, second = _first(
         pairs, f"{target!r} does not have {wanted}" if target else f"no predicate has {wanted}"
     )
@@ -119,6 +128,27 @@ def swap(
             branch.role = amr_model.invert_role(role) if branch.is_inverted else role
     else:  # The roles keep their order, or a generator would write the passive.
         first.value, second.value = second.value, first.value
+    return copy.to_graph()
+
+
+def set_tense(graph: penman.Graph, tense: Tense, target: str | None = None) -> penman.Graph:
+    """Puts a clause in a tense. The triples stay as they are, and `::grammar` changes.
+
+    Args:
+        graph: An AMR.
+        tense: `past`, `present` or `future`.
+        target: The clause's predicate. By default every main clause gets the tense.
+
+    Raises:
+        NotApplicable: If there is no such node, or the graph is a command or no clause.
+        AmrjaxError: If there is no such tense.
+    """
+    check_tense(tense)
+    copy = EditableGraph(graph)
+    clauses = [[*copy.concepts][node] for node in main_clauses(copy.indexed())]
+    if not (variables := clauses if target is None else [_find(copy, target)]):
+        raise NotApplicable("the graph has no clause that can have a tense")
+    copy.grammar |= {x: with_feature(copy.grammar.get(x, ()), tense) for x in variables}
     return copy.to_graph()
 
 
@@ -236,7 +266,12 @@ def replace_number(
             if Decimal(x.value) == value or target in {x.above, *copy.labels(x.above)}
         ]
     numbers.sort(key=lambda x: x.role != ":quant")
-    _first(numbers, _lacks("number", target)).value = written
+    branch = _first(numbers, _lacks("number", target))
+    if branch.role == ":quant" and (branch.value == "1") != (written == "1"):
+        tags = copy.grammar.get(branch.above)
+        number_of_noun = "singular" if written == "1" else "plural"
+        copy.grammar |= {branch.above: with_feature(tags, number_of_noun)} if tags else {}
+    branch.value = written
     return copy.to_graph()
 
 
@@ -296,6 +331,9 @@ def _is_thing(graph: EditableGraph, value: str) -> bool:
     """Returns whether a node stands for a noun phrase, and not for a clause or a constant."""
     if value not in graph.concepts or graph.concepts[value] in ("name", "multi-sentence"):
         return False
+    tags = graph.grammar.get(value, ())
+    if not {*tags}.isdisjoint(GROUPS["number"]) and not has_tense(tags):  # As `the decision`.
+        return True
     operands = (x.value for x in graph.branches[value] if x.role.startswith(":op"))
     clauses = [x for x in (value, *operands) if x in graph.concepts and graph.is_frame(x)]
     return not clauses and not graph.value(value, ":domain")

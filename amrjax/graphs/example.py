@@ -20,6 +20,8 @@ class Example:
         links: The aligned (token, node) pairs, or None if the example has not been aligned.
         warnings: Problems that were noticed while reading it, but that did not stop the reading.
         start: If the source is one sentence of a longer line, its offset in that line.
+        context: If a generator is to fill gaps in a sentence, the text before, between and after
+            them. The target is then what fills them.
     """
 
     id: str
@@ -30,15 +32,16 @@ class Example:
     links: tuple[Link, ...] | None = None
     warnings: tuple[str, ...] = ()
     start: int | None = None
+    context: tuple[str, ...] = ()
 
     def words(self) -> list[str]:
         """Returns the text of each token of the target."""
         return [(self.target or "")[start:end] for start, end in self.tokens]
 
     def to_json(self) -> bytes:
-        """Returns the example as one line of JSON, without its warnings."""
+        """Returns the example as one line of JSON, without its warnings or its context."""
         g = self.graph
-        graph = g and (g.nodes, g.edges, sorted(g.literals), sorted(g.quoted))
+        graph = g and (g.nodes, g.edges, sorted(g.literals), sorted(g.quoted), g.grammar)
         fields = (self.id, graph, self.source, self.target, self.tokens, self.links)
         return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
 
@@ -47,8 +50,14 @@ class Example:
         """Reads an example that `to_json` wrote."""
         name, graph, source, target, tokens, links = json.loads(line)
         if graph:
-            nodes, edges, *sets = graph
-            graph = Graph(tuple(nodes), tuple(Edge(*x) for x in edges), *map(frozenset, sets))
+            nodes, edges, literals, quoted, grammar = graph
+            graph = Graph(
+                tuple(nodes),
+                tuple(Edge(*x) for x in edges),
+                frozenset(literals),
+                frozenset(quoted),
+                tuple(map(tuple, grammar)),
+            )
         links = None if links is None else tuple(map(tuple, links))
         return cls(name, graph, source, target, tuple(map(tuple, tokens)), links)
 

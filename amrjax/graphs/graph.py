@@ -1,10 +1,13 @@
 """The graph type for AMRs, dependency trees and semantic roles."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from penman.models.amr import model as amr_model
+
+from amrjax.graphs.grammar import Tags
 
 SENSE = re.compile(r"(?<=.)-\d{2,3}$")
 ARGUMENT = re.compile(r":ARG\d")
@@ -40,12 +43,23 @@ class Graph:
         edges: The edges, which refer to nodes by index.
         literals: The nodes whose labels are plain text, such as constants, rather than concepts.
         quoted: The constants that were written in quotation marks.
+        grammar: The features of each node's word, such as its tense. It is empty for a bare graph.
     """
 
     nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
     literals: frozenset[int] = frozenset()
     quoted: frozenset[int] = frozenset()
+    grammar: tuple[Tags, ...] = ()
+
+    def tags(self, node: int) -> Tags:
+        """Returns the grammatical features of a node's word, if any are given."""
+        return self.grammar[node] if self.grammar else ()
+
+    def with_grammar(self, tags: Mapping[int, Tags]) -> "Graph":
+        """Returns the graph with these features for some of its nodes, and none for the others."""
+        grammar = tuple(tags.get(node, ()) for node in range(len(self.nodes)))
+        return replace(self, grammar=grammar if any(grammar) else ())
 
     def word(self, node: int) -> str:
         """Returns a node's label without its sense suffix: `want` for `want-01`."""

@@ -28,7 +28,10 @@ _BY_DESCRIPTION = [
     (("MNR",), re.compile(r"\binstrument"), "instrument"),
     (("PRD",), re.compile(r"\b(end|result|product)"), "result"),
 ]
+TAG_MEANINGS = tuple(dict.fromkeys([*_BY_TAG.values(), *(x for _, _, x in _BY_DESCRIPTION)]))
+"""The meanings that come from PropBank's function tags. Any other is a role's own description."""
 _WITHOUT_A_FRAME = {":ARG0": "agent", ":ARG1": "patient"}
+_MOST_WORDS = 3
 _ABBREVIATED = {
     "mod": "modifier",
     "poss": "owner",
@@ -56,3 +59,18 @@ def meaning_of(concept: str, role: str, frames: Frames) -> str:
         if tag in tags and pattern.search(description.lower()):
             return meaning
     return _BY_TAG.get(tag) or described or _WITHOUT_A_FRAME.get(role, "argument")
+
+
+def unusual_meaning(concept: str, role: str, frames: Frames) -> str:
+    """Returns a numbered role's meaning in a few words, or nothing if its number implies that."""
+    meaning = meaning_of(concept, role, frames)
+    if meaning in (_WITHOUT_A_FRAME.get(role), "argument"):
+        return ""
+    return " ".join(re.findall(r"[a-z]+", meaning)[:_MOST_WORDS])
+
+
+def only_unusual_meanings(frames: Frames) -> Frames:
+    """Returns the least of the frames that gives the same results of `unusual_meaning`."""
+    meanings = {x: {r: unusual_meaning(x, r, frames) for r in frames.roles(x)} for x in frames}
+    roles = {x: {r: Role("", y) for r, y in own.items() if y} for x, own in meanings.items()}
+    return Frames.of({frame: own for frame, own in roles.items() if own})

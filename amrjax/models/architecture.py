@@ -40,6 +40,13 @@ class Architecture(ModelSettings):
         return self.width**0.5
 
     @property
+    def symbol_output_scale(self) -> float:
+        """The factor by which a parser's logits of symbols are multiplied."""
+        # With an output layer of its own, a T5 has large states and leaves its logits unscaled.
+        is_unscaled = self.is_anchored and self.pretrained and not self.tied_output
+        return self.symbol_scale / self.embedding_scale / (self.width**0.5 if is_unscaled else 1)
+
+    @property
     def query_scale(self) -> float:
         """The factor by which attention's queries are multiplied."""
         return self.head_width**-0.5

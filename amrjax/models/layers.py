@@ -10,6 +10,7 @@ from jaxtyping import Array, Bool, Float
 from amrjax.models.architecture import Architecture
 from amrjax.models.ops.dropout import dropout
 from amrjax.models.ops.matmul import matmul
+from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.pair_relations import PairRelations, attend_in_blocks
 
 MASKED = -1e9  # Finite, so that a row of padding gives no NaN.
@@ -33,8 +34,8 @@ def stack(layer: type[nn.Module], settings: Architecture, name: str, count: int)
     shared = settings.share_layers
     return nn.scan(
         rematerialised(layer, settings),
-        variable_axes={} if shared else {"params": 0},
-        variable_broadcast="params" if shared else False,
+        variable_axes={} if shared else {"params": 0, STEP_KERNELS: 0},
+        variable_broadcast=["params", STEP_KERNELS] if shared else False,
         split_rngs={"params": not shared, "dropout": True},
         in_axes=nn.broadcast,
         length=count,

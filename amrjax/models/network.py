@@ -31,6 +31,7 @@ from amrjax.models.label_pieces import LabelPieces
 from amrjax.models.lstm_decoder import LstmDecoder
 from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.pair_relations import PairRelations, normalise
+from amrjax.models.quantising import stacked_kernels, without_kernels
 from amrjax.models.transformer_decoder import TransformerDecoder, decoder_step_kernels
 from amrjax.runtime.precision import compute_dtype
 
@@ -154,14 +155,22 @@ class Network(nn.Module):
         """Returns the weights, with a Transformer decoder's matrices also as `StepKernel`s.
 
         Search is faster if this is done once, and not in each call of `start_decoding`. Weights
-        that have such kernels already are returned as they are, whatever `int8` says.
+        that have such kernels already are returned as they are, whatever `int8` says. With `int8`,
+        Transformer encoders have them too, and the result serves for search alone.
         """
         s = self.settings
         if s.decoder == "lstm" or STEP_KERNELS in params:
             return params
         dtype = "int8" if int8 else compute_dtype(s.dtype)
         kernels = decoder_step_kernels(s, params["decoder"], params["pieces"]["table"], dtype)
-        return params | {STEP_KERNELS: {"decoder": kernels}}
+        by_part = {"decoder": kernels}
+        if not int8:
+            return params | {STEP_KERNELS: by_part}
+        for name in (
+            f"{side}_encoder" for side, kind in s.encoders.items() if kind == "transformer"
+        ):
+            by_part[name] = {"layers": stacked_kernels(params[name]["layers"], s.share_layers)}
+        return params | {x: without_kernels(params[x]) for x in by_part} | {STEP_KERNELS: by_part}
 
     @nn.nowrap
     def predict(self, params: Params, batch: Batch, key: PRNGKeyArray | None = None) -> Predictions:
@@ -178,7 +187,7 @@ class Network(nn.Module):
         def step(cache: Cache, previous: Array, position: Array) -> tuple[Step, Cache]:
             return self.bind(variables).step(cache, previous, position)
 
-        return step, self.bind({"params": params}).init_cache(batch, beam, length)
+        return step, self.bind(variables).init_cache(batch, beam, length)
 
     @nn.nowrap
     def initial_params(self, key: PRNGKeyArray) -> Params:

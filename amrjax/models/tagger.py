@@ -5,7 +5,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from amrjax.english.grammar import GROUPS
+from amrjax.graphs.grammar import GROUPS
 from amrjax.models.architecture import Architecture
 from amrjax.models.interface import EncoderInput, Sizes
 from amrjax.models.layers import MASKED

@@ -29,6 +29,7 @@ from amrjax.models.ops.dropout import dropout
 from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.ops.step_kernel import StepKernel, step_kernels
 from amrjax.models.positions import States
+from amrjax.models.quantising import dtype_of
 from amrjax.models.word_aware_feedback import AlignmentState, GraphConstants, WordAwareFeedback
 
 
@@ -121,10 +122,7 @@ class TransformerDecoder(nn.Module):
         """Returns an empty cache for `beam` hypotheses of `length` subwords."""
         s, (rows, nodes) = self.settings, memories[-1].mask.shape
         layer = DecoderLayer(s, parent=None)
-        cross = [
-            layer.apply({"params": x}, memories, method="project_memories")
-            for x in self._params_by_layer()
-        ]
+        cross = [layer.apply(x, memories, method="project_memories") for x in self._by_layer()]
         slots = jnp.zeros((rows, s.heads, length * beam, s.head_width), s.dtype)
         arc_keys = jnp.zeros((rows, beam, length, s.biaffine_width))
         graph, parse, alignments = None, None, None
@@ -169,8 +167,7 @@ class TransformerDecoder(nn.Module):
         states, bias = self.positions(inputs + feedback, position[None], slots // beam)
         states = states.astype(s.dtype)
         layer, past, kernels = DecoderLayer(s, parent=None), [], self.variables[STEP_KERNELS]
-        for index, params in enumerate(self._params_by_layer()):
-            variables = {"params": params, STEP_KERNELS: kernels["by_layer"][index]}
+        for index, variables in enumerate(self._by_layer()):
             context = (shared.memories, shared.cross[index], shared.past[index], visible)
             arguments = (states, *context, slot, bias, relations)
             states, attention, new = layer.apply(variables, *arguments, method="step")  # type: ignore[misc]
@@ -186,11 +183,17 @@ class TransformerDecoder(nn.Module):
             parse = parse and Parse(attention, arcs, expected_labels(arcs, labels, position))
         return step, Cache(shared._replace(past=past), beams._replace(parse=parse))
 
-    def _params_by_layer(self) -> list[Any]:
+    def _by_layer(self) -> list[dict[str, Any]]:
+        """Returns each layer's variables: its weights, and its matrices as `StepKernel`s."""
         s, stacked = self.settings, self.variables["params"]["layers"]
         return [
-            stacked if s.share_layers else jax.tree.map(operator.itemgetter(index), stacked)
-            for index in range(s.decoder_layers)
+            {
+                "params": stacked
+                if s.share_layers
+                else jax.tree.map(operator.itemgetter(n), stacked),
+                STEP_KERNELS: kernels,
+            }
+            for n, kernels in enumerate(self.variables[STEP_KERNELS]["by_layer"])
         ]
 
     def _step_feedback(
@@ -245,7 +248,7 @@ class TransformerDecoder(nn.Module):
         else:
             logits = self.pieces.logits(scaled) if table is None else table.project(scaled)
         if self.symbols is not None:
-            of_symbols = self.symbols.logits(scaled) * s.symbol_scale / s.embedding_scale
+            of_symbols = self.symbols.logits(scaled) * s.symbol_output_scale
             logits = jnp.concatenate([logits, of_symbols], -1)
         return logits, s.states_for_heads(states)
 
@@ -255,7 +258,7 @@ def decoder_step_kernels(
 ) -> dict[str, Any]:
     """Returns a decoder's collection of `StepKernel`s, for its layers and its output layer."""
     stacked = {
-        name: step_kernels(x, dtype)
+        name: step_kernels(x, dtype_of(name, dtype))
         for name, x in flatten_dict(params["layers"]).items()
         if name[-1] == "kernel"
     }

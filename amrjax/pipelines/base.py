@@ -18,6 +18,7 @@ from amrjax.runtime.progress import part_of
 from amrjax.runtime.spool import Spool
 
 log = logging.getLogger(__name__)
+Item = Entry | InputError
 
 
 class Pipeline(abc.ABC):
@@ -47,17 +48,33 @@ class Pipeline(abc.ABC):
         An input that cannot be handled gets a result with an `error`. A malformed graph raises
         `InputError` before anything is answered, unless `skip` asks for such a result too.
         """
-        checked = Spool(items if skip else map(_unless_malformed, items))
-        numbered = enumerate(checked, 1)
+        checked = Spool(items if skip else map(unless_malformed, items))
+        numbered = enumerate(checked)
         for start in range(0, len(checked), self.chunk_size):
             chunk = list(itertools.islice(numbered, self.chunk_size))
             with part_of(len(checked), done=start):
-                answers = iter(self.answer([x.example for _, x in chunk if isinstance(x, Entry)]))
-            for position, item in chunk:
-                if isinstance(item, Entry):
-                    yield _reported(next(answers), item, position)
-                else:
-                    yield _reported(self.failure(Example(item.id), item.cause), item, position)
+                answers = self.answer(examples_of(item for _, item in chunk))
+            yield from self.completed(chunk, answers)
+
+    def completed(
+        self, items: Sequence[tuple[int, Item]], answers: Iterable[Result]
+    ) -> Iterator[Result]:
+        """Yields a result for each item, given its position from 0, and logs its warnings.
+
+        `answers` are those for `examples_of` the items.
+        """
+        rest = iter(answers)
+        for position, item in items:
+            result = (
+                next(rest)
+                if isinstance(item, Entry)
+                else self.failure(Example(item.id), item.cause)
+            )
+            yield _reported(result, item, position + 1)
+
+    def piece_size(self, inputs: int) -> int:
+        """Returns how many of a job's inputs to answer at once, so that a kill loses little."""
+        return self.chunk_size
 
     def failure(self, example: Example, cause: str) -> Result:
         """Returns the result for an input that cannot be handled."""
@@ -65,7 +82,13 @@ class Pipeline(abc.ABC):
         return Result(example.id, example.source, [placeholder], error=cause)
 
 
-def _unless_malformed(item: Entry | InputError) -> Entry | InputError:
+def examples_of(items: Iterable[Item]) -> list[Example]:
+    """Returns the examples of the items that could be read."""
+    return [item.example for item in items if isinstance(item, Entry)]
+
+
+def unless_malformed(item: Item) -> Item:
+    """Raises the error of a malformed graph, and returns any other item."""
     if isinstance(item, InputError) and not isinstance(item, UnusableInput):
         raise item
     return item

@@ -2,24 +2,29 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from amrjax.config.search_options import SearchOptions
-from amrjax.decoding.results import Hypothesis, WeightedPieces
+from amrjax.decoding.results import Hypothesis
 from amrjax.english import names
+from amrjax.english.gaps import Gapped, restore_characters
+from amrjax.english.value_checks import check_values
+from amrjax.english.value_words import word_values
 from amrjax.features.batch import Features
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import Inputs, ListInputs
 from amrjax.graphs.example import Example
+from amrjax.graphs.grammar import Tense
 from amrjax.graphs.graph import PLACEHOLDERS, Graph
+from amrjax.graphs.tenses import check_tense, with_tense
 from amrjax.pipelines import ranking
 from amrjax.pipelines.explanation import Explanation, example_with_text, explain
 from amrjax.pipelines.model_pipeline import ModelPipeline, Request
 from amrjax.pipelines.parser import Parser
 from amrjax.pipelines.results import Result
 from amrjax.pipelines.round_trip import RoundTrip, with_verdict
-from amrjax.runtime.errors import InputError
+from amrjax.runtime.errors import AmrjaxError, InputError
 
 if TYPE_CHECKING:
     from amrjax.storage.trained_model import TrainedModel
@@ -36,6 +41,7 @@ class Generator(ModelPipeline):
     Args:
         parser: A parser for the round trip, which then helps to rank sentences, and judges them.
         explains: Whether each result has an explanation of each of its sentences.
+        tense: The tense of every main clause, in place of any that a graph's grammar gives.
     """
 
     command = "generate"
@@ -48,11 +54,28 @@ class Generator(ModelPipeline):
         nbest: int = 1,
         parser: "str | TrainedModel | None" = None,
         explains: bool = False,
+        tense: Tense | None = None,
     ) -> None:
         super().__init__(model, options, nbest)
+        self.require_grammar(tense)
+        self._tense, self._is_annotated = tense, self.info.settings.model.is_annotated
         self._vocabulary, self._explains = self.info.vocabulary, explains
         greedy = None if parser is None else Parser(parser, SearchOptions(beam=1))
         self._round_trip = greedy and RoundTrip(greedy, self._vocabulary)
+
+    def require_grammar(self, tense: Tense | None) -> None:
+        """Raises an error if a tense is asked for, and the model cannot be told of one."""
+        if tense is not None:
+            check_tense(tense)
+            if not self.info.settings.model.is_annotated:
+                raise AmrjaxError(f"{self.name} reads no tense: that needs model.layout=annotated")
+
+    def preprocess(self, examples: Sequence[Example]) -> list[Example]:
+        if tense := self._tense:
+            examples = [
+                dataclasses.replace(x, graph=with_tense(_graph(x), tense)) for x in examples
+            ]
+        return super().preprocess(examples)
 
     def read(self, inputs: Inputs) -> Iterable[Entry | InputError]:
         return inputs.graphs("amr").items
@@ -84,13 +107,27 @@ class Generator(ModelPipeline):
             for graph, beam in zip(graphs, ranking.rank(graphs, beams, self._terms()), strict=True)
         ]
 
-    def search_near_drafts(
-        self, graphs: Sequence[Graph], drafts: Sequence[WeightedPieces]
-    ) -> list[list[Hypothesis]]:
-        """Returns each graph's sentences that stay close to its draft, as search ranks them."""
-        examples = [self.task.preprocessor(Example("", graph)) for graph in graphs]
-        requests = [Request(x, self.info.featuriser.inputs(x)) for x in examples]
-        return self._search(requests, drafts=drafts)
+    def request_for(self, graph: Graph, gapped: Gapped | None) -> Request:
+        """Returns what the model reads of a graph and a sentence, or raises `RecordError`."""
+        example = self.task.preprocessor(
+            Example("", graph, context=gapped.context if gapped else ())
+        )
+        return Request(example, self.info.featuriser.inputs(example))
+
+    def fill(self, inputs: Sequence[tuple[Graph, Gapped | None]]) -> list[list[Hypothesis]]:
+        """Returns each graph's sentences: the given one with its gaps filled, or else new ones."""
+
+        def sentences(gapped: Gapped | None, beam: list[Hypothesis]) -> Iterator[Hypothesis]:
+            for x in beam:
+                if not gapped:
+                    yield x
+                elif (fillings := gapped.fillings(x.text)) is not None:
+                    own = restore_characters(fillings, gapped, self._vocabulary.respell)
+                    yield dataclasses.replace(x, text=gapped.filled(own))
+
+        requests = [self.request_for(*x) for x in inputs]
+        beams = self._search(requests, required=[{}] * len(requests)) if requests else []
+        return [[*sentences(x, beam)] for (_, x), beam in zip(inputs, beams, strict=True)]
 
     def explain(self, items: Iterable[Entry | InputError], texts: ListInputs) -> list[Explanation]:
         """Aligns each given sentence with its graph, and reports what it seems to get wrong."""
@@ -107,7 +144,9 @@ class Generator(ModelPipeline):
         """Returns the terms of the ranking that the settings and the round trip ask for."""
         terms = [ranking.negations_term(self._vocabulary, self.settings.negation_penalty)]
         if self.settings.require_names:
-            terms.append(ranking.names_term(self._vocabulary))
+            terms.append(ranking.facts_term(self._missing))
+        if self._is_annotated:
+            terms.append(ranking.inventions_term())
         if self.settings.rerank or self._round_trip:
             terms.append(ranking.mismatches_term(self._vocabulary))
         if self._round_trip:
@@ -133,7 +172,7 @@ class Generator(ModelPipeline):
         beams, rows = self._search(requests, required=[{}] * len(requests)), []
         for n, (request, beam) in enumerate(zip(requests, beams, strict=True)):
             graph = _graph(request.example)
-            if all(names.missing_names(graph, x.text, self._vocabulary) for x in beam):
+            if all(self._missing(graph, x.text) for x in beam):
                 rows += [(n, self._penalties(graph, beam[0].text, x)) for x in _NAME_PENALTIES]
         again = self._search(
             [requests[n] for n, _ in rows], required=[x for _, x in rows], job_size=len(requests)
@@ -145,14 +184,23 @@ class Generator(ModelPipeline):
     def _penalties(self, graph: Graph, text: str, penalty: int) -> dict[str, int]:
         """Returns a penalty for each name. One that the text has gets less, so that it is kept."""
         respell = self._vocabulary.respell
-        present = (x.text for x in names.required_names(graph) if respell(x.text) in respell(text))
+        labels = [x.text for x in names.required_names(graph, with_numbers=not self._is_annotated)]
+        labels += [x.text for x in word_values(graph)] * self._is_annotated
+        present = (x for x in labels if respell(x) in respell(text))
         kept = dict.fromkeys(present, max(penalty // 2, _NAME_PENALTIES[0]))
-        return kept | dict.fromkeys(names.missing_names(graph, text, self._vocabulary), penalty)
+        return kept | dict.fromkeys(self._missing(graph, text), penalty)
+
+    def _missing(self, graph: Graph, text: str) -> list[str]:
+        """Returns the names and the values that a sentence lacks, as search may require them."""
+        if not self._is_annotated:
+            return names.missing_names(graph, text, self._vocabulary)
+        lost = names.missing_names(graph, text, self._vocabulary, with_numbers=False)
+        return [*dict.fromkeys([*lost, *check_values(graph, text).missing])]
 
     def _with_name_warnings(self, graph: Graph, hypothesis: Hypothesis) -> Hypothesis:
         text, is_required = hypothesis.text, self.settings.require_names
         misspelled = names.misspelled_names(graph, text, self._vocabulary)
-        missing = names.missing_names(graph, text, self._vocabulary) if is_required else []
+        missing = self._missing(graph, text) if is_required or self._is_annotated else []
         warnings = (
             *(
                 f"the model lacks letters of {x!r}, which is not in the sentence"
@@ -162,6 +210,8 @@ class Generator(ModelPipeline):
         )
         if (more := len(warnings) - _MOST_NAME_WARNINGS) > 1:
             warnings = (*warnings[:-more], f"{more} more names and numbers are not in the sentence")
+        invented = check_values(graph, text).invented if self._is_annotated else []
+        warnings += tuple(f"the graph has nothing for {x!r}" for x in invented)
         return dataclasses.replace(hypothesis, warnings=warnings)
 
     def _check(

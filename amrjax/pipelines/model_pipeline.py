@@ -23,6 +23,9 @@ from amrjax.tasks.registry import task_of
 if TYPE_CHECKING:
     from amrjax.storage.trained_model import TrainedModel
 
+# A piece takes one core about half a minute.
+_PIECE_OF_A_SMALL_MODEL, _SMALLEST_PIECE, _PIECE_ON_AN_ACCELERATOR = 128, 32, 2_048
+
 
 class Request(NamedTuple):
     """A preprocessed input, with the arrays that its model reads."""
@@ -64,6 +67,14 @@ class ModelPipeline(Pipeline):
     @abc.abstractmethod
     def search(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
         """Returns each input's hypotheses, best first, each with its own warnings."""
+
+    def piece_size(self, inputs: int) -> int:
+        size = max(_PIECE_OF_A_SMALL_MODEL // self.info.relative_size, _SMALLEST_PIECE)
+        if inputs <= size:  # JAX is then not loaded for an input that needs no search.
+            return size
+        from amrjax.runtime.devices import has_accelerator  # It loads JAX.
+
+        return _PIECE_ON_AN_ACCELERATOR if has_accelerator() else size
 
     def featurise(self, example: Example) -> Features | None:
         """Returns an input's arrays, or None if it is blank. A long one raises `RecordError`."""

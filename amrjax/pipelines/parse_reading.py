@@ -12,6 +12,7 @@ from amrjax.english.tokens import split, tokenise
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.formats.penman_writer import to_penman, variable_names
 from amrjax.graphs.example import Span
+from amrjax.graphs.grammar import Tags, features_of_nodes
 from amrjax.graphs.graph import Graph
 
 # What a fault takes from a parse's score, for each nat of `search.coverage_penalty`. A score is
@@ -63,13 +64,9 @@ def read_parse(written: WrittenGraph, anchors: Anchors, vocabulary: Vocabulary) 
     return Reading(hypothesis, coverage.faults)
 
 
-def with_grammar(parse: Hypothesis, features: Mapping[Span, tuple[str, ...]]) -> Hypothesis:
-    """Gives each word's features to the first node that it expresses, such as a name's `person`."""
-    grammar, unclaimed = {}, {span: own for span, own in features.items() if own}
-    for name, (start, end) in parse.spans.items():
-        if words := [span for span in unclaimed if start <= span[0] and span[1] <= end]:
-            grammar[name] = [unclaimed.pop(word) for word in words][-1]
-    return dataclasses.replace(parse, grammar=grammar)
+def with_grammar(parse: Hypothesis, features: Mapping[Span, Tags]) -> Hypothesis:
+    """Returns a parse whose variables have the features of their words."""
+    return dataclasses.replace(parse, grammar=features_of_nodes(parse.spans, features))
 
 
 def _respelled(graph: Graph, sentence: str, vocabulary: Vocabulary) -> Graph:

@@ -94,12 +94,12 @@ class Parser(ModelPipeline):
         ]
 
         def search(rows: Sequence[int], for_a_value: int) -> Iterator[list[Reading]]:
-            tables = [self._table(anchors[n], for_a_value) for n in rows if self._is_anchored]
+            tables = [self.anchor_table(anchors[n], for_a_value) for n in rows if self._is_anchored]
             inputs = [requests[n].features for n in rows]
             beams = self.model.search_graphs(inputs, self.settings, tables, len(requests))
-            return (self._best_readings(b, anchors[n]) for n, b in zip(rows, beams, strict=True))
+            return (self.best_readings(b, anchors[n]) for n, b in zip(rows, beams, strict=True))
 
-        beams = list(search(range(len(requests)), penalty))
+        beams = list(search(range(len(requests)), 0))
         for for_a_value in _PENALTIES_FOR_A_LOST_VALUE * bool(penalty and self._is_anchored):
             if not (lacking := [n for n, beam in enumerate(beams) if beam[0].lacks_a_value]):
                 break
@@ -135,12 +135,14 @@ class Parser(ModelPipeline):
     def _is_anchored(self) -> bool:
         return self.info.settings.model.is_anchored
 
-    def _table(self, anchors: Anchors, for_a_value: int) -> Int[np.ndarray, "rows 5"]:
+    def anchor_table(self, anchors: Anchors, for_a_value: int = 0) -> Int[np.ndarray, "rows 5"]:
+        """Returns what search may point at. `for_a_value` raises the penalty for a lost value."""
         penalties = dict.fromkeys(anchors.required, self.settings.coverage_penalty)
-        penalties |= dict.fromkeys(anchors.required & anchors.values.keys(), for_a_value)
+        if for_a_value:
+            penalties |= dict.fromkeys(anchors.required & anchors.values.keys(), for_a_value)
         return encode_anchors(anchors, self.info.vocabulary.pieces, penalties)
 
-    def _best_readings(self, beam: Sequence[WrittenGraph], anchors: Anchors) -> list[Reading]:
+    def best_readings(self, beam: Sequence[WrittenGraph], anchors: Anchors) -> list[Reading]:
         """Returns the best of a beam, once each has been charged for what it lacks or invents."""
         best: list[Reading] = []
         for written in sorted(beam, key=lambda x: -x.score):

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from amrjax.decoding.results import Hypothesis
 from amrjax.english.additions import count_mismatches
-from amrjax.english.names import missing_names
 from amrjax.english.omissions import match_strings
 from amrjax.english.tokens import words_of
+from amrjax.english.value_checks import check_values
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.graphs.graph import Graph
 from amrjax.pipelines.parser import Parser
 
 # The costs were set on the dev split of `open_amr`.
-_MISSING_NAME_COST, _MISMATCH_COST, _COST_PER_NAT = 100.0, 1.0, 0.05
+_FACT_COST, _MISMATCH_COST, _COST_PER_NAT = 100.0, 1.0, 0.05
 
 
 class Candidates(NamedTuple):
@@ -42,9 +42,14 @@ def rank(
         yield sorted(charged, key=lambda hypothesis: -hypothesis.score)
 
 
-def names_term(vocabulary: Vocabulary) -> Term:
-    """Charges for each missing name or number, by more than any other term can make up."""
-    return _each(lambda g, text: _MISSING_NAME_COST * len(missing_names(g, text, vocabulary)))
+def facts_term(missing: Callable[[Graph, str], list[str]]) -> Term:
+    """Charges for each name or value that is missing, by more than other terms can make up."""
+    return _each(lambda graph, text: _FACT_COST * len(missing(graph, text)))
+
+
+def inventions_term() -> Term:
+    """Charges as much for each value that a sentence has made up."""
+    return _each(lambda graph, text: _FACT_COST * len(check_values(graph, text).invented))
 
 
 def negations_term(vocabulary: Vocabulary, penalty: float) -> Term:

@@ -16,6 +16,7 @@ from amrjax.english.relations import Relation, find_relations
 from amrjax.formats.figures import picture_of
 from amrjax.graphs.example import Span
 from amrjax.graphs.frames import Frames
+from amrjax.graphs.grammar import format_grammar
 from amrjax.pipelines.explanation import Explanation
 from amrjax.runtime.errors import InputError
 from amrjax.storage.catalogue import PARSER
@@ -146,7 +147,7 @@ def parse_metadata(result: Result, hypothesis: Hypothesis) -> dict[str, str]:
     metadata, shift = {"id": result.id, "snt": text.strip()}, len(text) - len(text.lstrip())
     optional = {
         "spans": " ".join(f"{x}={a - shift}-{b - shift}" for x, (a, b) in hypothesis.spans.items()),
-        "grammar": " ".join(f"{name}={','.join(x)}" for name, x in hypothesis.grammar.items()),
+        "grammar": format_grammar(hypothesis.grammar),
         "error" if result.error else "warning": "; ".join(hypothesis.warnings).replace("::", ": :"),
     }
     return metadata | {key: " ".join(text.split()) for key, text in optional.items() if text}

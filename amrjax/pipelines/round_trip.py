@@ -57,18 +57,16 @@ class RoundTrip:
     Attributes:
         parser: The parser.
         vocabulary: The generator's vocabulary, for string matching.
-        weighs_swaps: Whether to look for swapped arguments that the parse itself does not show.
     """
 
     parser: Parser
     vocabulary: Vocabulary
-    weighs_swaps: bool = True
 
     def judge(self, graphs: Sequence[Graph], sentences: Sequence[str]) -> list[Verdict]:
         """Returns the verdict on each sentence, given the graph that it should express."""
         cases = [*zip(graphs, sentences, self.parser.best_parses(sentences), strict=True)]
-        hidden = self._hidden_swaps(cases) if self.weighs_swaps else {}
-        return [self._verdict(*case, hidden.get(n, [])) for n, case in enumerate(cases)]
+        hidden = self._hidden_swaps(cases)
+        return [self.verdict(*case, hidden.get(n, [])) for n, case in enumerate(cases)]
 
     def _hidden_swaps(
         self, cases: Sequence[tuple[Graph, str, str]]
@@ -94,14 +92,15 @@ class RoundTrip:
                     hidden[n].append(pair)
         return hidden
 
-    def _verdict(
-        self, graph: Graph, sentence: str, text: str, hidden_swaps: list[SwappedArguments]
+    def verdict(
+        self, graph: Graph, sentence: str, text: str, hidden_swaps: Sequence[SwappedArguments] = ()
     ) -> Verdict:
+        """Returns the verdict on a sentence whose parse is `text`."""
         parse = read_graph(text)
         ours, theirs = all_triples(graph), all_triples(parse)
         shared = best_match(theirs, ours, seconds=None).shared
         smatch = 200 * shared / (ours.size + theirs.size)
-        turned = swapped_in_parse(graph, parse) + hidden_swaps
+        turned = [*swapped_in_parse(graph, parse), *hidden_swaps]
         lost = (word_triples(graph) - word_triples(parse)).total()
         is_far = lost > _MOST_LOST_TRIPLES or smatch < _LOWEST_SURE_SMATCH
         doubtful = is_far or turned or count_mismatches(graph, sentence, self.vocabulary)

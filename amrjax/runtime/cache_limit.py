@@ -23,6 +23,7 @@ _ENTRIES = {
     "parses": ("*", _KEY),
     "prepared": ("*", _KEY),
     "tagger_states": ("*", _KEY),
+    "weights": ("*", _KEY),
     "tfds": ("*", "wmt16_translate"),
 }
 KINDS = tuple(_ENTRIES)

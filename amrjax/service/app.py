@@ -86,7 +86,7 @@ def make_app(models: Models, host: str) -> FastAPI:
         def begin() -> tuple[Pipeline, Iterable[Item]]:
             options = SearchOptions(body.beam, body.no_repeat, body.require_names, body.rerank)
             checker = models.parser if body.round_trip else None
-            generator = Generator(models.generator, options, body.nbest, checker)
+            generator = Generator(models.generator, options, body.nbest, checker, tense=body.tense)
             return generator, generator.read(ListInputs(body.graphs, "graphs"))
 
         return await answer(body, begin, sentence_object)

@@ -1,7 +1,7 @@
 """The page at `/`, and the endpoints that only it calls. They run no model."""
 
 from importlib import resources
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import penman
 import pydantic
@@ -9,10 +9,11 @@ from fastapi import APIRouter, HTTPException, Response
 from penman.models.amr import model as amr_model
 
 from amrjax import api, edits
-from amrjax.formats.entries import raise_first_error
+from amrjax.formats.entries import Entry, raise_first_error
 from amrjax.formats.figures import read_figures
 from amrjax.formats.inputs import ListInputs
 from amrjax.graphs.drawing import svg
+from amrjax.graphs.grammar import Tags, Tense, format_grammar
 from amrjax.service.requests import Body, Input
 
 router = APIRouter(include_in_schema=False)
@@ -28,10 +29,12 @@ _POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
 
 
 class DrawRequest(Body):
-    """A graph, perhaps with a variable to negate, or with its sentence and its spans."""
+    """A graph, perhaps with an edit of one variable, or with its sentence, spans and grammar."""
 
     graph: Input
-    negate: str | None = None
+    variable: str | None = None
+    edit: Literal["negate"] | Tense = "negate"
+    grammar: dict[str, Tags] = pydantic.Field(default_factory=dict)
     sentence: Input = ""
     spans: dict[str, tuple[int, int]] = pydantic.Field(default_factory=dict)
 
@@ -63,13 +66,25 @@ def draw(body: DrawRequest) -> dict[str, str]:
     (entry,) = raise_first_error(ListInputs([body.graph], "graph").graphs("amr").items)
     assert entry.amr
     tree = entry.amr.tree
-    if body.negate:
-        negated = edits.negate(penman.interpret(tree, amr_model), body.negate)
-        tree = penman.configure(negated, model=amr_model)
+    tree.metadata = {"grammar": line} if (line := _grammar_line(entry, body)) else {}
+    if variable := body.variable:
+        graph, edit = penman.interpret(tree, amr_model), body.edit
+        edited = (
+            edits.negate(graph, variable)
+            if edit == "negate"
+            else edits.set_tense(graph, edit, variable)
+        )
+        tree = penman.configure(edited, model=amr_model)
     (figure,) = read_figures(ListInputs([text := penman.format(tree, indent=4)], "graph"))
     figure = figure._replace(sentence=body.sentence, spans=body.spans)
     html, picture = svg.to_text(figure.html(), "html"), svg.to_text(figure.picture())
     return {"html": html, "svg": picture, "penman": text}
+
+
+def _grammar_line(entry: Entry, body: DrawRequest) -> str:
+    assert entry.amr and entry.example.graph
+    written = {name: entry.example.graph.tags(node) for name, node in entry.amr.variables.items()}
+    return format_grammar(written | body.grammar)
 
 
 @router.post("/page/compare")

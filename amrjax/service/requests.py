@@ -1,11 +1,13 @@
 """The bodies of the service's requests. Each option is as in the Python interface."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import pydantic
 
 from amrjax.config.search import MAX_BEAM, MAX_NO_REPEAT
 from amrjax.english.values import DateOrder
+from amrjax.graphs.grammar import Tense
+from amrjax.pipelines.rewriting.rewriter import EditName
 
 
 def _require_string(value: Any) -> str:
@@ -43,11 +45,12 @@ class GenerateRequest(Body):
     require_names: bool | None = None
     rerank: bool | None = None
     round_trip: bool = False
+    tense: Tense | None = None
 
 
 class RewriteRequest(Body):
     """Sentences to rewrite."""
 
     texts: list[Input]
-    edit: Literal["paraphrase", "negate", "swap"]
+    edit: EditName
     nbest: Count = 1

@@ -9,6 +9,7 @@ from amrjax.runtime.errors import InputError
 
 BUILT_IN_PREFIX = "builtin://"
 GENERATOR, PARSER = f"{BUILT_IN_PREFIX}generator", f"{BUILT_IN_PREFIX}parser"
+SMALL_GENERATOR, SMALL_PARSER = f"{GENERATOR}-small", f"{PARSER}-small"
 
 
 class PinnedBackbone(NamedTuple):
@@ -19,13 +20,19 @@ class PinnedBackbone(NamedTuple):
 
 
 T5_SMALL = PinnedBackbone("google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")
-CATALOGUE = {GENERATOR: T5_SMALL, PARSER: T5_SMALL}
+FLAN_T5_BASE = PinnedBackbone("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2")
+CATALOGUE = {
+    GENERATOR: FLAN_T5_BASE,
+    PARSER: FLAN_T5_BASE,
+    SMALL_GENERATOR: T5_SMALL,
+    SMALL_PARSER: T5_SMALL,
+}
 
 
 def find_built_in(address: str) -> Path:
     """Returns the folder of a built-in model, such as `builtin://generator`."""
     if address not in CATALOGUE:
-        raise InputError(address, None, f"the built-in models are {' and '.join(CATALOGUE)}")
+        raise InputError(address, None, f"the built-in models are {', '.join(CATALOGUE)}")
     return Path(__file__).with_name("built_in") / address.removeprefix(BUILT_IN_PREFIX)
 
 

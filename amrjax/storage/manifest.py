@@ -50,6 +50,12 @@ class ModelInfo:
         """What the model started from."""
         return backbone_of(self.vocabulary)
 
+    @property
+    def relative_size(self) -> int:
+        """Roughly how many times as much arithmetic the model takes as T5-small, and at least 1."""
+        width, layers = self.backbone.width_and_layers(self.settings.model)
+        return max(round(width**2 * layers / (512**2 * 6)), 1)
+
     def pretrained_weights(self) -> dict[str, np.ndarray]:
         """Returns the backbone's own weights, which are downloaded if need be."""
         return self.backbone.pretrained_weights(with_pinned_backbone(self.settings.model))

@@ -1,5 +1,6 @@
 """Saves and loads the model folder, which holds all that a trained model needs."""
 
+import dataclasses
 import functools
 import json
 import os
@@ -11,29 +12,23 @@ from etils import epath
 from flax.traverse_util import flatten_dict, unflatten_dict
 
 from amrjax.backbones.networks import build_network
-from amrjax.models.network import Network, Params
+from amrjax.models.network import Network
 from amrjax.runtime.compilation import enable_compilation_cache
+from amrjax.runtime.devices import share_accelerator_memory
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.forking import require_unforked
 from amrjax.storage.catalogue import BUILT_IN_PREFIX
 from amrjax.storage.config_file import CONFIG, write_config
 from amrjax.storage.manifest import (
     WEIGHTS,
-    ModelInfo,
     find_model,
     fingerprint,
     read_model_info,
     stored_fingerprint,
     write_vocabulary,
 )
-from amrjax.storage.trained_model import TrainedModel
-from amrjax.storage.weights_file import read_weights, write_weights
-
-
-def frozen_weights(model: ModelInfo) -> Params:
-    """Returns the frozen pretrained weights of a LoRA model, or an empty tree for other models."""
-    weights = model.pretrained_weights() if model.settings.model.adapter_rank else {}
-    return unflatten_dict(weights, sep="/")
+from amrjax.storage.trained_model import TrainedModel, frozen_weights
+from amrjax.storage.weights_file import in_eight_bits, read_weights, write_weights
 
 
 def require_new_folder(output: str) -> epath.Path:
@@ -44,17 +39,17 @@ def require_new_folder(output: str) -> epath.Path:
     return folder
 
 
-def save_model(folder: epath.Path, model: TrainedModel) -> None:
-    """Writes a model folder.
+def save_model(folder: epath.Path, model: TrainedModel, int8: bool = False) -> None:
+    """Writes a model folder. With `int8`, its matrices are rounded to 8 bits.
 
     Each file is replaced atomically, and only the weights change between the saves of one run. So
     another process that reads the folder always finds a complete model.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    flat = flatten_dict(jax.device_get(model.adapter or model.params), sep="/")
+    flat = flatten_dict(jax.device_get(model.trained), sep="/")
     metadata = {"step": str(model.step), "vocabulary": fingerprint(model.vocabulary)}
     metadata["score"] = json.dumps(model.dev_score)
-    write_weights(folder / WEIGHTS, flat, metadata)
+    write_weights(folder / WEIGHTS, in_eight_bits(flat) if int8 else flat, metadata)
     write_config(folder, model.settings)
     write_vocabulary(folder, model.vocabulary)
 
@@ -62,6 +57,7 @@ def save_model(folder: epath.Path, model: TrainedModel) -> None:
 def load_model(path: epath.PathLike) -> TrainedModel:
     """Loads a model folder, or the one inside a work folder. A built-in model is loaded once."""
     require_unforked()
+    share_accelerator_memory()
     enable_compilation_cache()
     is_built_in = os.fspath(path).startswith(BUILT_IN_PREFIX)
     return (_read_built_in_model if is_built_in else _read_model)(find_model(path))
@@ -74,20 +70,25 @@ def _read_model(folder: epath.Path, check_shapes: bool = True) -> TrainedModel:
     arrays, metadata = read_weights(folder / WEIGHTS)
     if metadata.get("vocabulary") != stored_fingerprint(folder):
         raise InputError(weights, None, "these weights were trained with another vocabulary")
-    frozen = frozen_weights(info)
-    if check_shapes:
+    frozen = frozen_weights(info) if check_shapes else None
+    if frozen is not None:
         network = build_network(settings, vocabulary)
         _check_shapes(flatten_dict(frozen, sep="/") | arrays, network, folder)
     arrays = {name: x.astype(np.float32, copy=False) for name, x in arrays.items()}
     trained = jax.device_put(unflatten_dict(arrays, sep="/"))
     score = json.loads(metadata.get("score", "null"))
-    return TrainedModel.assemble(info, frozen, trained, int(metadata["step"]), score)
+    model = TrainedModel(settings, vocabulary, trained, int(metadata["step"]), score)
+    if frozen:  # They are merged now, so that they are neither read twice nor kept twice.
+        vars(model)["params"] = dataclasses.replace(model, frozen=frozen).params
+    return model
 
 
 @functools.cache
 def _read_built_in_model(folder: epath.Path) -> TrainedModel:
     # The check traces the network, which takes a second, and nobody edits this folder's config.
-    return _read_model(folder, check_shapes=False)
+    model = _read_model(folder, check_shapes=False)
+    model.params_for_search(model.settings.search)  # A missing backbone is reported now.
+    return model
 
 
 def _check_shapes(arrays: Mapping[str, np.ndarray], network: Network, folder: epath.Path) -> None:

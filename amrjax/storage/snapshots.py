@@ -12,8 +12,8 @@ from amrjax.runtime.errors import InputError
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.config_file import read_config
 from amrjax.storage.manifest import ModelInfo, read_vocabulary
-from amrjax.storage.model_folder import frozen_weights, save_model
-from amrjax.storage.trained_model import TrainedModel
+from amrjax.storage.model_folder import save_model
+from amrjax.storage.trained_model import TrainedModel, frozen_weights
 from amrjax.storage.work_folder import WorkFolder
 
 
@@ -26,7 +26,7 @@ def load_checkpoint(work: WorkFolder, step: int) -> TrainedModel:
     with Checkpoints(work.checkpoints) as checkpoints:
         layout = jax.tree.map(lambda x: x.update(sharding=device), shapes)
         trained = checkpoints.restore_arrays(step, "params", layout)
-    return TrainedModel.assemble(info, frozen, trained, step)
+    return TrainedModel(info.settings, info.vocabulary, trained, step, frozen=frozen)
 
 
 def restore_best_model(work: WorkFolder) -> int | None:
@@ -57,4 +57,4 @@ def average_checkpoints(work: WorkFolder, steps: Sequence[int]) -> TrainedModel:
     total = model.params
     for step in steps[:-1]:
         total = jax.tree.map(jnp.add, total, load_checkpoint(work, step).params)
-    return dataclasses.replace(model, params=jax.tree.map(lambda x: x / len(steps), total))
+    return dataclasses.replace(model, trained=jax.tree.map(lambda x: x / len(steps), total))

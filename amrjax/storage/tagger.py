@@ -17,9 +17,9 @@ from flax.traverse_util import flatten_dict, unflatten_dict
 
 from amrjax.config.model import ModelSettings
 from amrjax.decoding.shapes import round_up
-from amrjax.english.grammar import Tags, from_classes
 from amrjax.features.pieces import END, PAD
 from amrjax.graphs.example import Span
+from amrjax.graphs.grammar import Tags, from_classes
 from amrjax.models.interface import Sizes
 from amrjax.models.network import Params
 from amrjax.models.tagger import TaggerHead, encode_subwords, tag_subwords
@@ -27,11 +27,14 @@ from amrjax.models.transformer_encoder import TransformerEncoder
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.forking import require_unforked
 from amrjax.runtime.programs import run_compiled
-from amrjax.storage.catalogue import PARSER, find_built_in
+from amrjax.storage.catalogue import PARSER, SMALL_PARSER, find_built_in
 from amrjax.storage.manifest import ModelInfo
+from amrjax.storage.weights_cache import cached_weights
 from amrjax.storage.weights_file import read_weights, write_weights
 
-BUILT_IN_TAGGER = epath.Path(find_built_in(PARSER) / "tagger.safetensors")
+BUILT_IN_TAGGERS = [
+    epath.Path(find_built_in(x) / "tagger.safetensors") for x in (PARSER, SMALL_PARSER)
+]
 _SHORTEST = 32
 _POSITIONS_ON_A_CPU, _POSITIONS_ON_AN_ACCELERATOR = 256, 8_192  # In one batch.
 _ONE_BY_ONE = 4  # A job of up to this many sentences has batches of one row, as in search.
@@ -40,22 +43,15 @@ _ONE_BY_ONE = 4  # A job of up to this many sentences has batches of one row, as
 class FrozenEncoder:
     """The tokeniser, the embeddings and the first layers of a model's pretrained encoder."""
 
-    def __init__(self, info: ModelInfo, weights: Mapping[str, np.ndarray], layers: int) -> None:
-        """Takes what it needs from `weights`, which are those of `info.pretrained_weights()`."""
-        (side,) = info.settings.model.encoders
-        whole = unflatten_dict(dict(weights), sep="/")[f"{side}_encoder"]
-        params = {
-            "positions": whole["positions"],
-            "layers": jax.tree.map(lambda x: x[:layers].copy(), whole["layers"]),
-            # The next layer's norm, which scales down the few dimensions that are very large.
-            "norm": {"scale": whole["layers"]["norm"]["scale"][layers]},
-        }
+    def __init__(self, info: ModelInfo, layers: int) -> None:
+        key = "tagger", info.backbone.frozen_checksum, layers
+        table, params = cached_weights(key, lambda: _first_layers(info, layers))
         architecture = info.backbone.architecture(ModelSettings(dtype="float32"))
         self.checksum, self.layers = info.backbone.frozen_checksum, layers
         self._module = TransformerEncoder(
             dataclasses.replace(architecture, layers=layers), Sizes(0)
         )
-        self._pieces, self._table = info.vocabulary.pieces, weights["pieces/table"]
+        self._pieces, self._table = info.vocabulary.pieces, table
         self._params = jax.device_put(params)
 
     def positions(self, sentence: str, words: Sequence[Span]) -> list[int | None]:
@@ -86,6 +82,19 @@ class FrozenEncoder:
             (output,) = program(frozen=self._params, embedded=self._table[ids], mask=ids != PAD)
             results |= dict(zip(members, np.asarray(output), strict=False))
         return [results[index][: len(x)] for index, x in enumerate(subwords)]
+
+
+def _first_layers(info: ModelInfo, layers: int) -> list[Any]:
+    """Returns the embeddings of a model's backbone, and its encoder's first layers."""
+    (side,), weights = info.settings.model.encoders, info.pretrained_weights()
+    whole = unflatten_dict(weights, sep="/")[f"{side}_encoder"]
+    params = {
+        "positions": whole["positions"],
+        "layers": jax.tree.map(lambda x: x[:layers].copy(), whole["layers"]),
+        # The next layer's norm, which scales down the few dimensions that are very large.
+        "norm": {"scale": whole["layers"]["norm"]["scale"][layers]},
+    }
+    return [weights["pieces/table"], params]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -130,30 +139,22 @@ def save_tagger(path: epath.Path, tagger: Tagger) -> None:
     write_weights(path, arrays, metadata)
 
 
-def read_tagger(
-    path: epath.Path, info: ModelInfo, backbone_weights: Mapping[str, np.ndarray] | None = None
-) -> Tagger | None:
+def read_tagger(path: epath.Path, info: ModelInfo) -> Tagger | None:
     """Reads a tagger, or returns None unless the model is an adapter on the tagger's backbone."""
     require_unforked()
     arrays, metadata = read_weights(path)
     if metadata.get("frozen_checksum") != info.backbone.frozen_checksum:
         return None
     enable_compilation_cache()
-    weights = backbone_weights or info.pretrained_weights()
     params = unflatten_dict({name: x.astype(np.float32) for name, x in arrays.items()}, sep="/")
-    return Tagger(FrozenEncoder(info, weights, int(metadata["layers"])), jax.device_put(params))
+    return Tagger(FrozenEncoder(info, int(metadata["layers"])), jax.device_put(params))
 
 
-def load_tagger(
-    info: ModelInfo, backbone_weights: Mapping[str, np.ndarray] | None = None
-) -> Tagger | None:
-    """Returns the built-in tagger, or None unless the model is an adapter on its backbone.
-
-    It is loaded once. A caller that has `info.pretrained_weights()` already can pass them, which
-    saves reading them again.
-    """
+def load_tagger(info: ModelInfo) -> Tagger | None:
+    """Returns the built-in tagger of an adapter's backbone, if it has one. It is loaded once."""
     if (checksum := info.backbone.frozen_checksum) not in _loaded:
-        _loaded[checksum] = read_tagger(BUILT_IN_TAGGER, info, backbone_weights)
+        taggers = (read_tagger(path, info) for path in BUILT_IN_TAGGERS)
+        _loaded[checksum] = next(filter(None, taggers), None)
     return _loaded[checksum]
 
 

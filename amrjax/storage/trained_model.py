@@ -8,17 +8,17 @@ from dataclasses import dataclass
 import jax
 import jax.numpy as jnp
 import numpy as np
+from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Int
 
 from amrjax.backbones.networks import build_network
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.batching import shapes_for
 from amrjax.decoding.constraints import Constraint, RequiredLabels
-from amrjax.decoding.drafts import FollowDrafts
 from amrjax.decoding.forced import force_decode_all
 from amrjax.decoding.grammar import GraphGrammar
 from amrjax.decoding.pointing import PointAtAnchors
-from amrjax.decoding.results import Hypothesis, WeightedPieces, WrittenGraph
+from amrjax.decoding.results import Hypothesis, WrittenGraph
 from amrjax.decoding.scoring import log_probabilities
 from amrjax.decoding.search import graph_length_limit, search, search_ids
 from amrjax.decoding.shapes import Shapes
@@ -29,9 +29,13 @@ from amrjax.graphs.example import Example
 from amrjax.graphs.graph_tokens import BARE, NAME, QUOTED
 from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
+from amrjax.runtime.devices import runs_in_int8
 from amrjax.runtime.forking import require_unforked
+from amrjax.runtime.mesh import copy_to_local_devices
 from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.tagger import Tagger, load_tagger
+from amrjax.storage.weights_cache import cached_weights
+from amrjax.storage.weights_file import checksum
 
 
 @dataclass(frozen=True)
@@ -39,30 +43,33 @@ class TrainedModel(ModelInfo):
     """A model at one step of its training.
 
     Attributes:
-        params: All its weights, with any adapters merged in.
+        trained: The weights that were trained, which are all that is saved.
         step: The training step that they are from.
         dev_score: The dev score that selected it, if any.
-        adapter: For a LoRA model, the weights that were trained. Only these are saved, and not the
-            frozen pretrained weights.
+        frozen: For a LoRA model, the pretrained weights. If it is None, they are read when needed.
     """
 
-    params: Params
+    trained: Params
     step: int
     dev_score: float | None = None
-    adapter: Params | None = None
+    frozen: Params | None = None
 
-    @classmethod
-    def assemble(
-        cls, info: ModelInfo, frozen: Params, trained: Params, step: int, score: float | None = None
-    ) -> "TrainedModel":
-        """Builds a model from its frozen and its trained weights.
+    @property
+    def is_adapter(self) -> bool:
+        """Whether it is a LoRA model, whose other weights are its backbone's."""
+        return bool(self.settings.model.adapter_rank)
 
-        Any LoRA adapters are merged into the frozen weights, so that they do not slow decoding.
-        """
-        if not frozen:
-            return cls(info.settings, info.vocabulary, trained, step, score)
-        params = merge_adapters(join(jax.tree.map(jnp.asarray, frozen), trained))
-        return cls(info.settings, info.vocabulary, params, step, score, adapter=trained)
+    @functools.cached_property
+    def params(self) -> Params:
+        """All its weights. Any adapters are merged in, so that they do not slow decoding."""
+        return self._merged() if self.is_adapter else self.trained
+
+    def on_local_devices(self) -> "TrainedModel":
+        """Returns the model with its weights on each device, so that all of them search."""
+        if jax.local_device_count() == 1:
+            return self
+        trained, frozen = copy_to_local_devices((self.trained, self.frozen or frozen_weights(self)))
+        return dataclasses.replace(self, trained=trained, frozen=frozen)
 
     def search(
         self,
@@ -70,7 +77,6 @@ class TrainedModel(ModelInfo):
         settings: SearchSettings,
         *,
         required: Sequence[Mapping[str, int]] = (),
-        drafts: Sequence[WeightedPieces] = (),
         job_size: int = 0,
     ) -> list[list[Hypothesis]]:
         """Returns each input's sentences from beam search, best first.
@@ -79,16 +85,13 @@ class TrainedModel(ModelInfo):
             inputs: The encoders' inputs.
             settings: The settings of the search.
             required: For each input, the penalty in nats for leaving out each of some labels.
-            drafts: For each input, a draft that its sentences should stay close to.
             job_size: As in `Shapes.batches`.
         """
         pieces, constraints = self.vocabulary.pieces, list[Constraint]()
         if required:
             tables = [encode_labels(penalties.items(), pieces) for penalties in required]
             constraints.append(RequiredLabels(tables, pieces.continues_word))
-        if drafts:
-            constraints.append(FollowDrafts(drafts))
-        params = self._params_for_search(settings)
+        params = self.params_for_search(settings)
         return search(
             self.network, params, pieces, inputs, settings, constraints, job_size=job_size
         )
@@ -104,7 +107,7 @@ class TrainedModel(ModelInfo):
 
         For an anchored parser, `anchors` has each sentence's table from `encode_anchors`.
         """
-        vocabulary, params = self.vocabulary, self._params_for_search(settings)
+        vocabulary, params = self.vocabulary, self.params_for_search(settings)
         target, concepts = vocabulary.graph_pieces, vocabulary.frames or vocabulary.nodes.words
         constraints: list[Constraint] = [_grammar(target, concepts, settings.frame_penalty)]
         if anchors:
@@ -128,7 +131,7 @@ class TrainedModel(ModelInfo):
 
     def search_shapes(self, settings: SearchSettings) -> Shapes:
         """Returns the rule for the batch shapes of search, each of which is compiled apart."""
-        return shapes_for(self.network, self.params, settings.beam, settings.min_padded_length)
+        return shapes_for(self.network, self.trained, settings.beam, settings.min_padded_length)
 
     @functools.cached_property
     def tagger(self) -> Tagger | None:
@@ -138,7 +141,8 @@ class TrainedModel(ModelInfo):
     @property
     def network(self) -> Network:
         """The Flax network for `params`. It has no LoRA layers, as any adapters are merged in."""
-        return build_network(self.standalone().settings, self.vocabulary)
+        model = dataclasses.replace(self.settings.model, adapter_rank=0)
+        return build_network(dataclasses.replace(self.settings, model=model), self.vocabulary)
 
     def standalone(self) -> "TrainedModel":
         """Returns a copy of the model that will be saved with all its weights.
@@ -150,19 +154,39 @@ class TrainedModel(ModelInfo):
             self,
             settings=dataclasses.replace(self.settings, model=model),
             vocabulary=dataclasses.replace(self.vocabulary, backbone=self.backbone.standalone()),
-            adapter=None,
+            trained=self.params,
+            frozen=None,
         )
 
-    def _params_for_search(self, settings: SearchSettings) -> Params:
+    def params_for_search(self, settings: SearchSettings) -> Params:
         """Returns the weights in the form that search runs fastest, which is made only once."""
         require_unforked()
-        if settings.int8 not in self._by_precision:
-            self._by_precision[settings.int8] = self.network.for_steps(self.params, settings.int8)
-        return self._by_precision[settings.int8]
+        if (int8 := runs_in_int8(settings.int8)) not in self._by_precision:
+            self._by_precision[int8] = self._for_steps(int8)
+        return self._by_precision[int8]
+
+    def _for_steps(self, int8: bool) -> Params:
+        if not (int8 and self.is_adapter and self.frozen is None):
+            return self.network.for_steps(self.params, int8)
+        arrays = flatten_dict(jax.device_get(self.trained), sep="/")
+        key = self.backbone.frozen_checksum, checksum(arrays), repr(self.network)
+        return jax.device_put(
+            cached_weights(key, lambda: self.network.for_steps(self._merged(), True))
+        )
+
+    def _merged(self) -> Params:
+        frozen = jax.tree.map(jnp.asarray, self.frozen or frozen_weights(self))
+        return merge_adapters(join(frozen, self.trained))
 
     @functools.cached_property
     def _by_precision(self) -> dict[bool, Params]:
         return {}
+
+
+def frozen_weights(model: ModelInfo) -> Params:
+    """Returns the frozen pretrained weights of a LoRA model, or an empty tree for other models."""
+    weights = model.pretrained_weights() if model.settings.model.adapter_rank else {}
+    return unflatten_dict(weights, sep="/")
 
 
 _grammar = functools.lru_cache(4)(GraphGrammar.of)

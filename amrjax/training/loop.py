@@ -82,7 +82,7 @@ def run_loop(
     if selector.out_of_patience:
         log.info("Stopped early, after %d evaluations without a better score", s.patience)
     if selector.saved[0] is not None:
-        score = "dev {} {:.2f} at step {}".format(s.select_by, *selector.saved)
+        score = "dev {} {:.2f} at step {}".format(s.dev_score, *selector.saved)
         log.info("The best model, with %s, is in %s", score, work.model)
         if selector.saved[1] == 0:
             log.warning("warning: fine-tuning did not help, so that is the model it started from")

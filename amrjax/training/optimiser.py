@@ -1,5 +1,7 @@
 """Adam, and the schedules of its learning rate."""
 
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 import optax
@@ -8,24 +10,41 @@ from jaxtyping import Array, ArrayLike, Float, Int
 from amrjax.config.settings import Settings
 
 
-def learning_rate(step: Int[ArrayLike, ""], settings: Settings) -> Float[Array, ""]:
+class Schedule(NamedTuple):
+    """A schedule's numbers. They are arguments of the step, so that runs share its program."""
+
+    peak: float
+    warmup_steps: int
+    steps: int
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Schedule":
+        """Returns a run's own."""
+        s = settings.optimiser
+        return cls(s.learning_rate, max(s.warmup_steps, 1), settings.train.steps)
+
+
+def learning_rate(
+    step: Int[ArrayLike, ""], settings: Settings, schedule: Schedule | None = None
+) -> Float[Array, ""]:
     """Returns the learning rate of a step, counted from 1. Every schedule warms up linearly."""
-    s, step = settings.optimiser, jnp.asarray(step, jnp.float32)
-    warmup = max(s.warmup_steps, 1)
-    rate = s.learning_rate * jnp.minimum(step / warmup, 1)
-    if s.schedule == "noam":
+    (peak, warmup, steps), kind = schedule or Schedule.of(settings), settings.optimiser.schedule
+    step = jnp.asarray(step, jnp.float32)
+    rate = peak * jnp.minimum(step / warmup, 1)
+    if kind == "noam":
         return rate * (settings.model.width * jnp.maximum(step, warmup)) ** -0.5
-    if s.schedule == "linear":
-        end = settings.train.steps + 1
-        return rate * jnp.clip((end - step) / max(end - warmup, 1), 0, 1)
+    if kind == "linear":
+        return rate * jnp.clip((steps + 1 - step) / jnp.maximum(steps + 1 - warmup, 1), 0, 1)
     return rate
 
 
-def make_optimiser(settings: Settings) -> optax.GradientTransformation:
+def make_optimiser(
+    settings: Settings, schedule: Schedule | None = None
+) -> optax.GradientTransformation:
     """Returns AdamW with the run's schedule, gradient clipping and frozen weights."""
     s = settings.optimiser
     adam = optax.adamw(
-        lambda done: learning_rate(done + 1, settings),
+        lambda done: learning_rate(done + 1, settings, schedule),
         s.beta1,
         s.beta2,
         eps=1e-9,

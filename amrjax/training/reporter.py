@@ -65,7 +65,7 @@ class Reporter:
         yield scores
         self._since += time.monotonic() - started
         self._line |= scores
-        name = f"dev_{self._settings.train.select_by}"
+        name = f"dev_{self._settings.train.dev_score}"
         self._show(dev=f"{name} {scores[name]:.2f}")
         log.info("step %d: %s", self._step, ", ".join(f"{k} {v:.2f}" for k, v in scores.items()))
 

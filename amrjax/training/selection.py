@@ -17,7 +17,6 @@ from amrjax.features.vocabulary import Vocabulary
 from amrjax.models.network import Params
 from amrjax.runtime import hosts
 from amrjax.runtime.mesh import copy_to_local_devices, global_batch
-from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.model_folder import load_model, save_model
 from amrjax.storage.trained_model import TrainedModel
 from amrjax.storage.work_folder import WorkFolder
@@ -79,21 +78,19 @@ class Selector:
         """Returns the dev scores, and saves the model if they are the best so far."""
         self.validate(state.all_params, step)
         frozen, trained = copy_to_local_devices((state.frozen, state.params))
-        model = TrainedModel.assemble(
-            ModelInfo(self._settings, self._vocabulary), frozen, trained, step
-        )
-        name = self._settings.train.select_by
+        model = TrainedModel(self._settings, self._vocabulary, trained, step, frozen=frozen)
+        name, keeps_last = self._settings.train.dev_score, self._settings.train.select_by == "last"
         scores = self._losses(state.all_params)
         if name != "loss":
             scorer, hypotheses = scorer_of(self._settings), self._dev.hypotheses(model)
             scores |= scorer.score(hypotheses, self._dev.references, scorer.dev_metrics)
             del scores["signatures"]
         best, sign = self.progress.best, -1 if name == "loss" else 1
-        if self.saved[0] is None or sign * scores[name] >= sign * self.saved[0]:
+        if keeps_last or self.saved[0] is None or sign * scores[name] >= sign * self.saved[0]:
             model = dataclasses.replace(model, dev_score=scores[name])
             self.saved = (scores[name], step)
             hosts.on_leader(lambda: save_model(self._work.model, model))
-        if best is None or sign * scores[name] >= sign * best:
+        if keeps_last or best is None or sign * scores[name] >= sign * best:
             stalled = self.progress.since_best + 1 if scores[name] == best else 0
             self.progress = EarlyStopping(scores[name], step, stalled)
         else:

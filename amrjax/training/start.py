@@ -12,7 +12,8 @@ from amrjax.models.network import Network, Params
 from amrjax.runtime.errors import InputError
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.storage.manifest import ModelInfo
-from amrjax.storage.model_folder import frozen_weights, load_model
+from amrjax.storage.model_folder import load_model
+from amrjax.storage.trained_model import frozen_weights
 from amrjax.training.selection import EarlyStopping
 from amrjax.training.step import Trainer, TrainState
 
@@ -65,7 +66,7 @@ def _first_weights(info: ModelInfo, network: Network, frozen: Params) -> Params 
         log.info("Starting from the weights of %s", source)
     if settings.train.init_from:
         start = load_model(settings.train.init_from)
-        return _with_symbols_of(info, start, jax.device_get(start.adapter or start.params))
+        return _with_symbols_of(info, start, jax.device_get(start.trained))
     if pretrained := frozen or unflatten_dict(info.pretrained_weights(), sep="/"):
         return without(with_new_weights(network, pretrained, settings.seed), frozen)
     return None

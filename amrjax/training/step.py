@@ -1,5 +1,6 @@
 """The training step, compiled for data parallelism over the mesh's `data` axis."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,12 +14,12 @@ from amrjax.config.settings import Settings
 from amrjax.decoding.forced import force_decode
 from amrjax.features.batch import Batch, HostShard
 from amrjax.features.pieces import PAD
-from amrjax.models.adapters import join, without
+from amrjax.models.adapters import join, merge_adapters, without
 from amrjax.models.network import Network, Params
 from amrjax.runtime.mesh import AXIS, make_mesh, replicated, sharded_by_rows, sharded_weights
 from amrjax.runtime.precision import matmul_precision
 from amrjax.training.objective import LossSums, compute_losses
-from amrjax.training.optimiser import make_optimiser
+from amrjax.training.optimiser import Schedule, make_optimiser
 
 # A GPU otherwise sums scatters in any order, and picks kernels by timing them in each process.
 _DETERMINISTIC = {"xla_gpu_deterministic_ops": True}
@@ -42,8 +43,8 @@ class Trainer:
 
     Attributes:
         initial_state: Makes a state from trainable weights, by default random, and frozen ones.
-        update_with_seed: The program behind `update`. The seed is an argument, so that the runs of
-            a sweep over seeds share what is compiled.
+        update_with_seed: The program behind `update`. The seed and the schedule are arguments, so
+            that the runs of a sweep and the stages of a recipe share what is compiled.
         measure: Takes all the weights and a batch. Returns the losses without dropout.
         measure_stepwise: Takes all the weights and a batch. Returns the word loss when the decoder
             is fed its own predicted nodes and edges, as in search.
@@ -57,7 +58,7 @@ class Trainer:
         mesh: Mesh | None = None,
         frozen: Params | None = None,
     ) -> None:
-        self._network, self._settings = network, settings
+        self._network, self._settings, self.schedule = network, settings, Schedule.of(settings)
         self._optimiser, self.mesh = make_optimiser(settings), mesh or make_mesh()
         full, rows = replicated(self.mesh), sharded_by_rows(self.mesh)
         shapes = jax.eval_shape(self._initial_state, None, frozen)
@@ -71,7 +72,7 @@ class Trainer:
         self.initial_state = jax.jit(self._initial_state, out_shardings=shardings)
         self.update_with_seed = jax.jit(
             self._update,
-            in_shardings=(shardings, rows, full, full),
+            in_shardings=(shardings, rows, full, full, full),
             out_shardings=(shardings, full),
             donate_argnums=0,
             compiler_options=_DETERMINISTIC if settings.train.deterministic else None,
@@ -85,11 +86,12 @@ class Trainer:
 
     def update(self, state: TrainState, batch: Batch, step: int) -> tuple[TrainState, LossSums]:
         """Takes one step of training, and returns the next state and the losses."""
-        return self.update_with_seed(state, batch, step, self._settings.seed)
+        return self.update_with_seed(state, batch, step, self._settings.seed, self.schedule)
 
     def compile_step(self, batch: Batch) -> None:
         """Compiles `update` for batches of this shape. Several threads can call it at once."""
-        self.update_with_seed.lower(self.layout, batch, 0, self._settings.seed).compile()
+        numbers = 0, self._settings.seed, self.schedule
+        self.update_with_seed.lower(self.layout, batch, *numbers).compile()
 
     def _initial_state(
         self, params: Params | None = None, frozen: Params | None = None
@@ -99,7 +101,12 @@ class Trainer:
         return TrainState(params, self._optimiser.init(params), frozen or {})
 
     def _update(
-        self, state: TrainState, batch: Batch, step: Int[Array, ""], seed: Int[Array, ""]
+        self,
+        state: TrainState,
+        batch: Batch,
+        step: Int[Array, ""],
+        seed: Int[Array, ""],
+        schedule: Schedule,
     ) -> tuple[TrainState, LossSums]:
         key, tokens = _key(seed, step), jnp.sum(jnp.asarray(batch.target) != PAD)
 
@@ -116,7 +123,8 @@ class Trainer:
 
         gradients, sums = self._accumulated(per_microbatch)((state.frozen, state.params), batch)
         gradients = jax.lax.with_sharding_constraint(gradients, self._shardings.params)
-        updates, optimiser = self._optimiser.update(gradients, state.optimiser, state.params)
+        adam = make_optimiser(self._settings, schedule)
+        updates, optimiser = adam.update(gradients, state.optimiser, state.params)
         return TrainState(optax.apply_updates(state.params, updates), optimiser, state.frozen), sums
 
     def _accumulated(
@@ -157,7 +165,20 @@ class Trainer:
         return -log_probs.sum(where=jnp.asarray(batch.target) != PAD)
 
     def _sums(self, params: Params, batch: Batch, key: PRNGKeyArray | None) -> LossSums:
-        return compute_losses(self._network.predict(params, batch, key), batch, self._settings)
+        network = self._network
+        if network.settings.adapter_rank and merges_adapters(self.mesh):
+            network = network.clone(settings=dataclasses.replace(network.settings, adapter_rank=0))
+            params = merge_adapters(params)
+        return compute_losses(network.predict(params, batch, key), batch, self._settings)
+
+
+def merges_adapters(mesh: Mesh) -> bool:
+    """Returns whether each step adds the adapters to their matrices before it uses them.
+
+    An adapter's thin products read and write every activation again, which on an accelerator takes
+    longer than the whole matrix's gradient. On a CPU, the arithmetic is what counts.
+    """
+    return mesh.devices.flat[0].platform != "cpu"
 
 
 def _key(seed: int | Int[Array, ""], step: int | Int[Array, ""]) -> PRNGKeyArray:

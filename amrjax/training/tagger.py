@@ -11,7 +11,7 @@ import numpy as np
 import optax
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from amrjax.english.grammar import GROUPS, Tags, to_classes
+from amrjax.graphs.grammar import GROUPS, Tags, to_classes
 from amrjax.models.network import Params
 from amrjax.models.tagger import TaggerHead
 

@@ -12,7 +12,6 @@ from amrjax.config.overrides import for_evaluation
 from amrjax.evaluation.held_out import HeldOutSplit
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.errors import AmrjaxError, InputError
-from amrjax.runtime.mesh import copy_to_local_devices
 from amrjax.storage.model_folder import load_model
 from amrjax.storage.snapshots import load_checkpoint, require_checkpoints
 from amrjax.storage.trained_model import TrainedModel
@@ -45,11 +44,8 @@ def evaluate(
     enable_compilation_cache()
     examples, work = None, WorkFolder.around(path)
     for stored in [load_model(path)] if checkpoint == "best" else _checkpoints(work, checkpoint):
-        settings, params = (
-            for_evaluation(stored.settings, overrides),
-            copy_to_local_devices(stored.params),
-        )
-        model = dataclasses.replace(stored, settings=settings, params=params)
+        settings = for_evaluation(stored.settings, overrides)
+        model = dataclasses.replace(stored, settings=settings).on_local_devices()
         scorer = options.scorer(settings)
         if examples is None:
             examples = open_held_out(model, split, work, graphs)

@@ -1,15 +1,16 @@
 """Prepares a run's data splits, vocabulary and arrays, before training or at its start."""
 
-import dataclasses
 from typing import Any, NamedTuple
 
+from amrjax.backbones.base import Backbone
 from amrjax.backbones.registry import backbone_of, open_backbone
 from amrjax.config.data import DataSettings
 from amrjax.config.settings import Settings
-from amrjax.datasets.open_amr import SILVER_DOMAINS
+from amrjax.datasets.open_amr_wide import SILVER_DOMAINS
 from amrjax.datasets.prepare import Recipe, prepare_features
 from amrjax.datasets.propbank import propbank_frames
 from amrjax.datasets.splits import Split, open_split
+from amrjax.features.copies import Mix
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.store import FeatureStore
 from amrjax.features.vocabulary import Vocabulary
@@ -51,17 +52,23 @@ def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> Trainin
     # The test split is opened too, so that a mistake in it shows now and not after training.
     train, dev, _ = (open_split(task, name) for name in ("train", "dev", "test"))
     assert train and dev
-    data, spec = settings.data, FeatureSpec.of(settings)
-    recipe = Recipe(spec, backbone, data.max_words, task.aligns_target, data.repeats_by_prefix)
-    if spec.anchored_target:
-        silver = SILVER_DOMAINS if data.dataset == "open_amr" else ()
-        frames = None if vocabulary else _known_frames(data)
-        recipe = dataclasses.replace(recipe, learns_aligner=True, frames=frames, silver=silver)
+    recipe = recipe_of(settings, backbone, learns_vocabulary=not vocabulary)
     return TrainingData(train, dev, *prepare_features(train, recipe, vocabulary))
+
+
+def recipe_of(settings: Settings, backbone: Backbone, learns_vocabulary: bool) -> Recipe:
+    """Returns how a run's training split becomes arrays."""
+    data, spec = settings.data, FeatureSpec.of(settings)
+    silver = SILVER_DOMAINS if data.dataset.startswith("open_amr") else ()
+    mix = Mix(data.repeats_by_prefix, data.copies, data.exchanged, silver)
+    needs_frames = learns_vocabulary and (spec.anchored_target or spec.annotated)
+    aligns = task_of(settings).aligns_target or spec.anchored_target
+    frames = _known_frames(data) if needs_frames else None
+    return Recipe(spec, backbone, data.max_words, aligns, mix, frames)
 
 
 def _known_frames(data: DataSettings) -> Frames:
     """Returns PropBank's frames. A run on a user's own files need not download them."""
-    if data.dataset == "open_amr":
+    if data.dataset.startswith("open_amr"):
         return propbank_frames(data.manual_dir)
     return read_model_info(PARSER).vocabulary.frames

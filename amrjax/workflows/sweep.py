@@ -22,7 +22,6 @@ from amrjax.evaluation.tables import LABELS
 from amrjax.runtime.cache import files_are_unchanged
 from amrjax.runtime.errors import AmrjaxError, InputError
 from amrjax.runtime.files import write_atomically
-from amrjax.runtime.mesh import copy_to_local_devices
 from amrjax.storage.config_file import read_config
 from amrjax.storage.migrations import upgrade_config
 from amrjax.storage.model_folder import load_model
@@ -134,8 +133,7 @@ class Sweep:
             raise AmrjaxError(f"it has no {split} split: give --config.data.{split}=PATH")
         # A key may be meant for other rows, as `model.transitions` is for those with a GRN.
         train(dataclasses.replace(run.config, chosen=frozenset()), str(work.path))
-        model = load_model(work.path)
-        model = dataclasses.replace(model, params=copy_to_local_devices(model.params))
+        model = load_model(work.path).on_local_devices()
         examples = open_held_out(model, split, work)
         texts = {"txt": examples.hypotheses(model), "ref": examples.references}
         self._file(run, "json").unlink(missing_ok=True)

@@ -39,7 +39,7 @@ def train_tagger(
         seed: The seed of the initial weights, the order of the data, and dropout.
     """
     enable_compilation_cache()
-    encoder = FrozenEncoder(info, info.pretrained_weights(), layers)
+    encoder = FrozenEncoder(info, layers)
     examples = [
         TaggerExample.of(states, encoder.positions(x.text, x.words), x.tags)
         for states, x in zip(_states(encoder, [x.text for x in sentences]), sentences, strict=True)

@@ -18,8 +18,9 @@ from amrjax.decoding.search import search as beam_search
 from amrjax.features.batch import Features, Lengths
 from amrjax.features.pieces import END, Pieces
 from amrjax.models.network import Params
+from amrjax.runtime.devices import runs_in_int8
 from amrjax.storage.manifest import ModelInfo
-from amrjax.storage.model_folder import frozen_weights
+from amrjax.storage.trained_model import frozen_weights
 from amrjax.training.step import Trainer
 from benchmarks.speed.work import training_flops
 from benchmarks.speed.workload import Workload
@@ -95,7 +96,7 @@ def train_baseline(work: Workload, repeats: int) -> Figures:
 
 def search(work: Workload, repeats: int) -> Figures:
     """Measures amrjax's beam search, with outputs of a fixed length."""
-    params = work.network.for_steps(endless_params(work), work.settings.search.int8)
+    params = work.network.for_steps(endless_params(work), runs_in_int8(work.settings.search.int8))
     pieces = _Undecoded(work.vocabulary.pieces.proto)
     length = (lambda *_: _T5_LENGTH) if work.settings.model.pretrained else _output_length
 

@@ -5,6 +5,7 @@ from amrjax.backbones.t5.compact_layout import SYMBOLS, compact_tokens
 from amrjax.config.model import ModelSettings
 from amrjax.features.piece_graph import NO_NODE
 from amrjax.features.pieces import END
+from amrjax.graphs.frames import Frames
 from tests import corpus, tiny_t5
 
 ANA = '(p / person :name (n / name :op1 "Ana" :op2 "Ruiz"))'
@@ -65,7 +66,7 @@ def test_a_symbol_takes_one_position_after_the_subwords(tmp_path):
     folder = str(tiny_t5.write(tmp_path / "t5"))
     backbone = open_backbone(ModelSettings(pretrained=folder, layout="compact"))
     pieces = backbone.new_pieces([], 0)
-    laid_out = backbone.lay_out(graph_of("(s / see-01 :ARG1 (a / amr-unknown))"), pieces)
+    laid_out = backbone.lay_out(graph_of("(s / see-01 :ARG1 (a / amr-unknown))"), pieces, Frames())
     see, symbols = pieces.encode("see"), [SYMBOLS.index(x) for x in (":ARG1", "amr-unknown")]
     assert laid_out.ids == [*see, *(len(pieces) + x for x in symbols), END]
     assert laid_out.nodes == [0] * len(see) + [NO_NODE, 1, NO_NODE]

@@ -1,8 +1,8 @@
 """The round trip and rewriting, with tables in place of the generator's and the parser's search."""
 
 import json
+import re
 
-import penman
 import pytest
 
 import amrjax
@@ -10,9 +10,6 @@ from amrjax.decoding.results import Hypothesis
 from amrjax.formats.amr import read_graph
 from amrjax.graphs.differences import word_triples
 from amrjax.pipelines.parser import EMPTY_GRAPH, Parser
-from amrjax.pipelines.rewriting.attempt import Attempt
-from amrjax.pipelines.rewriting.source import Source
-from amrjax.storage.manifest import read_model_info
 from amrjax.storage.trained_model import TrainedModel
 from tests import corpus
 
@@ -32,10 +29,17 @@ PARSES = {
 CANDIDATES = [*PARSES][:7]
 
 
+def parse_of(sentence):
+    grammar = {"s": ("past" if re.search("did|saw", sentence) else "present",)}
+    graph = PARSES.get(sentence, EMPTY_GRAPH)
+    verb = {"spans": {"s": (0, 1)}, "grammar": grammar} if "see" in graph else {}
+    return Hypothesis(graph, 0.0, **verb)
+
+
 @pytest.fixture(autouse=True)
 def _tables(monkeypatch):
     def parse(self, requests):
-        return [[Hypothesis(PARSES.get(x.example.source, EMPTY_GRAPH), 0.0)] for x in requests]
+        return [[parse_of(x.example.source)] for x in requests]
 
     def log_probs(self, sentences, graphs):
         return [-9.0 * (read_graph(PARSES[x]) != y) for x, y in zip(sentences, graphs, strict=True)]
@@ -108,14 +112,6 @@ def test_a_large_graph_is_doubtful_once_its_parse_has_lost_six_triples(
     assert found.round_trip > 70 and found.doubtful == is_doubtful
 
 
-def test_the_first_parse_that_keeps_the_negation_is_rewritten(generator):
-    vocabulary, parses = read_model_info(generator).vocabulary, [SEES, corpus.GRAPHS[1], IS_SEEN]
-    chosen = Source.choose("The cat does not see the dog.", parses, vocabulary)
-    assert (chosen.penman, chosen.fault) == (corpus.GRAPHS[1], "")
-    chosen = Source.choose("The cat does not see the dog.", parses[::2], vocabulary)
-    assert (chosen.penman, chosen.fault) == (SEES, "the parser lost the negation 'not'")
-
-
 @pytest.mark.parametrize(
     ("edit", "source", "expected"),
     [
@@ -132,27 +128,12 @@ def test_a_result_shows_its_edit_in_the_tense_and_number_of_its_source(
     assert amrjax.load(generator).rewrite([source], edit) == [expected]
 
 
-@pytest.mark.parametrize(
-    ("source", "graph", "edit", "text"),
-    [
-        ("He is unhappy.", "(h / happy-01 :polarity - :ARG1 (e / he))", "negate", "He is happy."),
-        ("The boy sang.", "(s / sing-01 :ARG0 (b / boy))", "refocus", "The boy who sang."),
-    ],
-)
-def test_the_words_that_an_edit_must_change_may_change(generator, source, graph, edit, text):
-    edited = penman.encode(getattr(amrjax.edits, edit)(penman.decode(graph)), indent=None)
-    vocabulary = read_model_info(generator).vocabulary
-    attempt = Attempt(Source(source, graph, vocabulary), edited, vocabulary)
-    candidates = [Hypothesis(x, 0) for x in (text.replace("He", "She").replace("boy", "I"), text)]
-    assert [x.text for x in attempt.shortlist(candidates)] == [text]
-
-
 def test_a_line_that_fails_is_empty_and_says_why(generator, run):
     lines = ["It rains.", "", "🙂", "x" * 10_001, "The cat saw 3 dogs.", "The cat sees the dog."]
     command = ("rewrite", "--edit=swap", "--model", generator)
     failed, out, err = run(*command, "--nbest=2", stdin=corpus.lines(lines))
     assert failed and out.split("\n") == [""] * 10 + ["The dog sees the cat.", "", ""]
-    causes = {1: "no predicate has two", 3: "no graph", 4: "10,001", 5: "lost the number '3'"}
+    causes = {1: "no predicate has two", 3: "no graph", 4: "10,001", 5: "lacks '3'"}
     *messages, summary = err.splitlines()
     assert summary == "Inputs without an answer: 1 of 6"
     texts = amrjax.load(generator).rewrite(lines, "swap")
@@ -187,3 +168,5 @@ def test_a_users_edit_is_checked_too(generator, caplog):
         model.rewrite(source, lambda _: None)
     with pytest.raises(amrjax.AmrjaxError, match="one of paraphrase, negate, swap"):
         model.rewrite(source, "reverse")
+    with pytest.raises(amrjax.AmrjaxError, match="reads no tense"):
+        model.rewrite(source, "past")

@@ -7,8 +7,6 @@ import pytest
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.beam import beam_search
 from amrjax.decoding.constraints import RequiredLabels
-from amrjax.decoding.drafts import FollowDrafts
-from amrjax.decoding.results import WeightedPieces
 from amrjax.decoding.search import search
 from amrjax.features.batch import collate
 from amrjax.features.labels import encode_labels
@@ -79,9 +77,7 @@ def test_stragglers_with_a_grown_cache_get_the_sentences_of_one_plain_search(par
     labels = [encode_labels([(word, 2)], model.vocabulary.pieces) for word in "abcdef"]
     tables = collate([{"labels": x} for x in labels]).labels
     required = [RequiredLabels(tables, model.vocabulary.pieces.continues_word)]
-    weights, costs = np.ones((6, 2), "f"), np.ones((6, 3), "f")
-    drafts = FollowDrafts(WeightedPieces(np.arange(10, 22).reshape(6, 2), weights, costs))
-    arguments = (limits, 32, settings, [*required, drafts])
+    arguments = (limits, 32, settings, required)
     grown = search_batch(model.network, model.params, model.batch, *arguments, parts)
     whole = jax.jit(
         lambda params: beam_search(

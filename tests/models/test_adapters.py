@@ -1,10 +1,13 @@
 """Adapters on a tiny random T5: their arithmetic, their folders and their backbone."""
 
+import dataclasses
 import json
+import os
 import re
 import shutil
 
 import jax
+import numpy as np
 import pytest
 import safetensors.numpy
 
@@ -12,7 +15,8 @@ import amrjax
 from amrjax.backbones.networks import build_network
 from amrjax.config.overrides import resolve
 from amrjax.features.batch import collate
-from amrjax.storage.model_folder import frozen_weights, load_model
+from amrjax.storage.model_folder import load_model
+from amrjax.storage.trained_model import frozen_weights
 from amrjax.training.step import Trainer
 from amrjax.workflows import train as workflow
 from tests import corpus, tiny_t5
@@ -63,9 +67,11 @@ def test_no_gradient_or_optimiser_state_is_made_for_a_frozen_weight(folder):
     network, frozen = build_network(model.settings, model.vocabulary), frozen_weights(model)
     trainer = Trainer(network, model.settings, frozen=frozen)
     moments = sum(x.size for x in jax.tree.leaves(trainer.layout.optimiser) if x.ndim)
-    assert moments == 2 * sum(x.size for x in jax.tree.leaves(model.adapter))
+    assert moments == 2 * sum(x.size for x in jax.tree.leaves(model.trained))
     batch = collate([model.featuriser.supervised(x) for x in corpus.examples()])
-    program = trainer.update_with_seed.lower(trainer.layout, batch, 1, 0).as_text()
+    program = trainer.update_with_seed.lower(
+        trainer.layout, batch, 1, 0, trainer.schedule
+    ).as_text()
     products = set(re.findall(r"dot_general.*-> tensor<(\S+)xf32>", program))
     assert f"{tiny_t5.WIDTH}x2" in products and f"{tiny_t5.WIDTH}x{tiny_t5.HIDDEN}" not in products
 
@@ -89,7 +95,7 @@ def test_other_weights_are_refused_by_name_and_a_copy_is_accepted(folder, tmp_pa
     expected, copy = scores(folder / "run"), shutil.copytree(folder / "t5", tmp_path / "copy")
     weights = safetensors.numpy.load_file(copy / "model.safetensors")
     safetensors.numpy.save_file(weights, copy / "model.safetensors", {"saved": "again"})
-    monkeypatch.setenv("AMRJAX_BACKBONE", str(copy))
+    monkeypatch.setenv("AMRJAX_BACKBONE", f"{tmp_path}{os.pathsep}{copy}")
     assert scores(folder / "run") == expected
     weights["shared.weight"][9, 0] += 1
     safetensors.numpy.save_file(weights, copy / "model.safetensors")
@@ -106,7 +112,7 @@ def test_an_export_and_an_average_stand_alone(folder, run, tmp_path, monkeypatch
             command, "--model", folder / "run", "--output", tmp_path / command, *flags
         ).failed
     monkeypatch.setenv("AMRJAX_BACKBONE", str(tmp_path))
-    with pytest.raises(amrjax.InputError, match="set AMRJAX_BACKBONE"):
+    with pytest.raises(amrjax.InputError, match="add it to AMRJAX_BACKBONE"):
         amrjax.load(folder / "run")
     for name in ("export", "average"):
         assert scores(tmp_path / name) == pytest.approx(expected, rel=1e-5)
@@ -128,3 +134,58 @@ def test_an_adapter_is_exported_alone_in_half_precision_with_new_settings(
     assert before.keys() == after.keys() and {str(x.dtype) for x in after.values()} == {"float16"}
     assert load_model(tmp_path / "a").settings.search.alpha == 0.5
     assert scores(tmp_path / "a") == pytest.approx(scores(folder / "run"), rel=0.01)
+
+
+def test_merging_adapters_in_the_step_as_an_accelerator_does_trains_the_same(
+    folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("amrjax.training.start.Trainer", Trainer)  # Not the one that tests share.
+    monkeypatch.setattr("amrjax.training.step.merges_adapters", lambda _: True)
+    loss = train(tmp_path / "run", folder)[-1]["dev_loss"]
+    assert loss == pytest.approx(load_model(folder / "run").dev_score, rel=1e-3)
+
+
+def test_the_last_model_can_be_kept_though_it_is_worse(folder, tmp_path):
+    start = f"--config.train.init_from={folder / 'run'}"
+    flags = ("--config.optimiser.learning_rate=30", "--config.train.select_by=last")
+    first, *_, last = train(tmp_path / "run", folder, start, *flags)
+    assert (
+        last["dev_loss"] > first["dev_loss"] and load_model(tmp_path / "run").step == last["step"]
+    )
+
+
+def test_an_adapter_in_eight_bits_scores_almost_the_same(folder, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("AMRJAX_BACKBONE", str(folder / "t5"))
+    command = ("export", "--model", folder / "run", "--int8", "--output", tmp_path / "a")
+    assert (
+        "needs --keep-adapter" in run(*command).err and not run(*command, "--keep-adapter").failed
+    )
+    stored = safetensors.numpy.load_file(tmp_path / "a" / "weights.safetensors")
+    assert {str(x.dtype) for name, x in stored.items() if ":" not in name} == {"int8"}
+    assert scores(tmp_path / "a") == pytest.approx(scores(folder / "run"), rel=1e-2)
+
+
+def test_rounded_weights_come_from_the_cache_and_a_damaged_entry_is_made_again(
+    folder, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("AMRJAX_CACHE", str(tmp_path))
+
+    def rounded():
+        model = load_model(folder / "run")
+        return model.params_for_search(dataclasses.replace(model.settings.search, int8=True))
+
+    model = load_model(folder / "run")
+    expected = model.network.for_steps(model.params, int8=True)
+    assert "int8" in {
+        str(x.dtype) for x in jax.tree.leaves(expected["step_kernels"]["graph_encoder"])
+    }
+    assert jax.tree.all(jax.tree.map(np.array_equal, rounded(), expected))
+    (damaged,) = tmp_path.glob("weights/*/0.npy")
+    damaged.unlink()
+    damaged.write_bytes(b"damaged")
+    assert jax.tree.all(jax.tree.map(np.array_equal, rounded(), expected))
+    monkeypatch.delattr(type(model), "_merged")
+    cached = dataclasses.replace(model).params_for_search(
+        dataclasses.replace(model.settings.search, int8=True)
+    )
+    assert jax.tree.all(jax.tree.map(np.array_equal, cached, expected))

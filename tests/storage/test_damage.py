@@ -47,7 +47,7 @@ def test_old_weights_have_no_checksum_but_must_be_finite(generator, tmp_path):
 
 def test_scores_that_are_not_finite_are_an_error(generator):
     stored = load_model(generator)
-    model = Model(dataclasses.replace(stored, params=jax.tree.map(lambda x: x / 0, stored.params)))
+    model = Model(dataclasses.replace(stored, trained=jax.tree.map(lambda x: x / 0, stored.params)))
     with pytest.raises(amrjax.AmrjaxError, match="scores are not finite"):
         model.generate(corpus.GRAPHS)
 

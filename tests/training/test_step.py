@@ -28,7 +28,7 @@ def lowered(model, *platforms):
     trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
     searching = (model.network, model.params, model.batch, limits, 32, model.settings.search, (), 2)
     for function, arguments in [
-        (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0)),
+        (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0, trainer.schedule)),
         (search_batch, searching),
     ]:
         for platform in platforms:
@@ -81,7 +81,9 @@ def test_accumulating_and_rematerialising_save_memory():
     def workspace(**sections):
         model = system(f"{FULL}:baseline", "--config.model.layers=3", *corpus.flags(**sections))
         trainer = Trainer(model.network, model.settings)
-        step = trainer.update_with_seed.lower(trainer.layout, collate(model.features, 256), 1, 0)
+        step = trainer.update_with_seed.lower(
+            trainer.layout, collate(model.features, 256), 1, 0, trainer.schedule
+        )
         return step.compile().memory_analysis().temp_size_in_bytes
 
     plain = workspace()
@@ -98,7 +100,7 @@ def test_500_nodes_train_with_no_array_of_nodes_by_nodes_by_width():
     )
     batch, nodes = collate([features]), len(features["nodes"])
     trainer = Trainer(model.network, model.settings)
-    step = trainer.update_with_seed.lower(trainer.layout, batch, 1, 0)
+    step = trainer.update_with_seed.lower(trainer.layout, batch, 1, 0, trainer.schedule)
     shapes = re.findall(r"tensor<([\dx]+)x", step.as_text())
     largest = max(math.prod(map(int, shape.split("x"))) for shape in shapes)
     assert nodes > 500 and largest == nodes * nodes * model.settings.model.relation_width

@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 import numpy as np
 
-from amrjax.english.grammar import from_classes
+from amrjax.graphs.grammar import from_classes
 from amrjax.models.tagger import TaggerHead
 from amrjax.training.tagger import TaggerExample, train_head
 

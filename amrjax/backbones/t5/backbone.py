@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from amrjax.backbones.base import Backbone
-from amrjax.backbones.t5 import layout
+from amrjax.backbones.t5 import annotated_layout, compact_layout, text_layout
 from amrjax.backbones.t5.checkpoint import T5Shape, read_pieces, read_shape
-from amrjax.backbones.t5.compact_layout import SYMBOLS, lay_out_compactly
 from amrjax.backbones.t5.tokeniser import T5Pieces
 from amrjax.backbones.t5.weights import checksum, read_t5_weights
 from amrjax.config.model import ModelSettings
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.features.pieces import Pieces
 from amrjax.graphs.example import Link
+from amrjax.graphs.frames import Frames
 from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import InputError
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 
 _FOLDER_VARIABLE = "AMRJAX_BACKBONE"
+_SYMBOLS = {"compact": compact_layout.SYMBOLS, "annotated": annotated_layout.SYMBOLS}
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,13 @@ class T5(Backbone):
         shape: Its sizes.
         proto: Its SentencePiece model.
         frozen_checksum: The checksum of its weights, if they are frozen.
-        compact: Whether it reads graphs in the compact layout.
+        layout: How it reads graphs, as `model.layout` says.
     """
 
     shape: T5Shape
     proto: bytes
     frozen_checksum: str = ""
-    compact: bool = False
+    layout: str = "text"
 
     @classmethod
     def serves(cls, settings: ModelSettings) -> bool:
@@ -53,7 +54,7 @@ class T5(Backbone):
         name = settings.pretrained
         shape, pieces = read_shape(name), read_pieces(name)
         frozen = checksum(read_t5_weights(name, shape, pieces)) if settings.adapter_rank else ""
-        return cls(shape, pieces.proto, frozen, settings.layout == "compact")
+        return cls(shape, pieces.proto, frozen, settings.layout)
 
     @classmethod
     def wrote(cls, tables: Mapping[str, Any]) -> bool:
@@ -61,16 +62,19 @@ class T5(Backbone):
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, Any], proto: bytes) -> Self:
-        frozen, compact = tables.get("frozen_sha256", ""), tables.get("compact_layout", False)
-        return cls(T5Shape(**tables["t5"]), proto, frozen, compact)
+        layout = next((x for x in _SYMBOLS if tables.get(f"{x}_layout")), "text")
+        return cls(T5Shape(**tables["t5"]), proto, tables.get("frozen_sha256", ""), layout)
 
     def to_tables(self) -> dict[str, Any]:
-        optional = {"frozen_sha256": self.frozen_checksum, "compact_layout": self.compact}
+        optional = {
+            "frozen_sha256": self.frozen_checksum,
+            f"{self.layout}_layout": bool(self.symbols),
+        }
         return {"t5": dataclasses.asdict(self.shape)} | {k: x for k, x in optional.items() if x}
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        return SYMBOLS if self.compact else ()
+        return _SYMBOLS.get(self.layout, ())
 
     def new_pieces(self, texts: Iterable[str], size: int) -> T5Pieces:
         return T5Pieces(self.proto)
@@ -78,13 +82,19 @@ class T5(Backbone):
     def load_pieces(self, proto: bytes) -> T5Pieces:
         return T5Pieces(proto)
 
-    def lay_out(self, graph: Graph, pieces: Pieces) -> PieceGraph:
-        return (lay_out_compactly if self.compact else layout.lay_out_as_text)(graph, pieces)
+    def lay_out(
+        self, graph: Graph, pieces: Pieces, frames: Frames, context: Sequence[str] = ()
+    ) -> PieceGraph:
+        if self.layout == "annotated":
+            return annotated_layout.lay_out_with_annotations(graph, pieces, frames, context)
+        if self.layout == "compact":
+            return compact_layout.lay_out_compactly(graph, pieces)
+        return text_layout.lay_out_as_text(graph, pieces)
 
     def align_pieces(
         self, links: Sequence[Link], tokens: Sequence[range], graph: PieceGraph, length: int
     ) -> list[Link]:
-        return layout.align_piece_by_piece(links, tokens, graph, length)
+        return text_layout.align_piece_by_piece(links, tokens, graph, length)
 
     def architecture(self, settings: ModelSettings) -> "Architecture":
         from amrjax.backbones.t5.architecture import T5Architecture  # It loads JAX.
@@ -99,22 +109,27 @@ class T5(Backbone):
     def _checked_weights(self, settings: ModelSettings) -> dict[str, np.ndarray]:
         if not self.frozen_checksum:
             return read_t5_weights(settings.pretrained, self.shape, T5Pieces(self.proto))
-        name = os.environ.get(_FOLDER_VARIABLE) or settings.pretrained
-        try:
-            if read_shape(name) == self.shape:
-                weights = read_t5_weights(name, self.shape, T5Pieces(self.proto))
-                if checksum(weights) == self.frozen_checksum:
-                    return weights
-            cause = "these are other weights"
-        except InputError as error:
-            cause = error.cause
+        folders = [x for x in os.environ.get(_FOLDER_VARIABLE, "").split(os.pathsep) if x]
+        causes = {}
+        for name in folders or [settings.pretrained]:
+            try:
+                if read_shape(name) == self.shape:
+                    weights = read_t5_weights(name, self.shape, T5Pieces(self.proto))
+                    if checksum(weights) == self.frozen_checksum:
+                        return weights
+                causes[name] = "these are other weights"
+            except InputError as error:
+                causes[name] = error.cause
         raise InputError(
-            name,
+            os.pathsep.join(causes),
             None,
             f"the adapter needs the weights of {settings.pretrained} that it was trained on, but "
-            f"{cause}. Put that model's config.json, spiece.model and model.safetensors in a "
-            f"folder, and set {_FOLDER_VARIABLE} to it",
+            f"{'; '.join(dict.fromkeys(causes.values()))}. Put that model's config.json, "
+            f"spiece.model and model.safetensors in a folder, and add it to {_FOLDER_VARIABLE}",
         )
+
+    def width_and_layers(self, settings: ModelSettings) -> tuple[int, int]:
+        return self.shape.width, self.shape.decoder_layers
 
     def standalone(self) -> Self:
         return dataclasses.replace(self, frozen_checksum="")

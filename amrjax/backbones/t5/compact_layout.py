@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from amrjax.english.spelling import spell_concept, spell_constant
@@ -82,9 +83,16 @@ class Token(NamedTuple):
 
 def lay_out_compactly(graph: Graph, pieces: Pieces) -> PieceGraph:
     """Returns the ids of `compact_tokens`, and the end token, which serves as the NULL node."""
+    return to_piece_graph(compact_tokens(graph), graph, pieces, SYMBOLS)
+
+
+def to_piece_graph(
+    tokens: Sequence[Token], graph: Graph, pieces: Pieces, symbols: Sequence[str]
+) -> PieceGraph:
+    """Cuts the tokens of a graph into subwords, and adds the end token."""
     rows: list[tuple[int, int, int]] = []
-    for text, node, is_label, is_symbol in compact_tokens(graph):
-        ids = [len(pieces) + SYMBOLS.index(text)] if is_symbol else pieces.encode(text) or [UNKNOWN]
+    for text, node, is_label, is_symbol in tokens:
+        ids = [len(pieces) + symbols.index(text)] if is_symbol else pieces.encode(text) or [UNKNOWN]
         if text in ("(", ")") and not is_label:
             ids = ids[-1:]  # T5 would spend a subword on the space before a bracket.
         rows += [(x, node if is_label else NO_NODE, node + 1) for x in ids]
@@ -93,20 +101,20 @@ def lay_out_compactly(graph: Graph, pieces: Pieces) -> PieceGraph:
     return PieceGraph(ids, nodes, vertices, edges)
 
 
-def compact_tokens(graph: Graph) -> list[Token]:
+def compact_tokens(graph: Graph, labels: "Labels | None" = None) -> list[Token]:
     """Linearises a graph as in `want :ARG0 person :name Ana :ARG1 ( not go :ARG0 <again> Ana`.
 
     A negation stands before its concept and a name after it, and neither needs brackets. A
     re-entrant node is marked `<again>`. The closing brackets at the very end are left out.
     """
-    labels = _Labels(graph)
-    tokens, seen = [], set()
+    labels = labels or Labels(graph)
+    tokens, seen, open_nodes = list[Token](), set(), [0]
     for kind, text, node in walk(labels.rest):
         if kind == "role":
-            symbol = _symbol_of(text)
-            tokens.append(Token(symbol or _spell_role(text), node, False, bool(symbol)))
+            tokens += labels.role(text, node, open_nodes[-1])
         elif kind == "bracket":
             tokens.append(Token(text, node))
+            open_nodes = [*open_nodes, node] if text == "(" else open_nodes[:-1]
         elif node not in labels.attached:
             tokens += labels.later_mention(node) if node in seen else labels.first_mention(node)
             seen.add(node)
@@ -115,7 +123,7 @@ def compact_tokens(graph: Graph) -> list[Token]:
     return tokens
 
 
-class _Labels:
+class Labels:
     """Writes each node of a graph, together with its negation and its name.
 
     Attributes:
@@ -139,6 +147,11 @@ class _Labels:
                 self.attached.add(child)
         kept = tuple(edge for edge in edges if edge.child not in self.attached)
         self.rest = dataclasses.replace(graph, edges=kept)
+
+    def role(self, role: str, node: int, above: int) -> list[Token]:
+        """Returns the role that is written under the node `above`, and leads to `node`."""
+        symbol = _symbol_of(role)
+        return [Token(symbol or _spell_role(role), node, False, bool(symbol))]
 
     def first_mention(self, node: int) -> list[Token]:
         """Returns a node's negation, its label and its name."""

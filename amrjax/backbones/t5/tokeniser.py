@@ -39,6 +39,8 @@ class T5Pieces(Pieces):
         return self._model.decode([piece - _SHIFT for piece in ids if piece > NULL])
 
     def respell(self, text: str) -> str:
+        if text.isascii():  # It has no combining marks.
+            return "".join(map(self._transliterate, text))
         return "".join(self._respelled(text))
 
     def token_positions(

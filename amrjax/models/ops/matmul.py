@@ -128,9 +128,12 @@ class Linear(nn.Module):
 
     @nn.compact
     def __call__(self, x: Float[Array, "*shape inner"]) -> Float[Array, "*shape features"]:
-        kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
         prepared: StepKernel | None = self.get_variable(COLLECTION, "kernel")
-        y = project(x, kernel, self.dtype) if prepared is None else prepared.project(x)
+        if prepared is None:
+            kernel = self.param("kernel", self.kernel_init, (x.shape[-1], self.features))
+            y = project(x, kernel, self.dtype)
+        else:
+            y = prepared.project(x)
         if rank := self.adapter_rank:
             down = self.param("adapter_down", nn.initializers.lecun_normal(), (x.shape[-1], rank))
             up = self.param("adapter_up", nn.initializers.zeros, (rank, self.features))

@@ -1,40 +1,56 @@
-"""Rewrites sentences by their meaning: it parses each, edits the graph, generates, and checks."""
+"""Rewrites text by its meaning: it parses, edits the graph, fills the gaps, and checks."""
 
 import dataclasses
+import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal, get_args
 
 import penman
+from penman.models.amr import model as amr_model
 
 from amrjax.config.search import MAX_BEAM
 from amrjax.config.search_options import SearchOptions
 from amrjax.decoding.results import Hypothesis
+from amrjax.english.gaps import Gapped
 from amrjax.graphs import edits
 from amrjax.graphs.example import Example
+from amrjax.graphs.grammar import Tense
 from amrjax.pipelines.base import Pipeline
+from amrjax.pipelines.documents import sentences_of
 from amrjax.pipelines.generator import Generator
 from amrjax.pipelines.parser import EMPTY_GRAPH, Parser
 from amrjax.pipelines.results import Result
+from amrjax.pipelines.rewriting import sentence
 from amrjax.pipelines.rewriting.attempt import Attempt
-from amrjax.pipelines.rewriting.draft import encode_draft
-from amrjax.pipelines.rewriting.source import Source
 from amrjax.pipelines.round_trip import RoundTrip
-from amrjax.runtime.errors import AmrjaxError, RecordError
+from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
 
 if TYPE_CHECKING:
     from amrjax.storage.trained_model import TrainedModel
 
 Edit = Callable[[penman.Graph], penman.Graph]
+EditName = Literal["paraphrase", "negate", "swap", "past", "present", "future"]
 EDITS: dict[str, Edit] = {"paraphrase": lambda x: x, "negate": edits.negate, "swap": edits.swap}
-_BEAM = 10  # It is wide enough to hold a sentence in several tenses and numbers.
-_SPARE_CANDIDATES = 1  # This many more are parsed than are asked for, since some will fail.
+EDITS |= {x: functools.partial(edits.set_tense, tense=x) for x in get_args(Tense)}
+_BEAM = 8
+_ROUNDS = 2  # This many more candidates are parsed than are asked for, if the first ones fail.
+
+
+@dataclasses.dataclass
+class _Line:
+    """A line whose sentences are being rewritten. Each attempt is under its sentence's span."""
+
+    example: Example
+    graph: str | None = None
+    attempts: dict[tuple[int, int], Attempt] = dataclasses.field(default_factory=dict)
 
 
 class Rewriter(Pipeline):
-    """Applies one edit to sentences, and keeps up to `nbest` checked results for each.
+    """Applies one edit to lines of text, and keeps up to `nbest` checked results for each.
 
-    If a sentence has none, its text is empty, and its warning says why.
+    If a line has none, its text is empty, and its warning says why.
     """
 
     chunk_size = 256
@@ -49,78 +65,112 @@ class Rewriter(Pipeline):
         if not callable(edit) and edit not in EDITS:
             choices = f"a function or one of {', '.join(EDITS)}"
             raise AmrjaxError(f"the edit is {edit!r}, and not {choices}")
-        self.edit, self.nbest = edit if callable(edit) else EDITS[edit], nbest
-        beam = min(max(_BEAM, 2 * nbest), MAX_BEAM)
-        self.generator = Generator(generator, SearchOptions(beam))
-        self.parser, self.vocabulary = Parser(parser), self.generator.info.vocabulary
-        self.parser.nbest = self.parser.settings.beam  # The best parse may have lost something.
+        self._name = "" if callable(edit) else edit
+        self._edit = edit if callable(edit) else EDITS[edit]
+        self.nbest, beam = nbest, min(max(_BEAM, 2 * nbest), MAX_BEAM)
+        tense = next((x for x in get_args(Tense) if x == edit), None)
+        self.generator, self.parser = Generator(generator, SearchOptions(beam)), Parser(parser)
+        self.generator.require_grammar(tense)
+
+    def piece_size(self, inputs: int) -> int:
+        return self.parser.piece_size(inputs) // 2
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
-        attempts, results = {}, {}
-        for n, parsed in enumerate(self.parser.answer(examples)):
-            sentence = examples[n].source or ""
-            if parsed.error:
-                results[n] = self.failure(examples[n], parsed.error)
-                continue
+        sentences = [sentences_of(x) for x in examples]
+        parses = iter(self.parser.answer([x for own in sentences for x in own]))
+        lines, results = {}, {}
+        for n, (example, own) in enumerate(zip(examples, sentences, strict=True)):
             try:
-                attempts[n] = self._begin(sentence, [x.text for x in parsed.hypotheses])
+                lines[n] = self._begin(example, [next(parses) for _ in own])
             except edits.NotApplicable as error:
-                results[n] = _unanswered(examples[n], str(error) if sentence else "")
-            except RecordError as error:  # A long line's graph can be over the limits.
-                results[n] = self.failure(examples[n], error.cause)
-        for n, passed in zip(attempts, self._confirmed([*attempts.values()]), strict=True):
-            result = Result(examples[n].id, examples[n].source, passed)
-            result = result if passed else _unanswered(examples[n], attempts[n].reason)
-            results[n] = dataclasses.replace(result, edited_graph=attempts[n].penman)
+                results[n] = _unanswered(example, str(error) if example.source else "")
+            except RecordError as error:
+                results[n] = self.failure(example, error.cause)
+        attempts = [x for line in lines.values() for x in line.attempts.values()]
+        passed = dict(zip(attempts, self._confirmed(attempts), strict=True))
+        results |= {n: self._result(line, passed) for n, line in lines.items()}
         return [results[n] for n in range(len(examples))]
 
-    def _confirmed(self, attempts: Sequence[Attempt]) -> Iterator[list[Hypothesis]]:
-        """Yields each attempt's best sentences that pass the checks and the round trip."""
-        shortlists = [
-            attempt.shortlist(beam)[: self.nbest + _SPARE_CANDIDATES]
-            for attempt, beam in zip(attempts, self._generate(attempts), strict=True)
-        ]
-        graphs = [x.edited for x, own in zip(attempts, shortlists, strict=True) for _ in own]
-        round_trip = RoundTrip(self.parser, self.vocabulary, weighs_swaps=False)
-        verdicts = iter(round_trip.judge(graphs, [x.text for own in shortlists for x in own]))
-        for attempt, shortlist in zip(attempts, shortlists, strict=True):
-            judged = [(x, next(verdicts)) for x in shortlist]
-            yield [y.added_to(x) for x, y in judged if attempt.is_confirmed(x, y)][: self.nbest]
-
-    def _begin(self, sentence: str, parses: Sequence[str]) -> Attempt:
-        """Edits a sentence's parse. It raises `NotApplicable` if there is nothing to generate."""
-        if parses[0] == EMPTY_GRAPH:
+    def _begin(self, example: Example, parses: Sequence[Result]) -> _Line:
+        """Edits a line's parse. It raises `NotApplicable` if there is nothing to generate."""
+        for error in (x.error for x in parses if x.error):
+            raise RecordError(error)
+        if all(x.best.text == EMPTY_GRAPH for x in parses):
             raise edits.NotApplicable("the parser found no graph for it")
-        source = Source.choose(sentence, parses, self.vocabulary)
-        edited = source.edited(self.edit)
-        if not isinstance(edited, penman.Graph):
-            raise TypeError(f"the edit returned a {type(edited).__name__}, not a penman.Graph")
+        graph = sentence.join([(x.best.text, x.best.grammar) for x in parses])
+        spans = [(x.start or 0, (x.start or 0) + len(x.source or "")) for x in parses]
         try:
-            text = penman.encode(
-                penman.Graph(edited.triples, edited.top, edited.epidata), indent=None
-            )
-            attempt = Attempt(source, text, self.vocabulary)
-            self.generator.info.featuriser.inputs(Example("", attempt.edited))
-        except (penman.PenmanError, RecordError) as error:
-            raise edits.NotApplicable(f"the edited graph cannot be used: {error}") from None
-        if attempt.is_paraphrase and self.edit is not EDITS["paraphrase"]:
+            before = sentence.split(graph, len(parses))
+            if not isinstance(edited := self._edit(graph), penman.Graph):
+                raise TypeError(f"the edit returned a {type(edited).__name__}, not a penman.Graph")
+            after = sentence.split(edited, len(parses))
+        except InputError as error:
+            raise edits.NotApplicable(f"the edited graph cannot be used: {error.cause}") from None
+        if before is None or after is None:
+            raise edits.NotApplicable("the edit does not keep the line's sentences apart")
+        bare = penman.Graph(edited.triples, edited.top, edited.epidata)
+        line, info = (
+            _Line(example, penman.encode(bare, model=amr_model, indent=None)),
+            self.generator.info,
+        )
+        for span, parse, old, new in zip(spans, parses, before, after, strict=True):
+            if old.graph != new.graph or (
+                self._name == "paraphrase" and parse.best.text != EMPTY_GRAPH
+            ):
+                fills_gaps = info.settings.model.is_annotated
+                attempt = Attempt(parse.source or "", old, new, info.vocabulary.aligner, fills_gaps)
+                for request in attempt.requests:
+                    self.generator.request_for(*request)  # It refuses a graph that is too long.
+                line.attempts[span] = attempt
+        if not line.attempts and self._name not in get_args(Tense):
             raise edits.NotApplicable("the edit did not change the graph")
-        if source.fault:
-            raise edits.NotApplicable(source.fault)
-        if not attempt.drafts:
-            raise edits.NotApplicable("no rule has another order or other words for it")
-        return attempt
+        return line
 
-    def _generate(self, attempts: Sequence[Attempt]) -> list[list[Hypothesis]]:
-        """Returns each attempt's candidates, from one search for each of its drafts."""
-        graphs = [x.edited for x in attempts for _ in x.drafts]
-        drafts = [
-            encode_draft(draft, self.vocabulary.pieces, is_complete=x.keeps_concepts)
-            for x in attempts
-            for draft in x.drafts
-        ]
-        beams = iter(self.generator.search_near_drafts(graphs, drafts) if graphs else ())
-        return [[x for _ in attempt.drafts for x in next(beams)] for attempt in attempts]
+    def _confirmed(self, attempts: Sequence[Attempt]) -> list[list[Hypothesis]]:
+        """Returns each attempt's best sentences that pass the checks and the round trip."""
+        beams = iter(self.generator.fill([x for own in attempts for x in own.requests]))
+        waiting = [iter(x.shortlist([next(beams) for _ in x.requests])) for x in attempts]
+        round_trip = RoundTrip(self.parser, self.generator.info.vocabulary)
+        passed: list[list[Hypothesis]] = [[] for _ in attempts]
+        for _ in range(_ROUNDS + 1):
+            needed = (
+                itertools.islice(x, self.nbest - len(own))
+                for x, own in zip(waiting, passed, strict=True)
+            )
+            tried = [(n, x) for n, own in enumerate(needed) for x in own]
+            parses = (
+                self.parser.answer([Example("", source=x.text) for _, x in tried]) if tried else []
+            )
+            for (n, candidate), result in zip(tried, parses, strict=True):
+                attempt, parse = attempts[n], result.best
+                verdict = round_trip.verdict(attempt.edited, candidate.text, parse.text)
+                version = sentence.Version.of(sentence.with_grammar(parse.text, parse.grammar))
+                if attempt.is_confirmed(verdict, version.graph):
+                    passed[n].append(verdict.added_to(candidate))
+        return passed
+
+    def _result(self, line: _Line, passed: dict[Attempt, list[Hypothesis]]) -> Result:
+        """Puts the new sentences into their line. A paraphrase may leave some as they are."""
+        text, done = (
+            line.example.source or "",
+            {s: passed[x] for s, x in line.attempts.items() if passed[x]},
+        )
+        failed = [x for x in line.attempts.values() if not passed[x]]
+        if failed and not (done and self._name == "paraphrase"):
+            return dataclasses.replace(
+                _unanswered(line.example, failed[0].reason), edited_graph=line.graph
+            )
+        hypotheses = [
+            Hypothesis(text, 0.0, warnings=(f"it is in the {self._name} tense already",))
+        ] * (not done)
+        for rank in range(max(map(len, done.values()), default=0)):
+            chosen = [own[min(rank, len(own) - 1)] for own in done.values()]
+            worst = min(chosen, key=lambda x: x.round_trip or 0)
+            new = Gapped(text, (*done,)).filled([x.text for x in chosen])
+            hypotheses.append(
+                dataclasses.replace(worst, text=new, score=sum(x.score for x in chosen))
+            )
+        return Result(line.example.id, text, hypotheses, edited_graph=line.graph)
 
 
 def _unanswered(example: Example, reason: str) -> Result:

@@ -66,7 +66,7 @@ async function draw(body) {
   byId("figure").innerHTML = drawn.html;
   for (const node of byId("figure").querySelectorAll(".node[data-variables]")) {
     node.setAttribute("role", "button");
-    node.setAttribute("aria-label", `Negate or affirm ${node.textContent}`);
+    node.setAttribute("aria-label", `Edit ${node.textContent}`);
   }
   byId("graph").value = drawn.penman;
   byId("download-svg").disabled = byId("download-penman").disabled = false;
@@ -87,7 +87,7 @@ function onSubmit(id, job) {
 onSubmit("parse", async () => {
   for (const id of ["figure", "sentence"]) byId(id).replaceChildren();
   const [parse] = await ask("parse", { texts: [byId("text").value] });
-  await draw({ graph: parse.graph, sentence: parse.sentence, spans: parse.spans });
+  await draw({ graph: parse.graph, sentence: parse.sentence, spans: parse.spans, grammar: parse.grammar });
   byId("figure").prepend(...warningsOf(parse));
 });
 
@@ -114,7 +114,7 @@ for (const kind of ["click", "keydown"]) {
     event.preventDefault();
     run(byId("edit"), async () => {
       byId("sentence").replaceChildren();
-      await draw({ graph: byId("graph").value, negate: variable });
+      await draw({ graph: byId("graph").value, variable, edit: byId("node-edit").value });
       byId("figure").querySelector(`.node[data-variables="${CSS.escape(variable)}"]`)?.focus();
       await generate();
     });

@@ -1,0 +1,88 @@
+"""Where an edit opens gaps, and which fillings pass. No model runs."""
+
+import functools
+
+import penman
+import pytest
+
+from amrjax import edits
+from amrjax.decoding.results import Hypothesis
+from amrjax.english.aligner import Aligner
+from amrjax.pipelines.rewriting import sentence
+from amrjax.pipelines.rewriting.attempt import Attempt
+from amrjax.pipelines.rewriting.sentence import Version
+from amrjax.pipelines.round_trip import Verdict
+
+TEXT = "On Friday, the old farmer has sold 37 sheep to Amara (p < 0.05)."
+SELL = """# ::grammar s=present,perfect f=singular,definite s2=plural
+(s / sell-01 :ARG0 (f / farmer :mod (o / old)) :ARG1 (s2 / sheep :quant 37)
+    :ARG2 (p / person :name (n / name :op1 "Amara"))
+    :time (d / date-entity :weekday (f2 / friday)))"""
+
+
+def attempt(edit, text=TEXT, graph=SELL):
+    before = penman.decode(graph)
+    return Attempt(text, Version.of(before), Version.of(edit(before)), Aligner(), fills_gaps=True)
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        (edits.negate, ["has sold"]),
+        (functools.partial(edits.set_tense, tense="past"), ["has sold"]),
+        (edits.swap, ["the old farmer has sold 37 sheep"]),
+        (functools.partial(edits.replace_name, name="Ivo Berg"), ["Amara"]),
+        (functools.partial(edits.replace_number, number=120), ["37"]),
+        (functools.partial(edits.replace_number, number=1), ["37 sheep"]),
+        (functools.partial(edits.replace_concept, concept="goat", target="s2"), ["sheep"]),
+        (functools.partial(edits.drop_modifier, target="old"), ["the old"]),
+    ],
+)
+def test_gaps_open_only_where_the_graph_has_changed(edit, expected):
+    ((_, gapped),) = attempt(edit).requests
+    assert gapped.removed == expected
+
+
+def test_a_new_root_needs_a_whole_sentence():
+    assert attempt(edits.refocus).requests[0][1] is None
+
+
+def test_a_paraphrase_changes_the_voice_or_frees_a_phrase():
+    (passive, of_voice), (_, of_order), (_, whole) = attempt(lambda x: x).requests
+    assert "passive" in passive.tags(0) and of_voice.removed == ["the old farmer has sold 37 sheep"]
+    assert of_order.removed[0] == "On Friday, the" and whole is None
+
+
+def passed(attempt, *texts):
+    return [x.text for x in attempt.shortlist([[Hypothesis(x, 0.0) for x in texts]])]
+
+
+def test_the_filling_that_changes_least_comes_first_and_one_with_other_words_fails():
+    texts = [TEXT.replace("has sold", x) for x in ("did not sell", "hasn't sold", "has not given")]
+    assert passed(attempt(edits.negate), *texts) == [texts[1], texts[0]]
+
+
+def test_a_word_goes_with_the_negation_that_it_holds():
+    own = attempt(edits.negate, "He is unhappy.", "(h / happy-01 :polarity - :ARG1 (e / he))")
+    assert passed(own, "She is happy.", "He is happy.") == ["He is happy."]
+
+
+@pytest.mark.parametrize(
+    ("parse", "is_confirmed"),
+    [
+        ("# ::grammar s=present\n(s / sell-01 :polarity - :ARG0 (x / xylophone))", True),
+        ("# ::grammar s=past\n(s / sell-01 :polarity -)", False),
+        (SELL, False),
+    ],
+)
+def test_only_what_the_edit_touched_is_checked_in_the_parse(parse, is_confirmed):
+    graph = Version.of(penman.decode(parse)).graph
+    assert attempt(edits.negate).is_confirmed(Verdict("", 10.0, True, []), graph) == is_confirmed
+
+
+def test_a_lines_sentences_are_edited_together_and_rewritten_apart():
+    joined = sentence.join([("(r / rain-01)", {"r": ("past",)}), ("(r / run-02)", {})])
+    first, second = sentence.split(edits.negate(joined), 2)
+    assert (first.graph.nodes, first.graph.tags(0)) == (("rain-01", "-"), ("past",))
+    assert second.graph.nodes == ("run-02",)
+    assert sentence.split(penman.decode("(r / rain-01)"), 2) is None
