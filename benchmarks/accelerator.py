@@ -1,6 +1,7 @@
 """Checks and times the models on this machine's accelerator, and prints a table for the docs.
 
-It needs neither TensorFlow nor a network. Every model has random weights, and random graphs.
+It needs neither TensorFlow nor a network. Every model has random weights and random graphs,
+apart from the built-in models that `--text` asks for, which need their backbone.
 
 Compiling takes far longer than measuring. So each experiment has two parts: a function that
 prepares it, and the function that this returns, which measures. Several experiments prepare at
@@ -32,6 +33,7 @@ from amrjax.runtime.mesh import global_batch, make_mesh
 from amrjax.runtime.precision import best_dtype
 from amrjax.storage.checkpoints import Checkpoints
 from amrjax.training.step import Trainer, TrainState
+from benchmarks import bulk
 from benchmarks.speed import tasks
 from benchmarks.speed.tasks import Figures
 from benchmarks.speed.work import training_flops
@@ -171,6 +173,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=1_024, help="how many to search")
     parser.add_argument("--corpus", help="a PENMAN file, in place of the random graphs")
     parser.add_argument("--profile", type=Path, default=Path("runs/profile"), help="a folder")
+    parser.add_argument("--text", type=Path, help="sentences, on which to time the built-in models")
     options, flags = parser.parse_known_args()
     limit, started = tasks.limit(dtype := best_dtype(), 1), time.perf_counter()
 
@@ -204,6 +207,8 @@ def main() -> None:
     for row in rows:
         cells = (form.format(row[x]) if x in row else "" for x, form in _COLUMNS.items())
         print("|", " | ".join(cells), "|")
+    if options.text:
+        print(f"\n{bulk.rates(options.text.read_text('utf-8').splitlines())}")
     for row in (x for x in rows if "loss_error" in x):
         agrees = row["loss_error"] < _TOLERANCE and row["search_error"] < _TOLERANCE
         if not (agrees and row["resumes_exactly"]):
