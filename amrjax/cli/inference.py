@@ -167,8 +167,5 @@ def _run(
 ) -> None:
     """Runs a job with a command's flags. The exit status is 1 if an input has no answer."""
     job = kind(**options)
-    if (
-        run_job(job, None if output == "-" else output, workers, scheduler).failures
-        and job.on_error == "stop"
-    ):
+    if run_job(job, output, workers, scheduler).failures and job.on_error == "stop":
         raise typer.Exit(1)

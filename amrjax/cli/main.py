@@ -10,7 +10,7 @@ from typer import Option
 
 from amrjax.cli import analyses, cache, corpora, human, inference, scores, serve, sweep, training
 from amrjax.cli.logs import set_up_logging
-from amrjax.config.user_code import allow_imports_beside, run_file
+from amrjax.config.user_code import import_extensions
 from amrjax.runtime.errors import AmrjaxError, Interrupted
 from amrjax.runtime.remote import explaining_bucket_errors
 
@@ -34,8 +34,7 @@ def _import_extensions(
     ] = None,
 ) -> None:
     for path in imports or ():
-        allow_imports_beside(path)
-        run_file(path)
+        import_extensions(path)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -37,7 +37,8 @@ _RULES: list[Rule] = [
     ("features.pieces model.width model.layers model.heads model.feed_forward model.tied_output "
      "model.share_layers model.copy", lambda s: not s.model.pretrained,
      "model.pretrained decides the subwords and the layers"),
-    ("model.adapter_rank", lambda s: s.model.pretrained, "it needs model.pretrained"),
+    ("model.adapter_rank search.shortlist", lambda s: s.model.pretrained,
+     "it needs model.pretrained"),
     ("model.layout", lambda s: s.model.pretrained and s.task == "generation",
      "it is for generation with model.pretrained"),
     ("model.layers model.heads model.feed_forward model.share_layers model.attention_dropout",
@@ -76,7 +77,7 @@ _SWITCHES = """
     data.join_bpe features.lowercase features.tokenise model.copy model.share_layers
     model.graph_relations model.node_prediction model.edge_prediction model.node_feedback
     model.edge_feedback model.coverage model.decoder_relations search.require_names search.rerank
-    search.int8
+    search.int8 search.shortlist
 """
 _OFF: dict[str, Any] = {
     **dict.fromkeys(_SWITCHES.split(), False),

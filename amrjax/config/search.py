@@ -27,4 +27,5 @@ class SearchSettings:
     frame_penalty: Weight = 3.0
     coverage_penalty: Annotated[int, Ge(0), Le(100)] = 3
     int8: bool | Literal["auto"] = False
+    shortlist: bool = False
     min_padded_length: Annotated[int, Ge(16), Le(512)] = 16

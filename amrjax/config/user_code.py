@@ -10,6 +10,16 @@ from typing import Any
 
 from amrjax.runtime.errors import AmrjaxError, InputError
 
+EXTENSION_FILES: list[Path] = []
+"""The files that `import_extensions` has run in this process."""
+
+
+def import_extensions(path: Path) -> None:
+    """Runs a file that registers extensions."""
+    allow_imports_beside(path)
+    run_file(path)
+    EXTENSION_FILES.append(path.resolve())
+
 
 def run_file(path: Path) -> dict[str, Any]:
     """Runs a file as a module that is not `__main__`, and returns its global names."""

@@ -11,6 +11,7 @@ from jaxtyping import Array, Bool, Float, Int
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.constraints import Constraint, Prefixes
 from amrjax.features.pieces import END, NULL, PAD, START, UNKNOWN
+from amrjax.models.candidates import Candidates
 from amrjax.models.interface import Cache, StepFunction
 
 _BLOCK = 64
@@ -137,13 +138,15 @@ def _advance(
     position = state.position
     output, cache = step(state.cache, state.previous, position)
     next_scores = output.log_probs
-    prefixes = Prefixes(state.live.pieces, position, next_scores, limits)
+    candidates = output.candidates or Candidates.all(next_scores.shape[-1])
+    prefixes = Prefixes(state.live.pieces, position, next_scores, limits, candidates)
     for constraint, own in zip(constraints, state.constraints, strict=True):
         next_scores = constraint.adjust(next_scores, own, prefixes)
-    allowed = _allowed(next_scores.shape[-1], position + 1 >= limits)
+    allowed = _allowed(candidates.ids, position + 1 >= limits)
     totals = state.live.scores[..., None] + jnp.where(allowed, next_scores, -jnp.inf)
 
-    scores, parents, chosen = best_continuations(totals)
+    scores, parents, columns = best_continuations(totals)
+    chosen = candidates.ids_of(columns)
     pieces, beams, states = _take((state.live.pieces, cache.beams, state.constraints), parents)
     pieces = pieces.at[:, :, position].set(chosen)
     states = [x.advance(own, chosen) for x, own in zip(constraints, states, strict=True)]
@@ -199,8 +202,9 @@ def best_continuations(
     return scores, parents, jnp.minimum(blocks * _BLOCK + best % _BLOCK, size - 1)
 
 
-def _allowed(size: int, must_end: Bool[Array, " batch"]) -> Bool[Array, "batch 1 pieces"]:
-    pieces = jnp.arange(size)
+def _allowed(
+    pieces: Int[Array, "#batch 1 pieces"], must_end: Bool[Array, " batch"]
+) -> Bool[Array, "batch 1 pieces"]:
     is_text = ~jnp.isin(pieces, jnp.array([PAD, UNKNOWN, START, NULL]))
     return jnp.where(must_end[:, None, None], pieces == END, is_text)
 

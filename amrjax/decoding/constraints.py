@@ -12,7 +12,8 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int, Real
 from amrjax.decoding.shapes import round_up
 from amrjax.features.batch import collate
 from amrjax.features.buckets import Bucket
-from amrjax.models.label_pieces import LabelPieces, LabelState, sum_by_piece
+from amrjax.models.candidates import Candidates
+from amrjax.models.label_pieces import LabelPieces, LabelState
 
 Scores = Float[Array, "batch beam pieces"]
 
@@ -21,12 +22,14 @@ class Prefixes(NamedTuple):
     """The unfinished hypotheses' subwords so far, and the log-probabilities of the next subword.
 
     `limits` has the most subwords that each input's hypotheses may have, with their end token.
+    `candidates` says which subword each column of the scores is for.
     """
 
     pieces: Int[Array, "batch beam length"]
     position: Int[Array, ""]
     log_probs: Scores
     limits: Int[Array, " batch"]
+    candidates: Candidates
 
 
 class Constraint(struct.PyTreeNode):
@@ -44,6 +47,10 @@ class Constraint(struct.PyTreeNode):
     def for_rows(self, rows: Int[Array, " rows"]) -> Self:
         """Returns a batch's constraint for some of its rows. Override it with `for_batch`."""
         return self
+
+    def required_ids(self, index: int) -> list[int]:
+        """Returns the subwords that this constraint may ask of an input, for its shortlist."""
+        return []
 
     def initial_state(self, shape: tuple[int, int, int]) -> Any:
         """Returns the state of empty hypotheses. `shape` is (batch, beam, length)."""
@@ -79,7 +86,7 @@ class NoRepeat(Constraint):
         repeats = jnp.broadcast_to((ends >= self.n - 1) & (ends < position), pieces.shape)
         for back in range(1, min(self.n, len(ends))):
             repeats &= jnp.roll(pieces, back, -1) == pieces[:, :, position - back, None]
-        return jnp.where(sum_by_piece(repeats, pieces, scores.shape[-1]) > 0, -jnp.inf, scores)
+        return jnp.where(prefixes.candidates.sum(repeats, pieces) > 0, -jnp.inf, scores)
 
 
 class RequiredLabels(Constraint):
@@ -106,16 +113,20 @@ class RequiredLabels(Constraint):
     def for_rows(self, rows: Int[Array, " rows"]) -> Self:
         return self.replace(tables=jnp.asarray(self.tables)[rows])
 
+    def required_ids(self, index: int) -> list[int]:
+        return self.tables[index][:, 0].tolist()
+
     def initial_state(self, shape: tuple[int, int, int]) -> LabelState:
         return self._labels.initial_state(shape[1])
 
     def adjust(self, scores: Scores, state: LabelState, prefixes: Prefixes) -> Scores:
         penalties = self._penalties(state)
-        lifted = sum_by_piece(penalties, self._labels.next_ids(state), scores.shape[-1])
+        lifted = prefixes.candidates.sum(penalties, self._labels.next_ids(state))
         lifted_before = penalties.sum(-1, keepdims=True, where=state.matched > 0)
         # A label must end its word, or `Ann` could be written as the start of `Annual`.
         just_written = jnp.any(state.just_completed & (state.completions == 1), -1, keepdims=True)
-        scores = jnp.where(just_written & self.continues_word, -jnp.inf, scores)
+        continues_word = jnp.asarray(self.continues_word)[prefixes.candidates.ids]
+        scores = jnp.where(just_written & continues_word, -jnp.inf, scores)
         # A required label overrides other constraints, so it may repeat an n-gram.
         return jnp.where(lifted > 0, prefixes.log_probs + lifted, scores) - lifted_before
 

@@ -20,7 +20,6 @@ from amrjax.features.graph_pieces import GraphPieces
 from amrjax.features.pieces import END, NULL
 from amrjax.graphs import graph_tokens
 from amrjax.graphs.graph_tokens import SENSES, concept_tokens
-from amrjax.models.label_pieces import sum_by_piece
 
 MAX_DEPTH = 100
 _HASH_FACTOR = 1_000_003
@@ -143,9 +142,12 @@ class GraphGrammar(Constraint):
         left = _left_of_concept(state.concepts)
         bits = jnp.sum(_allowed_kinds(state, left, room) << jnp.arange(len(Kind)), -1)
         next_ids = jnp.where(state.cursors & (left <= room), state.concepts, 0)
-        continues = sum_by_piece(next_ids > 0, next_ids, scores.shape[-1]) > 0
-        is_allowed = continues | ((bits[..., None] >> self.kinds) & 1 > 0)
-        return jnp.where(is_allowed, scores - self._frame_penalties(state), -jnp.inf)
+        continues = prefixes.candidates.sum(next_ids > 0, next_ids) > 0
+        kinds = jnp.asarray(self.kinds)[prefixes.candidates.ids]
+        is_allowed = continues | ((bits[..., None] >> kinds) & 1 > 0)
+        return jnp.where(
+            is_allowed, scores - self._frame_penalties(state, scores.shape[-1]), -jnp.inf
+        )
 
     def advance(self, state: GrammarState, chosen: Int[Array, "batch beam"]) -> GrammarState:
         kind = jnp.asarray(self.kinds)[chosen]
@@ -175,13 +177,13 @@ class GraphGrammar(Constraint):
             spelling=jnp.where(opens, 0, state.spelling * _HASH_FACTOR) + chosen.astype(jnp.uint32),
         )
 
-    def _frame_penalties(self, state: GrammarState) -> Scores:
+    def _frame_penalties(self, state: GrammarState, columns: int) -> Scores:
         spellings = jnp.asarray(self.spellings)
         row = jnp.searchsorted(spellings, state.spelling)
         row = jnp.where(spellings[row] == state.spelling, row, -1)
         penalties = jnp.asarray(self.sense_penalties)[row] * (state.mode == Mode.CONCEPT)[..., None]
         after = np.shape(self.kinds)[0] - self.first_sense - len(SENSES)
-        return jnp.pad(penalties, ((0, 0), (0, 0), (self.first_sense, after)))
+        return jnp.pad(penalties, ((0, 0), (0, 0), (columns - after - len(SENSES), after)))
 
 
 def _allowed_kinds(

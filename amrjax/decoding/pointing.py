@@ -13,7 +13,6 @@ from amrjax.decoding.constraints import Constraint, Prefixes, Scores
 from amrjax.decoding.shapes import round_up
 from amrjax.features.buckets import Bucket
 from amrjax.features.pieces import END
-from amrjax.models.label_pieces import sum_by_piece
 
 Mode = enum.IntEnum("Mode", "ELSEWHERE WORDS VALUE", start=0)
 """Whether a hypothesis is writing the words of a name or a string, or one value."""
@@ -65,6 +64,9 @@ class PointAtAnchors(Constraint):
     def for_rows(self, rows: Int[Array, " rows"]) -> Self:
         return self.replace(tables=jnp.asarray(self.tables)[rows])
 
+    def required_ids(self, index: int) -> list[int]:
+        return self.tables[index][:, 0].tolist()
+
     def initial_state(self, shape: tuple[int, int, int]) -> PointingState:
         nowhere = jnp.zeros((*shape[:2], self.tables.shape[1]), bool)
         return PointingState(jnp.zeros(shape[:2], jnp.int32), nowhere, nowhere[..., 0], nowhere)
@@ -72,9 +74,9 @@ class PointAtAnchors(Constraint):
     def adjust(self, scores: Scores, state: PointingState, prefixes: Prefixes) -> Scores:
         ids, left, starts_word, starts_value, penalties = self._columns
         room = (prefixes.limits - 1 - prefixes.position)[:, None, None]  # The end token needs one.
-        cursors, pieces = state.cursors & (left <= room), jnp.arange(scores.shape[-1])
+        cursors, pieces = state.cursors & (left <= room), prefixes.candidates.ids
         gains = cursors * (1 + _PER_NAT * penalties * ~state.used)
-        sums = sum_by_piece(gains, jnp.broadcast_to(ids, gains.shape), len(pieces))
+        sums = prefixes.candidates.sum(gains, jnp.broadcast_to(ids, gains.shape))
         may_leave = state.is_whole[..., None] & ((pieces >= self.subwords) | (pieces == END))
         is_allowed = (state.mode == Mode.ELSEWHERE)[..., None] | (sums > 0) | may_leave
         for markers, starts in [

@@ -15,11 +15,13 @@ from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shape
 from amrjax.decoding.beam import Beam, Stragglers, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
 from amrjax.decoding.results import Hypothesis
-from amrjax.decoding.shapes import SHORTEST
+from amrjax.decoding.shapes import SHORTEST, round_up
 from amrjax.features.batch import Batch, Features, Lengths, only_inputs
 from amrjax.features.buckets import Bucket
-from amrjax.features.pieces import END, Pieces
+from amrjax.features.pieces import END, PAD, Pieces
+from amrjax.features.shortlist import Shortlist, room_for_own
 from amrjax.formats.limits import MAX_GENERATED_PIECES, MAX_GRAPH_PIECES
+from amrjax.models.candidates import ShortlistIds
 from amrjax.models.network import Network, Params
 from amrjax.runtime.devices import runs_in_int8
 from amrjax.runtime.errors import AmrjaxError
@@ -61,6 +63,7 @@ def search(
     constraints: Sequence[Constraint] = (),
     limit_of: LengthLimit = length_limit,
     job_size: int = 0,
+    shortlist: Shortlist | None = None,
 ) -> list[list[Hypothesis]]:
     """Returns each input's hypotheses as text, best first. See `search_ids`."""
 
@@ -68,7 +71,9 @@ def search(
         # Byte pieces can spell a line break, which would shift every later line of the output.
         return " ".join(pieces.decode(ids).replace("\0", "").splitlines()).strip()
 
-    beams = search_ids(network, params, inputs, settings, constraints, limit_of, job_size)
+    beams = search_ids(
+        network, params, inputs, settings, constraints, limit_of, job_size, shortlist
+    )
     return [[Hypothesis(to_text(x.ids), x.score, x.truncated) for x in beam] for beam in beams]
 
 
@@ -80,11 +85,13 @@ def search_ids(
     constraints: Sequence[Constraint] = (),
     limit_of: LengthLimit = length_limit,
     job_size: int = 0,
+    shortlist: Shortlist | None = None,
 ) -> list[list[Written]]:
     """Returns each input's hypotheses as ids, best first.
 
     `constraints` apply after `search.no_repeat`. `limit_of` gives the most subwords to write
     for an input, and must not fall as the input grows. `job_size` is as in `Shapes.batches`.
+    With a `shortlist`, the probabilities are shared among its subwords alone.
     """
     params = network.for_steps(params, runs_in_int8(settings.int8))
     shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
@@ -96,6 +103,9 @@ def search_ids(
         own = [constraint.for_batch(bucket) for constraint in constraints]
         static = {"length": limit_of(bucket.lengths, settings), "parts": shapes.parts(bucket.rows)}
         arguments = {"batch": batch, "limits": padded, "settings": settings, "constraints": own}
+        arguments["shortlist"] = shortlist and _shortlist_ids(
+            shortlist, inputs, constraints, bucket
+        )
         return Beam(*run_network(search_batch, network, static, params=params, **arguments))
 
     beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching", job_size)
@@ -111,6 +121,7 @@ def search_batch(
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
     parts: int = 1,
+    shortlist: ShortlistIds | None = None,
 ) -> Beam:
     """Encodes one batch and runs beam search on it. It is meant to be compiled as one program.
 
@@ -118,7 +129,9 @@ def search_batch(
     near their limit. So its cache starts at half its size. The batch is later divided into `parts`,
     and only those that have unfinished inputs go on, with the whole cache.
     """
-    start = functools.partial(network.start_decoding, params, batch, settings.beam)
+    start = functools.partial(
+        network.start_decoding, params, batch, settings.beam, shortlist=shortlist
+    )
     with matmul_precision(network.settings.dtype):
         if network.settings.decoder == "lstm" or length < 2 * SHORTEST:
             return beam_search(*start(length), limits, length, settings, constraints)
@@ -126,6 +139,24 @@ def search_batch(
         stragglers = Stragglers(len(limits) // parts, length // 2, whole)
         step, cache = start(stragglers.position)
         return beam_search(step, cache, limits, length, settings, constraints, stragglers)
+
+
+def _shortlist_ids(
+    shortlist: Shortlist,
+    inputs: Sequence[Features],
+    constraints: Sequence[Constraint],
+    bucket: Bucket,
+) -> ShortlistIds:
+    def of_input(index: int) -> Int[np.ndarray, " own"]:
+        read = [x for side in ("source", "nodes") for x in map(int, inputs[index].get(side, ()))]
+        return shortlist.own(read, [x for c in constraints for x in c.required_ids(index)])
+
+    each = [of_input(index) for index in bucket.members.tolist()]
+    most, room = max(map(len, each)), room_for_own(bucket.lengths.source)
+    own = np.full((bucket.rows, room if most <= room else round_up(most, room)), PAD, np.int32)
+    for row, ids in zip(own, each, strict=False):
+        row[: len(ids)] = ids
+    return ShortlistIds(shortlist.common, own)
 
 
 def _finished(beam: Beam, limit: int) -> list[Written]:

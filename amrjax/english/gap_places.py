@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from amrjax.english.gaps import Gapped
 from amrjax.english.matching import fold
-from amrjax.english.word_lists import AUXILIARIES, FUNCTION_WORDS, SUBORDINATORS
+from amrjax.english.stated_values import StatedValues
+from amrjax.english.word_lists import AUXILIARIES, CLOSED_CLASS, FUNCTION_WORDS, SUBORDINATORS
 from amrjax.graphs.example import Example, Span
 from amrjax.graphs.grammar import has_tense
 from amrjax.graphs.graph import ARGUMENT
@@ -15,6 +16,7 @@ from amrjax.graphs.graph import ARGUMENT
 _DETERMINERS = frozenset("a an the my your his her its our their".split())
 _BEGINS_A_CLAUSE = SUBORDINATORS | {"and", "but", "or", "to", ";", ":", '"', "“"}
 _ADVERBIAL = (":mod", ":time", ":frequency", ":manner", ":degree", ":ARG1-of")
+_POSSESSIVE = re.compile(r"['’]s\b")
 _JOINED = re.compile(r"[\w'’$€£%]|[-.,:/](?=\w)")
 
 
@@ -37,6 +39,14 @@ class GapPlaces:
     def own(self, node: int) -> set[int]:
         """Returns a node's own words."""
         return set(self._own[node])
+
+    def of_constant(self, node: int) -> set[int]:
+        """Returns all the words that state a value, or each mention of a part of a name."""
+        own, stated = self.own(node), StatedValues(self.text).tokens_of(self.graph.nodes[node])
+        is_name = self.graph.nodes[self._parents[node]] == "name"
+        free = [x for x in stated if not any(self._nodes_at[n] for n in x)]
+        others = free if is_name else [] if own else (free or stated)[:1]
+        return own.union(*(x for x in stated if x & own), *others)
 
     def with_function_words(self, tokens: set[int], after: bool = False) -> set[int]:
         """Adds the articles, prepositions and the like that stand before each word, or after it."""
@@ -143,8 +153,11 @@ class GapPlaces:
             if self.text[start - 1] in "'’" and not self.text[max(start - 2, 0)].isalnum():
                 break  # It is a quotation mark.
             start -= 1
+        is_pronoun = fold(self.text[start:end]) in CLOSED_CLASS
         while _JOINED.match(self.text, end):
             if self.text[end] in "'’" and not self.text[end + 1 : end + 2].isalpha():
+                break
+            if _POSSESSIVE.match(self.text, end) and self.text[start].isupper() and not is_pronoun:
                 break
             end += 1
         return start, end

@@ -1,22 +1,29 @@
-"""Reads the values of a sentence back, and compares them with those of its graph."""
+"""Compares the values of a sentence with those of its graph."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from amrjax.english.anchoring import canonical
-from amrjax.english.anchors import is_required, readings
+from amrjax.english.anchors import is_required
 from amrjax.english.matching import fold
 from amrjax.english.omissions import whole_word_pattern
-from amrjax.english.tokens import tokenise
-from amrjax.english.value_words import CLOCK, Worded, word_values
-from amrjax.english.values import Value, find_values
-from amrjax.english.values.units import has_unit
-from amrjax.english.word_lists import MONTHS
+from amrjax.english.stated_values import StatedValues, comparable
+from amrjax.english.value_words import CLOCK, ISO_DATE, Worded, clock_of, word_values
+from amrjax.english.values.units import has_unit, unit_in_words, unit_name
+from amrjax.english.word_lists import MONTHS, WEEKDAYS
 from amrjax.graphs.graph import Graph
 
-_OFTEN_UNSAID = ("0", "1", "-1")  # As `no`, `a` and `last`.
 _LATE_HOUR_WITH_A_HALF = re.compile(r"(?i)(?<![\d:])(?:1[3-9]|2\d)(?::\d\d)? ?[ap]\.?m\b")
-_MONTH = re.compile(rf"(?<=\w )(?:{'|'.join(MONTHS).title()})\b")
+_MONTH_OR_WEEKDAY = re.compile(rf"(?<=\w )(?:{'|'.join([*MONTHS, *WEEKDAYS]).title()})\b")
+_RATE = re.compile(r"\d ?[^\W\d]+(?: per |/)(second|minute|hour|day|week|month|year|h|s)\b")
+_WORDS_FOR = {  # These stand for a number, without being read as values.
+    "0": re.compile(r"(?i)\b(no|none|not|nothing|nil|without|never)\b|n't"),
+    "first": re.compile(r"(?i)\b(first|firstly|initial|initially|maiden|debut)\b"),
+    "last": re.compile(r"(?i)\b(last|final|latest|latter)"),
+}
+_NO_UNIT = re.compile(r"amr-.*|.*-of|.*-entity(-91)?")
+_ONE_UNIT = re.compile(r"(?i)\b(an?|one|per|each|every|single|the)\b|/")
 
 
 class ValueFaults(NamedTuple):
@@ -31,72 +38,97 @@ class ValueFaults(NamedTuple):
 
 def check_values(graph: Graph, text: str) -> ValueFaults:
     """Finds the values that a sentence has lost, changed or invented. Any wording will do."""
-    values, stated = word_values(graph), find_values(text)
-    said = _Said(graph, text, stated)
+    values, stated = word_values(graph), StatedValues(text)
     # Under `multiple`, 10,000 is "tens of thousands".
     vague = {x.child for x in graph.edges if graph.nodes[x.parent] == "multiple"}
     exact = (x for x in values if vague.isdisjoint([x.entity, *dict(x.parts)]))
-    missing = [value.text for value in exact if not said.has(value)]
-    return ValueFaults([*dict.fromkeys(missing)], _invented(graph, text, stated))
+    missing = [value.text for value in exact if not _is_stated(value, graph, stated)]
+    whole = {x.entity for x in values if x.kind in ("measure", "percentage")}
+    missing += _lost_units(graph, whole, stated)
+    return ValueFaults([*dict.fromkeys(missing)], _invented(graph, stated))
 
 
-class _Said:
-    """What a sentence says of values."""
-
-    def __init__(self, graph: Graph, text: str, stated: list[Value]) -> None:
-        self._graph, self._text, self._stated = graph, text, stated
-        everything = [*stated, *readings(text, tokenise(text))]
-        self._constants = {canonical(x) for value in everything for _, x in value.attributes}
-
-    def has(self, value: Worded) -> bool:
-        if value.kind == "address":
-            return bool(whole_word_pattern(value.text).search(self._text))
-        if value.kind == "percentage":
-            percentages = (x.attributes[0][1] for x in self._stated if x.kind == "percentage")
-            return canonical(self._graph.nodes[value.parts[0][0]]) in map(canonical, percentages)
-        return all(self._has_part(value, node, words) for node, words in value.parts)
-
-    def _has_part(self, value: Worded, node: int, words: str) -> bool:
-        label = self._graph.word(node)
-        if node not in self._graph.literals and value.kind == "measure":
-            is_age = "age-01" in self._graph.nodes or any(
-                x.role == ":age" for x in self._graph.edges
-            )
-            has_sign = any(x.unit == label for x in self._stated)
-            return has_sign or (is_age and label == "year") or has_unit(self._text, label)
-        if value.kind == "date" and words.isalpha():  # A month or a weekday.
-            in_digits = any((":month", label.lstrip("0")) in x.attributes for x in self._stated)
-            return in_digits or bool(re.search(rf"\b{words[:3]}(?:\b|t\b|{words[3:]})", self._text))
-        clock = CLOCK.fullmatch(label)
-        if clock and int(clock[1]) <= 12 and clock[2] == "00" and self._has(clock[1]):
-            return True  # As in "at nine".
-        is_optional = label in _OFTEN_UNSAID and value.kind != "date" and "$" not in value.text
-        is_written = whole_word_pattern(words).search(self._text) and not words[0].isdigit()
-        return is_optional or bool(is_written) or self._has(label)
-
-    def _has(self, label: str) -> bool:
-        return _canonical(label) in self._constants
+def _is_stated(value: Worded, graph: Graph, stated: StatedValues) -> bool:
+    (node, words), text = value.parts[0], stated.text
+    label = graph.word(node)
+    match value.kind:
+        case "address" | "code":
+            return bool(whole_word_pattern(words).search(text))
+        case "percentage":
+            return any(x.kind == "percentage" for x in stated.mentions(label))
+        case "measure":
+            number, unit = sorted(dict(value.parts), key=lambda x: x not in graph.literals)
+            return _has_measure(graph, value.entity, graph.nodes[number], graph.word(unit), stated)
+        case "date":
+            roles = {x.child: x.role for x in graph.edges if x.parent == value.entity}
+            return stated.has_date({roles[x]: graph.word(x) for x, _ in value.parts})
+        case "time" if date := ISO_DATE.fullmatch(label):
+            return stated.has_date({":year": date[1], ":month": date[2], ":day": date[3]})
+        case "time":
+            (hour, minutes, *_), label = label.split(":"), clock_of(graph, node)
+            if int(hour) <= 12 and minutes == "00" and stated.mentions(hour):
+                return True  # As in "at nine".
+    is_written = whole_word_pattern(words).search(text) and not words.isdigit()
+    other_words = _WORDS_FOR.get(words) or _WORDS_FOR.get(label)
+    is_unsaid = words in ("1", "one") or (other_words and other_words.search(text))
+    return bool(stated.mentions(label) or is_written or is_unsaid)
 
 
-def _invented(graph: Graph, text: str, stated: list[Value]) -> list[str]:
-    labels = " ".join(map(fold, graph.words()))
-    known = {_canonical(graph.nodes[node]) for node in graph.literals}
-    known |= {canonical(x) for x in re.findall(r"\d+(?:\.\d+)?", labels)}
-    months = {MONTHS[int(x) - 1] for x in graph.nodes if re.fullmatch(r"0?[1-9]|1[012]", x)}
+def _has_measure(graph: Graph, entity: int, number: str, unit: str, stated: StatedValues) -> bool:
+    """Returns whether a number is stated with its own unit beside it."""
+    if _is_an_age(graph, unit) and stated.mentions(number):
+        return True
+    if number == "1" and has_unit(stated.text, unit):  # As in "a kilo" and "last year".
+        return graph.nodes[entity] == "temporal-quantity" or bool(_ONE_UNIT.search(stated.text))
+    return stated.has_with_unit(number, unit, graph.nodes[entity] == "monetary-quantity")
+
+
+def _is_an_age(graph: Graph, unit: str) -> bool:
+    has_age = "age-01" in graph.nodes or any(x.role == ":age" for x in graph.edges)
+    return unit == "year" and has_age
+
+
+def _lost_units(graph: Graph, whole: set[int], stated: StatedValues) -> Iterator[str]:
+    """Yields the lost units of amounts that are not worded `whole`, such as "about 5 miles"."""
+    branches = graph.branches()
+    for entity, own in enumerate(branches):
+        concept = graph.nodes[entity]
+        if concept == "percentage-entity" and entity not in whole:
+            yield from ["percent"] * (not re.search(r"(?i)%|per[ -]?cent|\bpct\b", stated.text))
+        roles = (":unit", ":scale") * concept.endswith("-quantity")
+        units = [graph.word(x) for role, x in own if role in roles and x not in graph.literals]
+        # A number may stand under `about` or `between`.
+        amounts = (x for role, a in own if role == ":quant" for _, x in [(role, a), *branches[a]])
+        numbers = [graph.nodes[x] for x in amounts if x in graph.literals]
+        for unit in units[entity in whole :]:
+            is_beside = (stated.has_with_unit(x, unit, "monetary" in concept) for x in numbers)
+            is_there = any(is_beside) if any(map(stated.mentions, numbers)) else stated.names(unit)
+            if not (is_there or _is_an_age(graph, unit) or _NO_UNIT.fullmatch(unit)):
+                yield unit_in_words(unit, is_plural=True)
+
+
+def _invented(graph: Graph, stated: StatedValues) -> list[str]:
+    labels, text = " ".join(map(fold, graph.words())), stated.text
+    units = " ".join(map(unit_name, graph.words()))
+    known = {comparable(graph.nodes[node]) for node in graph.literals}
+    known |= {
+        comparable(clock_of(graph, x)) for x in graph.literals if CLOCK.fullmatch(graph.nodes[x])
+    }
+    known |= {canonical(x.replace(",", "")) for x in re.findall(r"\d[\d,]*(?:\.\d+)?", labels)}
+    numbers = [graph.nodes[x.child] for x in graph.edges if x.role == ":month"]
+    numbers += [date[2] for date in ISO_DATE.finditer(labels)]
+    months = {MONTHS[int(x) - 1] for x in numbers if re.fullmatch(r"0?[1-9]|1[012]", x)}
     invented = _LATE_HOUR_WITH_A_HALF.findall(text)
-    invented += [x for x in _MONTH.findall(text) if fold(x) not in months and fold(x) not in labels]
-    for value in stated:
+    names = _MONTH_OR_WEEKDAY.findall(text)
+    invented += [x for x in names if fold(x) not in months and fold(x) not in labels]
+    periods = (x for x in _RATE.finditer(text) if unit_name(x[1]) not in f"{labels} {units}")
+    invented += [x[0].lstrip("0123456789 ") for x in periods]
+    for value in stated.values:
         words = text[slice(*value.span)]
         is_known = all(canonical(constant) in known for _, constant in value.attributes)
-        is_label = whole_word_pattern(fold(words)).search(labels)
-        has_other_currency = value.unit and value.unit not in labels
+        is_decade = words.endswith("0s") and re.search(rf"\d\d{re.escape(words[-3:-1])}\b", labels)
+        is_label = is_decade or whole_word_pattern(fold(words)).search(labels)
+        has_other_currency = value.unit and value.unit not in f"{labels} {units}"
         if is_required(words) and not is_label and (has_other_currency or not is_known):
             invented.append(words)
     return invented
-
-
-def _canonical(label: str) -> object:
-    """Extends `canonical` to the fractions that are read back as decimals, and to midnight."""
-    if (fraction := re.fullmatch(r"([0-9]{1,2})/([0-9]{1,4})", label)) and int(fraction[2]):
-        return next((canonical(x.attributes[0][1]) for x in find_values(label)), label)
-    return canonical(re.sub(r"^24(?=:00)", "0", label))

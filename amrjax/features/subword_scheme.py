@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.features.pieces import Pieces
@@ -13,6 +13,8 @@ from amrjax.graphs.graph import Graph
 
 class SubwordScheme(abc.ABC):
     """Decides which subwords a model has, and how a graph is laid out in them."""
+
+    is_pretrained: ClassVar[bool] = False
 
     @classmethod
     @abc.abstractmethod

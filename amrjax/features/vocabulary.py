@@ -14,11 +14,12 @@ from amrjax.features.piece_graph import PIECE_ROLE, ROOT_ROLE, PieceGraph
 from amrjax.features.pieces import UNKNOWN, Pieces
 from amrjax.features.projection import project_arcs
 from amrjax.features.relations import Relations, commonest
+from amrjax.features.shortlist import Shortlist, common_subwords
 from amrjax.features.spec import FeatureSpec
 from amrjax.features.subword_scheme import SubwordScheme
 from amrjax.graphs.example import Example
 from amrjax.graphs.frames import Frames
-from amrjax.graphs.graph import Graph
+from amrjax.graphs.graph import SENSE, Graph
 from amrjax.graphs.graph_tokens import ABOVE, MARKERS, SENSES
 from amrjax.graphs.linearise import linearise
 from amrjax.graphs.roles import STANDARD_ROLES
@@ -63,6 +64,7 @@ class Vocabulary:
         aligner: Aligns sentences with graphs, using what it learned from the training split.
         target_symbols: What a parser writes besides subwords: markers, senses and roles.
         frames: The frames that an anchored parser or an annotated layout knows, with their roles.
+        common: The subwords that are on every input's shortlist, if the backbone is pretrained.
     """
 
     backbone: SubwordScheme
@@ -73,6 +75,7 @@ class Vocabulary:
     aligner: Aligner
     target_symbols: tuple[str, ...] = ()
     frames: Frames = dataclasses.field(default_factory=Frames)
+    common: tuple[int, ...] = ()
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -83,6 +86,11 @@ class Vocabulary:
     def graph_pieces(self) -> GraphPieces:
         """The vocabulary in which a parser writes graphs."""
         return GraphPieces(self.pieces, self.target_symbols)
+
+    @functools.cached_property
+    def shortlist(self) -> Shortlist | None:
+        """What chooses the subwords that search scores for an input, if there are common ones."""
+        return Shortlist(self.pieces, self.common) if self.common else None
 
     def lay_out(self, graph: Graph, context: Sequence[str] = ()) -> PieceGraph:
         """Returns the graph, and any sentence with gaps, as the subwords that the encoder reads."""
@@ -110,6 +118,7 @@ class Vocabulary:
             **self.backbone.to_tables(),
             **({"target_symbols": self.target_symbols} if self.target_symbols else {}),
             **({"frames": self.frames.to_table()} if self.frames else {}),
+            **({"common": self.common} if self.common else {}),
         }
         texts = [
             json.dumps(x, ensure_ascii=False, sort_keys=True)
@@ -134,6 +143,7 @@ class Vocabulary:
             Aligner(json.loads(lexicon)),
             tuple(tables.get("target_symbols", ())),
             Frames.from_table(tables["frames"]) if "frames" in tables else Frames(),
+            tuple(tables.get("common", ())),
         )
 
 
@@ -162,7 +172,18 @@ def learn_vocabulary(
     node_list = WordList(commonest(nodes, spec.limits.node_words))
     role_list = WordList(commonest(roles, _MAX_ROLES))
     symbols = _target_symbols(graphs()) if spec.graph_target else ()
-    return Vocabulary(backbone, pieces, relations, node_list, role_list, aligner, symbols)
+    outputs = (output_words(x, spec.graph_target) for x in examples)
+    common = common_subwords(outputs, pieces) if backbone.is_pretrained else ()
+    return Vocabulary(
+        backbone, pieces, relations, node_list, role_list, aligner, symbols, common=common
+    )
+
+
+def output_words(example: Example, graph_target: bool) -> str:
+    """Returns what a decoder must spell from memory: a sentence, or else a graph's concepts."""
+    if not (graph_target and (graph := example.graph)):
+        return example.target or ""
+    return " ".join(SENSE.sub("", x) for n, x in enumerate(graph.nodes) if n not in graph.literals)
 
 
 def for_anchored_target(vocabulary: Vocabulary, frames: Frames, gold: list[Graph]) -> Vocabulary:

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 Node = TypeVar("Node")
 _SPACE_IN_AN_ITEM = re.compile(r"\s*([=,])\s*+(?![^\s=,]+\s*=)")
+_BETWEEN_ITEMS = re.compile(r"[,;](?=[^\s=,;]+\s*=)")
 
 GROUPS = {
     "tense": ("past", "present", "future"),
@@ -50,7 +51,7 @@ def format_grammar(grammar: Mapping[str, Tags]) -> str:
 
 def grammar_items(text: str) -> Iterator[tuple[str, list[str]]]:
     """Yields each variable of a value of `::grammar` with its features, which are not checked."""
-    for item in _SPACE_IN_AN_ITEM.sub(r"\1", text).split():
+    for item in _SPACE_IN_AN_ITEM.sub(r"\1", _BETWEEN_ITEMS.sub(" ", text)).split():
         variable, _, listed = item.rstrip(",;").partition("=")
         yield variable, [x for x in listed.lower().split(",") if x]
 

@@ -28,11 +28,17 @@ def main_clauses(graph: Graph) -> list[int]:
     for node in pending:
         own, start = branches[node], _JOINS.get(graph.nodes[node])
         clauses = [x for role, x in own if start and role.startswith(start) and "-of" not in role]
-        if clauses and not has_tense(graph.tags(node)):
-            pending += [x for x in clauses if x not in pending and x not in graph.literals]
-        elif has_tense(graph.tags(node)):
+        if has_tense(graph.tags(node)):
             found.append(node)
-        elif all((role, graph.nodes[x]) != (":mode", "imperative") for role, x in own):
+        elif any((role, graph.nodes[x]) == (":mode", "imperative") for role, x in own):
+            continue
+        elif clauses:
+            new = [x for x in clauses if x not in pending and x not in graph.literals]
+            if any(role == ":domain" for role, _ in own):  # "He is tall and thin" has one verb.
+                found += ([x for x in new if has_tense(graph.tags(x))] or new)[:1]
+            else:
+                pending += new
+        else:
             found += _bearer(graph, node, own)
     return found
 

@@ -2,10 +2,11 @@
 
 import abc
 import dataclasses
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import ClassVar, Generic, Literal, Self, TypeVar
 
 from amrjax.config.data import Container, FileLayout
 from amrjax.config.search_options import SearchOptions
@@ -72,7 +73,16 @@ class Job(abc.ABC, Generic[P]):
         """Returns all that shapes the output besides the input. A model counts by its content."""
         options = dataclasses.asdict(self)
         models = {x: model_key(options[x]) for x in ("model", "parser") if options.get(x)}
-        return options | models | {"input": None, "graphs": None, "command": type(self).__name__}
+        command = {"command": type(self).__name__, "int8": os.environ.get("AMRJAX_INT8")}
+        return options | models | command | {"input": None, "graphs": None}
+
+    def for_workers(self) -> Self:
+        """Returns the job with models that can be found from any working folder."""
+        given = {x: getattr(self, x, None) for x in ("model", "parser")}
+        local = {
+            x: Path(path).expanduser() for x, path in given.items() if path and "://" not in path
+        }
+        return dataclasses.replace(self, **{x: str(path.resolve()) for x, path in local.items()})  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ Records arrive a piece at a time, and not always in order. Those that are early 
 """
 
 import contextlib
+import gzip
 import os
 import sys
 import zlib
@@ -18,6 +19,7 @@ from amrjax.runtime.errors import InputError
 from amrjax.runtime.files import write_atomically
 
 _BLOCK = 1 << 20
+_STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1")
 
 
 class Progress(pydantic.BaseModel):
@@ -32,7 +34,8 @@ class Progress(pydantic.BaseModel):
         written: The number of records in the output.
         failures: The number of inputs so far that have no answer.
         waiting: The records that are done, but that follow one that is not, by position from 0.
-        size: The number of bytes in the output.
+        latest: The text that was last appended to the output, or was about to be.
+        size: The number of bytes in the output before that text.
         checksum: Their CRC-32.
     """
 
@@ -44,6 +47,7 @@ class Progress(pydantic.BaseModel):
     written: int = 0
     failures: int = 0
     waiting: dict[int, str] = {}
+    latest: str = ""
     size: int = 0
     checksum: int = 0
 
@@ -70,59 +74,99 @@ class Output:
 
 
 class _FileOutput(Output):
-    """Appends records to a file, and only then notes them in the file of its progress."""
+    """Notes each text in the file of its progress, and only then appends it to the output.
 
-    def __init__(self, progress: Progress, header: str, file: IO[bytes], notes: Path) -> None:
+    So whatever a stopped job has left at the end of the output can be told from a user's change.
+    """
+
+    def __init__(self, progress: Progress, header: str, path: Path, file: IO[bytes]) -> None:
         super().__init__(progress, header * (not progress.pieces))
-        self._file, self._notes = file, notes
+        self._path, self._file = path, file
+        file.truncate(progress.size)
+        self._append()
 
     def _write(self, text: str) -> None:
-        content, now = text.encode(), self.progress
-        self._file.write(content)
+        now, before = self.progress, _encoded(self.progress.latest, self._path)
+        now.size, now.checksum = now.size + len(before), zlib.crc32(before, now.checksum)
+        now.latest = text
+        self._append()
+
+    def _append(self) -> None:
+        write_atomically(_notes_of(self._path), self.progress.model_dump_json().encode())
+        self._file.write(_encoded(self.progress.latest, self._path))
         self._file.flush()
         os.fsync(self._file.fileno())
-        now.size, now.checksum = now.size + len(content), zlib.crc32(content, now.checksum)
-        write_atomically(self._notes, now.model_dump_json().encode())
+        if not os.path.samestat(os.fstat(self._file.fileno()), self._path.stat()):
+            raise InputError(str(self._path), None, "it was replaced while this job wrote it")
+
+
+def output_file(given: str | None) -> Path | None:
+    """Returns the file that a job may write, or None for standard output."""
+    if given is None or given in _STANDARD_OUTPUT:
+        return None
+    path = Path(given).expanduser().resolve()
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise InputError(given, None, "the output must be a file in a folder that exists")
+    return path
 
 
 @contextlib.contextmanager
-def open_output(path: str, new: Progress, header: str) -> Iterator[Output]:
-    """Opens a job's file, and goes on from where an earlier run of the same job ended."""
-    output = Path(path).expanduser()
-    notes = output.with_name(f"{output.name}.progress")
-    if not output.parent.is_dir() or (output.exists() and not output.is_file()):
-        raise InputError(path, None, "the output must be a file in a folder that exists")
+def open_output(path: Path | None, new: Progress, header: str) -> Iterator[Output]:
+    """Opens a job's output, and goes on from where an earlier run of the same job ended."""
+    if path is None:
+        yield Output(new, header)
+        return
     try:
-        lock = filelock.FileLock(output.with_name(f".{output.name}.lock")).acquire(blocking=False)
+        lock = filelock.FileLock(path.with_name(f".{path.name}.lock")).acquire(blocking=False)
     except filelock.Timeout:
-        raise InputError(path, None, "another job is writing to it") from None
+        raise InputError(str(path), None, "another job is writing to it") from None
     with lock:
-        progress = (
-            _resumed(output, notes, new) if output.exists() and output.stat().st_size else new
-        )
-        write_atomically(notes, progress.model_dump_json().encode())
-        with output.open("ab") as file:
-            file.truncate(progress.size)  # What follows was written after the last note.
-            yield _FileOutput(progress, header, file, notes)
+        progress = _resumed(path, new)
+        with path.open("ab") as file:
+            yield _FileOutput(progress, header, path, file)
 
 
-def _resumed(output: Path, notes: Path, new: Progress) -> Progress:
-    def refusal(cause: str) -> InputError:
-        return InputError(str(output), None, f"{cause}; delete it, or give another --output")
-
+def _resumed(output: Path, new: Progress) -> Progress:
+    notes, is_empty = _notes_of(output), not (output.exists() and output.stat().st_size)
     try:
         old = Progress.model_validate_json(notes.read_bytes())
-    except (FileNotFoundError, pydantic.ValidationError):
-        raise refusal(f"it exists, and no {notes.name} shows it to be this job's") from None
+    except FileNotFoundError:
+        if is_empty:
+            return new
+        raise _refusal(
+            output, f"it exists, and no {notes.name} shows it to be this job's"
+        ) from None
+    except pydantic.ValidationError:
+        raise _refusal(notes, "it exists, and holds no job's progress") from None
+    if is_empty:  # Records may be waiting for the first one, or else the user has deleted them.
+        return old if (old.inputs, old.options, old.size) == (new.inputs, new.options, 0) else new
     if old.inputs != new.inputs:
-        raise refusal("it was begun from another input")
+        raise _refusal(output, "it was begun from another input")
     if old.options != new.options:
-        raise refusal("it was begun with another model, other options or another amrjax")
-    checksum, left = 0, old.size
+        raise _refusal(output, "it was begun with another model, other options or another amrjax")
+    if not _is_as_noted(output, old):
+        raise _refusal(output, "it has been changed since this job wrote it")
+    return old
+
+
+def _is_as_noted(output: Path, progress: Progress) -> bool:
+    checksum, left, latest = 0, progress.size, _encoded(progress.latest, output)
     with output.open("rb") as file:
         while left and (block := file.read(min(left, _BLOCK))):
             checksum, left = zlib.crc32(block, checksum), left - len(block)
-        has_grown = old.written == old.total and file.read(1)
-    if left or checksum != old.checksum or has_grown:
-        raise refusal("it has been changed since this job wrote it")
-    return old
+        end = file.read(len(latest) + 1).rstrip(b"\0")  # A power cut can leave zeros.
+    return not left and checksum == progress.checksum and latest.startswith(end)
+
+
+def _encoded(text: str, output: Path) -> bytes:
+    """Returns the bytes to append. Compressed parts that follow one another make one gzip file."""
+    is_compressed = bool(text) and output.suffix.lower() == ".gz"
+    return gzip.compress(text.encode(), mtime=0) if is_compressed else text.encode()
+
+
+def _notes_of(output: Path) -> Path:
+    return output.with_name(f"{output.name}.progress")
+
+
+def _refusal(path: Path, cause: str) -> InputError:
+    return InputError(str(path), None, f"{cause}; delete it, or give another --output")

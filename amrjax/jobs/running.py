@@ -2,20 +2,21 @@
 
 import contextlib
 import datetime
+import functools
 import hashlib
 import itertools
 import logging
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from amrjax.config.ranges import require_whole_number
 from amrjax.formats.entries import Entry
-from amrjax.jobs import workers as dask
 from amrjax.jobs.kinds import Job
-from amrjax.jobs.outputs import Output, Progress, open_output
+from amrjax.jobs.outputs import Output, Progress, open_output, output_file
+from amrjax.jobs.workers import Cluster, connect
 from amrjax.pipelines.base import Item, Pipeline, examples_of, unless_malformed
+from amrjax.pipelines.results import Result
 from amrjax.runtime.cache import content_key
 from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.progress import progress_bar
@@ -40,63 +41,62 @@ def run_job(
     """Writes a record for each input, in order, to a file or else to standard output."""
     if workers is not None and (scheduler or require_whole_number("workers", workers) < 1):
         raise AmrjaxError("give either a number of workers, from 1 up, or a scheduler")
-    pipeline, digest = job.pipeline(), hashlib.sha256()
-    items = job.read(pipeline)
-    items = items if job.on_error == "skip" else map(unless_malformed, items)
-    checked = Spool(_hashed(items, digest.update))
-    # A piece's size decides its batches, and so the last digits of its scores.
-    progress = Progress(
-        options=content_key(job.description(), VERSION, os.environ.get("AMRJAX_INT8"))
-        if output
-        else "",
-        inputs=digest.hexdigest(),
-        total=len(checked),
-        piece_size=pipeline.piece_size(len(checked)),
-    )
+    path, pipeline = output_file(output), job.pipeline()
+    items, input_hash = _checked(job, pipeline)
     with contextlib.ExitStack() as held:
-        out = (
-            held.enter_context(open_output(output, progress, job.header))
-            if output
-            else Output(progress, job.header)
+        start_cluster = functools.cache(
+            lambda: held.enter_context(connect(job, workers, scheduler))
         )
-        if out.progress.pieces:
-            log.info("%s has %d of %d records already", output, out.progress.written, len(checked))
-        window = out.progress.piece_size * (_PIECES_SORTED_TOGETHER if output else 1)
-        rest = itertools.islice(
-            _pieces(checked, out.progress.piece_size, window), out.progress.pieces, None
+        # A piece's size decides its batches, and so the last digits of its scores.
+        size = (start_cluster() if scheduler else pipeline).piece_size(len(items))
+        options = content_key(job.description(), VERSION) if path else ""
+        new = Progress(options=options, inputs=input_hash, total=len(items), piece_size=size)
+        out = held.enter_context(open_output(path, new, job.header))
+        progress = out.progress
+        if progress.pieces:
+            log.info("%s has %d of %d records already", output, progress.written, len(items))
+        window = progress.piece_size * (_PIECES_SORTED_TOGETHER if path else 1)
+        pieces = itertools.islice(
+            _pieces(items, progress.piece_size, window), progress.pieces, None
         )
-        pieces, copies = itertools.tee(rest)
-        examples = (examples_of(item for _, item in piece) for piece in copies)
-        answers: Iterable = map(pipeline.answer, examples)
-        if (workers or scheduler) and out.progress.written < len(checked):
-            answers = dask.answer_on(
-                held.enter_context(dask.connect(workers, scheduler)), job, examples
-            )
-        report = held.enter_context(_reporting(len(checked), out.progress))
-        for piece, own in zip(pieces, answers, strict=True):
-            _write(job, pipeline, piece, own, out)
-            report(len(piece))
-        if not checked:
+        needs_workers = (workers or scheduler) and progress.written < len(items)
+        with _reporting(len(items), progress) as report:
+            for piece, answers in _answered(pieces, start_cluster() if needs_workers else pipeline):
+                _write(job, pipeline, piece, answers, out)
+                report(len(piece))
+        if not items and not progress.pieces:
             out.add({}, 0)
             log.warning("%s: warning: there is nothing in it", job.input)
-    if out.progress.failures:
-        log.warning("Inputs without an answer: %d of %d", out.progress.failures, len(checked))
-    return Summary(len(checked), out.progress.failures)
+    if progress.failures:
+        log.warning("Inputs without an answer: %d of %d", progress.failures, len(items))
+    return Summary(len(items), progress.failures)
 
 
-def _hashed(items: Iterable[Item], update: Callable[[bytes], None]) -> Iterator[Item]:
-    for item in items:
-        update(_content(item))
-        yield item
+def _checked(job: Job, pipeline: Pipeline) -> tuple[Spool[Item], str]:
+    """Reads all of a job's input, and returns it with a hash of what reaches the records."""
+    digest = hashlib.sha256()
+
+    def hashed(item: Item) -> Item:
+        digest.update(ascii((item.line, _content(item))).encode())
+        return item if job.on_error == "skip" else unless_malformed(item)
+
+    return Spool(map(hashed, job.read(pipeline))), digest.hexdigest()
 
 
-def _content(item: Item) -> bytes:
+def _content(item: Item) -> object:
     if not isinstance(item, Entry):
-        return ascii(item.cause).encode()
-    graph = item.example.graph
-    return ascii(
-        (item.example.id, item.example.source, graph and (graph.nodes, graph.edges, graph.grammar))
-    ).encode()
+        return item.id, item.cause
+    return item.example.to_json(), item.example.warnings, item.example.start
+
+
+def _answered(
+    pieces: Iterable[Piece], where: Pipeline | Cluster
+) -> Iterator[tuple[Piece, list[Result]]]:
+    """Yields each piece with its results. A cluster works on several pieces at once."""
+    pieces, copies = itertools.tee(pieces)
+    examples = (examples_of(item for _, item in piece) for piece in copies)
+    answers = where.answer(examples) if isinstance(where, Cluster) else map(where.answer, examples)
+    return zip(pieces, answers, strict=True)
 
 
 def _pieces(items: Iterable[Item], size: int, window: int) -> Iterator[Piece]:
@@ -115,7 +115,7 @@ def _pieces(items: Iterable[Item], size: int, window: int) -> Iterator[Piece]:
         )
 
 
-def _write(job: Job, pipeline: Pipeline, piece: Piece, answers: Iterable, out: Output) -> None:
+def _write(job: Job, pipeline: Pipeline, piece: Piece, answers: list[Result], out: Output) -> None:
     results = dict(zip(dict(piece), pipeline.completed(piece, answers), strict=True))
     records = {position: job.formatter(result, job.nbest) for position, result in results.items()}
     out.add(records, sum(bool(result.error) for result in results.values()))

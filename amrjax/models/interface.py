@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.features.pieces import END, NULL
+from amrjax.models.candidates import Candidates
 from amrjax.models.pair_relations import PairRelations
 
 
@@ -97,13 +98,17 @@ class Predictions(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A decoder's output at one position. `attention`, `arcs` and `labels` are probabilities."""
+    """A decoder's output at one position. `attention`, `arcs` and `labels` are probabilities.
+
+    If only a shortlist of the subwords is scored, `candidates` says which.
+    """
 
     logits: Float[Array, "batch beam pieces"]
     attention: Float[Array, "batch beam positions"] | None = None
     arcs: Float[Array, "batch beam target"] | None = None
     labels: Float[Array, "batch beam target labels"] | None = None
     states: Float[Array, "batch beam state"] | None = None
+    candidates: Candidates | None = None
 
     @property
     def log_probs(self) -> Float[Array, "batch beam pieces"]:

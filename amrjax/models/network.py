@@ -14,6 +14,7 @@ from amrjax.features.batch import Batch
 from amrjax.features.pieces import PAD
 from amrjax.models import pair_relations
 from amrjax.models.architecture import Architecture
+from amrjax.models.candidates import ShortlistIds
 from amrjax.models.copying import Pointer
 from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.encoders import UserEncoder, build_encoder
@@ -32,7 +33,11 @@ from amrjax.models.lstm_decoder import LstmDecoder
 from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.pair_relations import PairRelations, normalise
 from amrjax.models.quantising import stacked_kernels, without_kernels
-from amrjax.models.transformer_decoder import TransformerDecoder, decoder_step_kernels
+from amrjax.models.transformer_decoder import (
+    TransformerDecoder,
+    decoder_step_kernels,
+    with_shortlist,
+)
 from amrjax.runtime.precision import compute_dtype
 
 Params = dict[str, Any]
@@ -179,15 +184,30 @@ class Network(nn.Module):
 
     @nn.nowrap
     def start_decoding(
-        self, params: Params, batch: Batch, beam: int, length: int
+        self,
+        params: Params,
+        batch: Batch,
+        beam: int,
+        length: int,
+        shortlist: ShortlistIds | None = None,
     ) -> tuple[StepFunction, Cache]:
-        """Encodes a batch, and returns the decoder's pure step function and its initial cache."""
-        variables = {"params": params, STEP_KERNELS: self.for_steps(params).get(STEP_KERNELS, {})}
+        """Encodes a batch, and returns the decoder's pure step function and its initial cache.
+
+        Only a Transformer decoder without the copy mechanism can keep to a `shortlist`.
+        """
+        kernels = dict(self.for_steps(params).get(STEP_KERNELS, {}))
+        variables = {"params": params, STEP_KERNELS: kernels}
+        cache = self.bind(variables).init_cache(batch, beam, length)
+        if shortlist is not None:
+            symbols = self.sizes.symbols * self.settings.writes_graphs
+            kernels["decoder"], cache = with_shortlist(
+                kernels["decoder"], cache, shortlist, symbols
+            )
 
         def step(cache: Cache, previous: Array, position: Array) -> tuple[Step, Cache]:
             return self.bind(variables).step(cache, previous, position)
 
-        return step, self.bind(variables).init_cache(batch, beam, length)
+        return step, cache
 
     @nn.nowrap
     def initial_params(self, key: PRNGKeyArray) -> Params:

@@ -21,6 +21,7 @@ from amrjax.models.backparsing import (
     expected_labels,
     gold_parse,
 )
+from amrjax.models.candidates import OwnSubwords, ShortlistIds
 from amrjax.models.decoder_layer import DecoderLayer, NodeRelations
 from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
@@ -46,6 +47,7 @@ class _Shared(NamedTuple):
     past: list[KeysValues]
     words: Float[Array, "batch slots width"] | None
     graph: GraphConstants | None
+    own: OwnSubwords | None = None
 
 
 class _Beams(NamedTuple):
@@ -172,9 +174,9 @@ class TransformerDecoder(nn.Module):
             arguments = (states, *context, slot, bias, relations)
             states, attention, new = layer.apply(variables, *arguments, method="step")  # type: ignore[misc]
             past.append(new)
-        logits, states = self._read_out(states, kernels.get("table"))
+        logits, states = self._read_out(states, kernels.get("table"), shared.own)
         step, parse = (
-            Step(logits, attention, states=states),
+            Step(logits, attention, states=states, candidates=shared.own and shared.own.candidates),
             beams.parse and beams.parse._replace(nodes=attention),
         )
         if beams.arc_keys is not None:  # The model has an edge head.
@@ -238,7 +240,7 @@ class TransformerDecoder(nn.Module):
         return sum(dropout(self, term, s.feedback_dropout) for term in terms)
 
     def _read_out(
-        self, states: States, table: StepKernel | None = None
+        self, states: States, table: StepKernel | None = None, own: OwnSubwords | None = None
     ) -> tuple[Float[Array, "batch queries pieces"], States]:
         """Returns the logits, and the states that the back-parsing heads read."""
         s, states = self.settings, self.norm(states)
@@ -247,6 +249,8 @@ class TransformerDecoder(nn.Module):
             logits = self.output(scaled)
         else:
             logits = self.pieces.logits(scaled) if table is None else table.project(scaled)
+        if own is not None:
+            logits = jnp.concatenate([logits, own.logits(scaled)], -1)
         if self.symbols is not None:
             of_symbols = self.symbols.logits(scaled) * s.symbol_output_scale
             logits = jnp.concatenate([logits, of_symbols], -1)
@@ -268,3 +272,13 @@ def decoder_step_kernels(
         return {"by_layer": layers, "table": StepKernel.of(table, dtype)}
     (output,) = step_kernels(params["output"]["kernel"], dtype)
     return {"by_layer": layers, "output": {"kernel": output}}
+
+
+def with_shortlist(
+    kernels: dict[str, Any], cache: Cache, shortlist: ShortlistIds, symbols: int
+) -> tuple[dict[str, Any], Cache]:
+    """Returns a decoder's `StepKernel`s and initial cache for scoring only a batch's shortlist."""
+    output = kernels.get("table") or kernels["output"]["kernel"]
+    common, own = output.take(shortlist.common), OwnSubwords.of(shortlist, output, symbols)
+    narrowed = {"table": common} if "table" in kernels else {"output": {"kernel": common}}
+    return kernels | narrowed, cache._replace(shared=cache.shared._replace(own=own))

@@ -17,7 +17,7 @@ from amrjax.formats.inputs import Inputs, ListInputs
 from amrjax.graphs.example import Example
 from amrjax.graphs.grammar import Tense
 from amrjax.graphs.graph import PLACEHOLDERS, Graph
-from amrjax.graphs.tenses import check_tense, with_tense
+from amrjax.graphs.tenses import check_tense, main_clauses, with_tense
 from amrjax.pipelines import ranking
 from amrjax.pipelines.explanation import Explanation, example_with_text, explain
 from amrjax.pipelines.model_pipeline import ModelPipeline, Request
@@ -72,9 +72,7 @@ class Generator(ModelPipeline):
 
     def preprocess(self, examples: Sequence[Example]) -> list[Example]:
         if tense := self._tense:
-            examples = [
-                dataclasses.replace(x, graph=with_tense(_graph(x), tense)) for x in examples
-            ]
+            examples = [_in_tense(x, tense) for x in examples]
         return super().preprocess(examples)
 
     def read(self, inputs: Inputs) -> Iterable[Entry | InputError]:
@@ -227,6 +225,13 @@ class Generator(ModelPipeline):
             hypotheses = [y.added_to(x) for x, y in zip(hypotheses, verdicts, strict=True)]
             explanations = [*map(with_verdict, explanations, graphs, verdicts)]
         return itertools.zip_longest(hypotheses, explanations)
+
+
+def _in_tense(example: Example, tense: Tense) -> Example:
+    graph = _graph(example)
+    lacks_a_clause = not main_clauses(graph) and graph.nodes[0] not in PLACEHOLDERS
+    warnings = example.warnings + ("it has no main clause that can have a tense",) * lacks_a_clause
+    return dataclasses.replace(example, graph=with_tense(graph, tense), warnings=warnings)
 
 
 def _graph(example: Example) -> Graph:

@@ -20,7 +20,10 @@ class Spool(Generic[T]):
         self._file, self._count = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY), 0  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         for item in items:
-            pickle.dump(item, self._file)
+            try:
+                pickle.dump(item, self._file)
+            except OSError as error:  # The file has no name, so the message gives its folder's.
+                raise OSError(error.errno, error.strerror, tempfile.gettempdir()) from None
             self._count += 1
 
     def __len__(self) -> int:

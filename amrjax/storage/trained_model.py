@@ -20,11 +20,12 @@ from amrjax.decoding.grammar import GraphGrammar
 from amrjax.decoding.pointing import PointAtAnchors
 from amrjax.decoding.results import Hypothesis, WrittenGraph
 from amrjax.decoding.scoring import log_probabilities
-from amrjax.decoding.search import graph_length_limit, search, search_ids
+from amrjax.decoding.search import graph_length_limit, length_limit, search, search_ids
 from amrjax.decoding.shapes import Shapes
 from amrjax.decoding.word_parse import WordParse
 from amrjax.features.batch import Features
 from amrjax.features.labels import encode_labels
+from amrjax.features.shortlist import Shortlist
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph_tokens import BARE, NAME, QUOTED
 from amrjax.models.adapters import join, merge_adapters
@@ -91,10 +92,9 @@ class TrainedModel(ModelInfo):
         if required:
             tables = [encode_labels(penalties.items(), pieces) for penalties in required]
             constraints.append(RequiredLabels(tables, pieces.continues_word))
-        params = self.params_for_search(settings)
-        return search(
-            self.network, params, pieces, inputs, settings, constraints, job_size=job_size
-        )
+        params, shortlist = self.params_for_search(settings), self._shortlist(settings)
+        options = (constraints, length_limit, job_size, shortlist)
+        return search(self.network, params, pieces, inputs, settings, *options)
 
     def search_graphs(
         self,
@@ -113,8 +113,8 @@ class TrainedModel(ModelInfo):
         if anchors:
             name, quoted, bare = (target.symbol_ids[x] for x in (NAME, QUOTED, BARE))
             constraints.append(PointAtAnchors(anchors, (name, quoted), bare, len(target.pieces)))
-        limit = graph_length_limit
-        beams = search_ids(self.network, params, inputs, settings, constraints, limit, job_size)
+        options = (constraints, graph_length_limit, job_size, self._shortlist(settings))
+        beams = search_ids(self.network, params, inputs, settings, *options)
         return [[WrittenGraph(target.decode(x.ids), *x[1:]) for x in beam] for beam in beams]
 
     def score(self, pairs: Sequence[Features]) -> list[float]:
@@ -164,6 +164,9 @@ class TrainedModel(ModelInfo):
         if (int8 := runs_in_int8(settings.int8)) not in self._by_precision:
             self._by_precision[int8] = self._for_steps(int8)
         return self._by_precision[int8]
+
+    def _shortlist(self, settings: SearchSettings) -> Shortlist | None:
+        return self.vocabulary.shortlist if settings.shortlist else None
 
     def _for_steps(self, int8: bool) -> Params:
         if not (int8 and self.is_adapter and self.frozen is None):

@@ -1,8 +1,10 @@
 """`--output` resumes, and Dask's workers write what one process does."""
 
 import errno
+import gzip
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,8 +13,11 @@ import distributed
 import pytest
 
 import amrjax
-from amrjax.jobs import outputs
+from amrjax.jobs import outputs, workers
+from amrjax.jobs.kinds import GenerateJob
 from amrjax.pipelines.generator import Generator
+from amrjax.runtime.cache import content_key
+from amrjax.storage.manifest import find_model
 from tests import corpus
 from tests.jobs import signal_at
 
@@ -43,13 +48,18 @@ def texts(content):
 
 
 @pytest.mark.parametrize("pieces", [0, 2, 4])
-def test_a_full_disk_loses_one_piece_at_most(job, run, tmp_path, monkeypatch, pieces):
+@pytest.mark.parametrize("is_longest_first", [False, True])
+def test_a_full_disk_loses_one_piece_at_most(
+    job, run, tmp_path, monkeypatch, pieces, is_longest_first
+):
     (flags, whole), write, calls = job, outputs.write_atomically, iter(range(99))
+    if is_longest_first:  # Every record then waits for the last piece.
+        (tmp_path / "in.amr").write_text("\n\n".join(GRAPHS[::-1]), "utf-8")
+        run(*flags, "--output=reversed")
+        whole = (tmp_path / "reversed").read_text("utf-8")
 
     def until_full(path, content):
         if next(calls) > pieces:
-            with (tmp_path / "out").open("a") as file:
-                file.write('{"id": "half a rec')
             raise OSError(errno.ENOSPC, "No space left on device", "out")
         write(path, content)
 
@@ -60,6 +70,48 @@ def test_a_full_disk_loses_one_piece_at_most(job, run, tmp_path, monkeypatch, pi
     failed, out, err = run(*flags, "--output=out")
     assert (tmp_path / "out").read_text("utf-8") == whole and not out
     assert failed and "without an answer: 2 of 14" in err and len(answered) <= 14 - 3 * pieces
+
+
+@pytest.mark.parametrize("name", ["out", "out.gz"])
+def test_a_record_that_was_half_written_is_finished(job, run, tmp_path, name):
+    (flags, whole), path = job, tmp_path / name
+    run(*flags, "--output", name)
+    path.write_bytes(path.read_bytes()[:-20])
+    run(*flags, "--output", name)
+    with (gzip.open if name.endswith(".gz") else open)(path, "rb") as file:
+        assert file.read().decode() == whole
+
+
+def test_a_second_job_cannot_write_the_same_file_under_another_name(job, run, tmp_path):
+    (tmp_path / "link").symlink_to("out")
+    new = outputs.Progress(options="", inputs="", total=0, piece_size=1)
+    with outputs.open_output(outputs.output_file("out"), new, ""):
+        assert "another job is writing" in run(*job[0], "--output=link").err
+
+
+def test_a_users_text_is_kept_before_the_first_record_and_under_the_notes_name(job, run, tmp_path):
+    (tmp_path / "a.progress").write_text("Mine.")
+    assert "no job's progress" in run(*job[0], "--output=a").err
+    new = outputs.Progress(options="", inputs="", total=1, piece_size=1)
+    with outputs.open_output(tmp_path / "b", new, ""):
+        (tmp_path / "b").write_text("Mine.")
+    with pytest.raises(amrjax.InputError, match="has been changed"):
+        outputs.open_output(tmp_path / "b", new, "").__enter__()
+    assert (tmp_path / "a.progress").read_text() == (tmp_path / "b").read_text() == "Mine."
+
+
+def test_a_worker_loads_a_model_again_once_it_has_changed(generator, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = shutil.copytree(find_model(generator), tmp_path / "model") / "config.json"
+    job, loaded = GenerateJob(input="", model="model"), []
+    for _ in range(2):
+        order = workers._Order(job.for_workers(), content_key(job.description()), (), None)
+        loaded.append(workers._pipeline(order))
+        config.write_text(config.read_text() + " ")
+    assert loaded[0] is not loaded[1] and loaded[0].name == str(config.parent.resolve())
+    workers._pipeline.cache_clear()
+    with pytest.raises(amrjax.AmrjaxError, match="another model"):
+        workers._pipeline(order)
 
 
 def test_a_killed_job_goes_on(job, run, tmp_path):

@@ -38,6 +38,14 @@ FIVE_PM = '(d / date-entity :time "17:00")'
         ("(s / sheep :quant 3 :ord (o / ordinal-entity :value 112))", ["three", "112th"]),
         ("(p / person :quant 6284517)", ["6,284,517"]),
         ("(r / room :mod 12040 :quant 007)", ["12040", "007"]),
+        ("(m / monetary-quantity :quant -40.5 :unit (d / dollar))", ["-$40.50"]),
+        ("(m / monetary-quantity :quant 1200.5 :unit (d / usd))", ["1,200.50 USD"]),
+        ("(p / pressure-quantity :quant 5 :unit (k / kPa))", ["5 kPa"]),
+        ("(m / mass-quantity :quant 5 :unit (o / oz))", ["5 oz"]),
+        ("(s / seismic-quantity :quant 7.9 :scale (r / richter))", ["7.9 richter"]),
+        ('(d / date-entity :time "8:00" :dayperiod (e / evening))', ["8 p.m."]),
+        ('(d / date-entity :time "12:00" :dayperiod (n / night))', ["midnight"]),
+        ("(o / ordinal-entity :value -2)", ["second to last"]),
         ('(u / url-entity :value "https://example.org/1")', ["https://example.org/1"]),
         ('(s / ship :name (n / name :op1 "Apollo" :op2 11))', []),
     ],
@@ -72,6 +80,71 @@ def test_a_value_is_worded(graph, expected):
 )
 def test_a_sentences_values_are_read_back(graph, text, missing, invented):
     assert tuple(check_values(read_graph(graph), text)) == (missing, invented)
+
+
+def measure(kind, number, unit, variable="q"):
+    return f"({variable} / {kind}-quantity :quant {number} :unit ({variable}u / {unit}))"
+
+
+def both(first, second):
+    return f"(a / and :op1 {first} :op2 {second})"
+
+
+@pytest.mark.parametrize(
+    ("graph", "right", "wrong"),
+    [
+        (measure("distance", "(a / about :op1 5000)", "kilometer"), "5,000 km", "5,000 miles"),
+        (measure("distance", "(b / between :op1 5 :op2 9)", "meter"), "5 to 9 m", "5 to 9 feet"),
+        (measure("monetary", "(m / more-than :op1 40)", "euro"), "over €40", "over 40"),
+        (measure("temporal", 30, "second"), "It took 30 s.", "It's 30 minutes."),
+        (measure("distance", 5, "inch"), "It is 5 in.", "It is 5 cm in length."),
+        (measure("distance", 45, "kilometer"), "45 km", "45 kilometers per hour"),
+        (measure("speed", 5, "meter-per-second"), "5 m/s", "5 meters per hour"),
+        (measure("mass", 40, "pound"), "40 lb", "£40"),
+        (measure("monetary", 1, "euro"), "It costs a euro.", "It costs euros."),
+        (measure("monetary", 40, "EUR"), "€40", "40 USD"),
+        (measure("information", 5, "GB"), "5 gigabytes", "5 MB"),
+        (measure("area", 50, "square-meter"), "50 m²", "50 m"),
+        (
+            both(measure("monetary", 40, "dollar"), measure("monetary", 35, "euro", "r")),
+            "$40 and €35",
+            "$35 and €40",
+        ),
+        (
+            both(measure("mass", 5, "kilogram"), measure("distance", 12, "meter", "r")),
+            "12 meters and 5 kilograms",
+            "12 kilograms and 5 meters",
+        ),
+        (
+            both(measure("temporal", 45, "hour"), measure("temporal", 40, "hour", "r")),
+            "from 45 hours to 40",
+            "from 45 hours to 40 days",
+        ),
+        (
+            both("(d / date-entity :month 3 :day 5)", "(e / date-entity :month 6 :day 9)"),
+            "March 5 and June 9",
+            "9 March and 5 June",
+        ),
+        (
+            "(t / temperature-quantity :quant 21 :unit (d / degree) :scale (c / celsius))",
+            "21 °C",
+            "21 degrees Fahrenheit",
+        ),
+        ("(t / temperature-quantity :quant -1 :scale (c / celsius))", "-1 °C", "1 degree Celsius"),
+        ("(p / percentage-entity :value (a / about :op1 10))", "about 10%", "about 10"),
+        ("(p / parcel :quant 0)", "No parcels came.", "Parcels came."),
+        ("(p / parcel :quant 3)", "Three parcels came.", "Three parcels came in March."),
+        ("(p / parcel :quant 3)", "3 parcels came.", "3 parcels came on Friday."),
+        ('(p / parcel :quant "1,200")', "1200 parcels", "Some parcels"),
+        ("(o / ordinal-entity :value 1)", "the first", "the last"),
+        ('(z / zip-code :value "02134")', "It is 02134.", "It is 2134."),
+        ('(v / version :value "3.10.2")', "Version 3.10.2 is out.", "The version is out."),
+        ('(s / ship-01 :time "2024-03-05")', "on 5 March 2024", "on 3 May 2024"),
+        ('(d / date-entity :time "8:00" :dayperiod (e / evening))', "8 p.m.", "8 a.m."),
+    ],
+)
+def test_another_wording_passes_but_another_value_does_not(graph, right, wrong):
+    assert not check_values(read_graph(graph), right) and check_values(read_graph(graph), wrong)
 
 
 def test_codes_own_words_always_read_back():

@@ -69,7 +69,7 @@ class _Annotated(Labels):
         for value in word_values(graph):
             if value.kind in ("date", "measure"):  # These stand whole behind their entity.
                 parts = [Token(words, node, True) for node, words in value.parts]
-                if " " not in value.text or value.text[0] in "$€£":
+                if " " not in value.text or value.text.lstrip("-")[0] in "$€£":
                     parts = [Token(value.text, value.parts[-1][0], True)]
                 self._parts[value.entity] = parts
                 self.attached |= {node for node, _ in value.parts}

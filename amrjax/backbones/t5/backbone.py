@@ -40,6 +40,8 @@ class T5(Backbone):
         layout: How it reads graphs, as `model.layout` says.
     """
 
+    is_pretrained = True
+
     shape: T5Shape
     proto: bytes
     frozen_checksum: str = ""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Real
+from jaxtyping import Array, ArrayLike, Float, Int, Real
 
 COLLECTION = "step_kernels"
 """The Flax collection in which a linear layer finds its `StepKernel`, if it has one."""
@@ -26,6 +26,10 @@ class StepKernel(NamedTuple):
     def of(cls, rows: Float[Array, "outputs inputs"], dtype: str) -> "StepKernel":
         """Converts a matrix that has a row for each output. `dtype` may be `int8`."""
         return cls(*_quantise(rows)) if dtype == "int8" else cls(jnp.asarray(rows, dtype))
+
+    def take(self, rows: Int[ArrayLike, "*shape"]) -> "StepKernel":
+        """Returns the rows for some of the outputs."""
+        return StepKernel(*jax.tree.map(lambda x: jnp.asarray(x)[rows], self))
 
     def project(self, x: Float[Array, "*shape inputs"]) -> Float[Array, "*shape outputs"]:
         """Multiplies each vector in `x` by the matrix, in the matrix's dtype."""

@@ -36,7 +36,9 @@ def gaps_for_edit(places: GapPlaces, before: Version, after: Version) -> Gapped 
             if role in (":polarity", ":mode"):
                 tokens |= places.verb_group(node)
             elif child is not None and child in places.graph.literals:
-                tokens |= places.own(child) or places.own(node)
+                tokens |= places.of_constant(child) or places.own(node)
+                is_one = (":quant", '"1') in old.keys() ^ new.keys()
+                tokens |= _noun(places, node) if is_one and is_thing else set()
             elif child is not None and value in after.nodes:  # An argument has moved.
                 tokens |= places.phrase(child) | places.verb_group(node)
             elif child is None and all(role != x for x, _ in old.keys() - new.keys()):

@@ -1,12 +1,13 @@
 """Checks a candidate's words against the source's. This catches errors that the parser made too."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from amrjax.english import wording
 from amrjax.english.aligner import Aligner
 from amrjax.english.gap_places import GapPlaces
 from amrjax.english.omissions import match_strings
+from amrjax.english.stated_values import StatedValues
 from amrjax.english.tokens import words_of
 from amrjax.english.value_checks import check_values
 from amrjax.graphs.graph import Graph
@@ -32,7 +33,7 @@ def faults_of(text: str, source: GapPlaces, edited: Graph, aligner: Aligner) -> 
     old, new = check_values(source.graph, source.text), check_values(edited, text)
     yield from (f"lacks {x!r}" for x in new.missing if x not in old.missing)
     yield from (f"adds {x!r}" for x in new.invented if x not in old.invented)
-    yield from _changed_key_words(before, after, source, edited, aligner)
+    yield from _changed_key_words(text, source, edited, aligner)
     in_graph = count_negations(edited) - count_negations(source.graph)
     in_words = wording.count_negations(after) - wording.count_negations(before)
     may_be_an_affix = {*wording.key_words(after).values()} != {*wording.key_words(before).values()}
@@ -41,20 +42,26 @@ def faults_of(text: str, source: GapPlaces, edited: Graph, aligner: Aligner) -> 
 
 
 def _changed_key_words(
-    before: Sequence[str], after: Sequence[str], source: GapPlaces, edited: Graph, aligner: Aligner
+    text: str, source: GapPlaces, edited: Graph, aligner: Aligner
 ) -> Iterator[str]:
+    before, after = words_of(source.text), words_of(text)
     parse, matches = source.graph, match_strings(edited, after, aligner)
     # A word that holds a negation, as `unhappy` does, goes with it, and another may come.
     affirmed = _negated_labels(parse) - _negated_labels(edited)
     gone, fresh = (
         Counter(a.nodes) - Counter(b.nodes) for a, b in [(parse, edited), (edited, parse)]
     )
-    for item in matches.missing:
+    stated = StatedValues(text)
+    constants = {edited.nodes[n] for n in edited.literals if edited.nodes[n] in fresh} - {"-"}
+    for item in (x for x in matches.missing if x.kind != "number"):  # `check_values` has those.
         if any(edited.nodes[node] in fresh for node in item.nodes):
             yield f"lacks the {item.kind} {item.text!r}"
-    may_go = {t for n, x in enumerate(parse.nodes) if x in gone + affirmed for t in source.own(n)}
+    old_nodes = (n for n, x in enumerate(parse.nodes) if x in gone + affirmed)
+    own_words = (source.of_constant(n) if n in parse.literals else source.own(n) for n in old_nodes)
+    may_go = set[int]().union(*own_words)
     new_nodes = (n for n in matches.node_words if edited.nodes[n] in fresh + affirmed)
     may_come = {token for node in new_nodes for token in matches.node_words[node]}
+    may_come = may_come.union(*(x for constant in constants for x in stated.tokens_of(constant)))
     old, new = wording.key_words(before), wording.key_words(after)
     for verb, words, own, other, excused in [
         ("lacks", before, old, new, may_go),

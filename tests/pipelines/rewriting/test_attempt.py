@@ -62,6 +62,23 @@ def test_the_filling_that_changes_least_comes_first_and_one_with_other_words_fai
     assert passed(attempt(edits.negate), *texts) == [texts[1], texts[0]]
 
 
+def test_a_new_time_replaces_all_the_words_of_the_old():
+    shuts = '(s / shut-01 :time (d / date-entity :time "{}" :weekday (m / monday)))'
+    later = penman.decode(shuts.format("09:30"))
+    own = attempt(lambda _: later, "It shuts at 5 p.m. on Monday.", shuts.format("17:00"))
+    assert own.requests[0][1].removed == ["5 p.m."]
+    texts = [f"It shuts at 9:30 {half} on Monday." for half in ("p.m.", "a.m.")]
+    assert passed(own, *texts) == texts[1:]
+
+
+def test_a_name_is_replaced_wherever_it_stands_and_keeps_its_possessive():
+    graph = """(f / feed-01 :ARG0 (p / person :name (n / name :op1 "Anna"))
+        :ARG1 (c / cow :poss p))"""
+    own = attempt(functools.partial(edits.replace_name, name="Li"), "Anna fed Anna's cow.", graph)
+    assert own.requests[0][1].removed == ["Anna", "Anna"]
+    assert passed(own, "Li fed Li's cow.") == ["Li fed Li's cow."]
+
+
 def test_a_word_goes_with_the_negation_that_it_holds():
     own = attempt(edits.negate, "He is unhappy.", "(h / happy-01 :polarity - :ARG1 (e / he))")
     assert passed(own, "She is happy.", "He is happy.") == ["He is happy."]
