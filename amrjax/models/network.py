@@ -193,7 +193,7 @@ class Network(nn.Module):
     ) -> tuple[StepFunction, Cache]:
         """Encodes a batch, and returns the decoder's pure step function and its initial cache.
 
-        Only a Transformer decoder without the copy mechanism can keep to a `shortlist`.
+        A `shortlist` needs a decoder like T5's, with no copy mechanism and no bias in its output.
         """
         kernels = dict(self.for_steps(params).get(STEP_KERNELS, {}))
         variables = {"params": params, STEP_KERNELS: kernels}

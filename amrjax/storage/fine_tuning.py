@@ -12,6 +12,7 @@ from amrjax.storage.manifest import read_model_info
 
 log = logging.getLogger(__name__)
 _NOT_PART_OF_THE_SHAPE = ("dropout", "dtype", "rematerialise")
+_UPGRADE = ("compact", "annotated")
 _PREPROCESSING = ("features.", "data.graphs", "data.source_language", "data.target_language")
 
 
@@ -29,9 +30,12 @@ def starting_settings(config: GivenConfig) -> Settings:
         raise InputError(path, None, f"it is for {start.task}, not for {config.settings.task}")
     # The same checkpoint may lie in another folder now, and an exported model has only its name.
     backbones = {Path(x.model.pretrained.split("@")[0]).name for x in (start, config.settings)}
+    layouts = (start.model.layout, config.settings.model.layout)
     free = _NOT_PART_OF_THE_SHAPE + ("model.pretrained",) * (len(backbones) == 1)
     # T5's subwords suit either target, so a flag may change it, and the symbols are then matched.
     free += ("model.target",) * bool(start.model.pretrained and "model.target" in config.flagged)
+    # The annotated layout only adds symbols to the compact one.
+    free += ("model.layout",) * ("model.layout" in config.flagged and layouts == _UPGRADE)
     sections = ("model.", f"extensions.{start.model.graph_encoder}.")
 
     def is_shape(key: str) -> bool:

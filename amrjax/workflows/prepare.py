@@ -1,9 +1,11 @@
 """Prepares a run's data splits, vocabulary and arrays, before training or at its start."""
 
+import dataclasses
 from typing import Any, NamedTuple
 
 from amrjax.backbones.base import Backbone
 from amrjax.backbones.registry import backbone_of, open_backbone
+from amrjax.backbones.t5.backbone import T5
 from amrjax.config.data import DataSettings
 from amrjax.config.settings import Settings
 from amrjax.datasets.open_amr_wide import SILVER_DOMAINS
@@ -15,6 +17,7 @@ from amrjax.features.spec import FeatureSpec
 from amrjax.features.store import FeatureStore
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.graphs.frames import Frames
+from amrjax.graphs.role_meanings import only_unusual_meanings
 from amrjax.storage.catalogue import PARSER, with_pinned_backbone
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
@@ -47,6 +50,8 @@ def prepare(settings: Settings, vocabulary: Vocabulary | None = None) -> Trainin
         vocabulary = (
             start.vocabulary if start.settings.model.target == settings.model.target else None
         )
+        if vocabulary and start.settings.model.layout != settings.model.layout:
+            vocabulary = _annotated(vocabulary, settings.data)
     known = vocabulary or (start and start.vocabulary)
     backbone = backbone_of(known) if known else open_backbone(with_pinned_backbone(settings.model))
     # The test split is opened too, so that a mistake in it shows now and not after training.
@@ -65,6 +70,14 @@ def recipe_of(settings: Settings, backbone: Backbone, learns_vocabulary: bool) -
     aligns = task_of(settings).aligns_target or spec.anchored_target
     frames = _known_frames(data) if needs_frames else None
     return Recipe(spec, backbone, data.max_words, aligns, mix, frames)
+
+
+def _annotated(vocabulary: Vocabulary, data: DataSettings) -> Vocabulary:
+    """Returns the vocabulary of a generator that leaves the compact layout for the annotated."""
+    assert isinstance(vocabulary.backbone, T5)
+    backbone = dataclasses.replace(vocabulary.backbone, layout="annotated")
+    frames = only_unusual_meanings(_known_frames(data))
+    return dataclasses.replace(vocabulary, backbone=backbone, frames=frames)
 
 
 def _known_frames(data: DataSettings) -> Frames:

@@ -29,6 +29,7 @@ def job(generator, tmp_path, monkeypatch, run):
     """The flags of a job of several pieces, and what it writes in one run."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Generator, "piece_size", lambda *_: 3)
+    monkeypatch.setattr(workers.Cluster, "piece_size", lambda *_: 3)
     (tmp_path / "in.amr").write_text("\n\n".join(GRAPHS), "utf-8")
     flags = ["generate", "--model", str(generator), "--input=in.amr", "--format=jsonl"]
     assert run(*flags, "--output=whole").failed

@@ -18,6 +18,7 @@ def read(grammar):
     [
         "# ::grammar s=past f=singular,definite",
         "# ::grammar f = Definite, singular, s = past",
+        "# ::Grammar: s=past,f=singular,definite",
         "# ::grammar f=definite\n# ::grammar s=past; f=singular",
     ],
 )
@@ -50,6 +51,7 @@ def test_a_variable_that_has_gone_is_warned_of():
     [
         (f"# ::grammar s=past,passive f=plural\n{GRAPH}", "s=future,passive f=plural"),
         (f"(a / and :op1 {GRAPH} :op2 (l / leave-11 :time (r / rain-01)))", "s=future l=future"),
+        ("(a / and :op1 (t / tall) :op2 (t2 / thin) :domain (h / he))", "t=future"),
         ("(d / doctor :domain (s / she))", "d=future"),
         (
             "# ::grammar c=present\n(b / be-located-at-91 :ARG1 (s / she) :ARG2 (c / city))",
@@ -63,7 +65,14 @@ def test_every_main_clause_gets_the_tense(graph, expected):
     assert edited.metadata["grammar"] == expected and edited.triples == graph.triples
 
 
-@pytest.mark.parametrize("graph", ["(d / dog)", "(g / go-02 :mode imperative :ARG0 (y / you))"])
+@pytest.mark.parametrize(
+    "graph",
+    [
+        "(d / dog)",
+        "(g / go-02 :mode imperative :ARG0 (y / you))",
+        "(a / and :mode imperative :op1 (g / go-02))",
+    ],
+)
 def test_a_command_or_a_noun_has_no_tense(graph):
     with pytest.raises(amrjax.edits.NotApplicable, match="no clause"):
         amrjax.edits.set_tense(penman.decode(graph), "past")

@@ -154,6 +154,18 @@ def test_the_last_model_can_be_kept_though_it_is_worse(folder, tmp_path):
     )
 
 
+def test_fine_tuning_can_change_the_compact_layout_to_the_annotated(folder, tmp_path):
+    train(tmp_path / "old", folder, "--config.model.layout=compact")
+    flags = (f"--config.train.init_from={tmp_path / 'old'}", "--config.model.layout=annotated")
+    rate = ("--config.optimiser.learning_rate=1e-12", "--config.train.select_by=last")
+    train(tmp_path / "new", folder, *flags, *rate)
+    old, new = (load_model(tmp_path / name) for name in ("old", "new"))
+    kept, table = old.trained["symbols"]["table"], new.trained["symbols"]["table"]
+    assert len(table) == len(new.vocabulary.symbols) > len(kept) and new.vocabulary.frames
+    np.testing.assert_allclose(table[: len(kept)], kept, atol=1e-6)
+    assert amrjax.load(tmp_path / "new").generate([corpus.GRAPHS[0]], tense="past")[0].score < 0
+
+
 def test_an_adapter_in_eight_bits_scores_almost_the_same(folder, run, tmp_path, monkeypatch):
     monkeypatch.setenv("AMRJAX_BACKBONE", str(folder / "t5"))
     command = ("export", "--model", folder / "run", "--int8", "--output", tmp_path / "a")

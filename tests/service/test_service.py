@@ -1,6 +1,7 @@
 """The service on loopback, with models that know the test corpus by heart."""
 
 import json
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -122,6 +123,9 @@ def test_the_page_does_each_of_its_jobs(client, browser):
     page.press(".node[data-variables=w]", "Enter")
     expect(page.locator("#sentence .result")).to_be_visible()
     assert "want-01\n    :polarity -" in page.input_value("#graph")
+    page.select_option("#node-edit", "past")
+    page.click(".node[data-variables=w]")
+    expect(page.locator("#graph")).to_have_value(re.compile("::grammar w=past\n.*\n *:polarity -"))
     page.fill("#graph", "(r / rain-01\n :ARG0 : x)")
     page.click("text=Generate")
     expect(page.locator("#edit .error")).to_contain_text("Line ")
