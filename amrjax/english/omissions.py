@@ -13,6 +13,7 @@ from amrjax.english.matching import (
     has_negative_affix,
     match_scores,
 )
+from amrjax.english.tokens import words_of
 from amrjax.english.word_lists import CLOSED_CLASS, CUES, IMPLIED_NEGATIONS, NUMBERS
 from amrjax.graphs.content import Content, contents
 from amrjax.graphs.graph import Graph
@@ -61,6 +62,12 @@ def match_strings(graph: Graph, tokens: Sequence[str], aligner: Aligner) -> Matc
     content = (n for n, x in enumerate(words) if x[:1].isalnum() and x not in CLOSED_CLASS)
     attach(graph, words, shared := dict(node_tokens))
     return Matches(shared, missing, [word for word in content if word not in taken], node_tokens)
+
+
+def count_lost_negations(graph: Graph, text: str, aligner: Aligner) -> int:
+    """Counts the graph's negations for which a sentence has no word or affix."""
+    missing = match_strings(graph, words_of(text), aligner).missing if "-" in graph.nodes else []
+    return sum(item.kind == "negation" for item in missing)
 
 
 def whole_word_pattern(label: str) -> re.Pattern[str]:

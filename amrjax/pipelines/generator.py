@@ -9,6 +9,7 @@ from amrjax.config.search_options import SearchOptions
 from amrjax.decoding.results import Hypothesis
 from amrjax.english import names
 from amrjax.english.gaps import Gapped, restore_characters
+from amrjax.english.omissions import count_lost_negations
 from amrjax.english.value_checks import check_values
 from amrjax.english.value_words import word_values
 from amrjax.features.batch import Features
@@ -101,7 +102,7 @@ class Generator(ModelPipeline):
         graphs = [_graph(x.example) for x in requests]
         beams = (self._search_for_names if self.settings.require_names else self._search)(requests)
         return [
-            [self._with_name_warnings(graph, x) for x in beam[: self.nbest]]
+            [self._with_warnings(graph, x) for x in beam[: self.nbest]]
             for graph, beam in zip(graphs, ranking.rank(graphs, beams, self._terms()), strict=True)
         ]
 
@@ -195,7 +196,7 @@ class Generator(ModelPipeline):
         lost = names.missing_names(graph, text, self._vocabulary, with_numbers=False)
         return [*dict.fromkeys([*lost, *check_values(graph, text).missing])]
 
-    def _with_name_warnings(self, graph: Graph, hypothesis: Hypothesis) -> Hypothesis:
+    def _with_warnings(self, graph: Graph, hypothesis: Hypothesis) -> Hypothesis:
         text, is_required = hypothesis.text, self.settings.require_names
         misspelled = names.misspelled_names(graph, text, self._vocabulary)
         missing = self._missing(graph, text) if is_required or self._is_annotated else []
@@ -210,6 +211,10 @@ class Generator(ModelPipeline):
             warnings = (*warnings[:-more], f"{more} more names and numbers are not in the sentence")
         invented = check_values(graph, text).invented if self._is_annotated else []
         warnings += tuple(f"the graph has nothing for {x!r}" for x in invented)
+        if self.settings.negation_penalty and count_lost_negations(
+            graph, text, self._vocabulary.aligner
+        ):
+            warnings += ("the sentence seems to lack a negation of the graph",)
         return dataclasses.replace(hypothesis, warnings=warnings)
 
     def _check(

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from amrjax.decoding.results import Hypothesis
 from amrjax.english.additions import count_mismatches
-from amrjax.english.omissions import match_strings
-from amrjax.english.tokens import words_of
+from amrjax.english.omissions import count_lost_negations
 from amrjax.english.value_checks import check_values
 from amrjax.features.vocabulary import Vocabulary
 from amrjax.graphs.graph import Graph
@@ -54,14 +53,9 @@ def inventions_term() -> Term:
 
 def negations_term(vocabulary: Vocabulary, penalty: float) -> Term:
     """Charges the penalty for each of the graph's negations that a sentence lacks."""
-
-    def cost(graph: Graph, text: str) -> float:
-        if "-" not in graph.nodes:
-            return 0.0
-        missing = match_strings(graph, words_of(text), vocabulary.aligner).missing
-        return penalty * sum(item.kind == "negation" for item in missing)
-
-    return _each(cost)
+    return _each(
+        lambda graph, text: penalty * count_lost_negations(graph, text, vocabulary.aligner)
+    )
 
 
 def mismatches_term(vocabulary: Vocabulary) -> Term:
