@@ -60,6 +60,10 @@ class SubwordScheme(abc.ABC):
         of subwords in the target.
         """
 
+    def with_layout(self, layout: str) -> Self:
+        """Returns the backbone with another `model.layout`, if it has several."""
+        return self
+
     @property
     def symbols(self) -> tuple[str, ...]:
         """The tokens of a laid-out graph that are not subwords. Their ids follow the subwords'."""

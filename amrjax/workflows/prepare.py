@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from amrjax.backbones.base import Backbone
 from amrjax.backbones.registry import backbone_of, open_backbone
-from amrjax.backbones.t5.backbone import T5
 from amrjax.config.data import DataSettings
 from amrjax.config.settings import Settings
 from amrjax.datasets.open_amr_wide import SILVER_DOMAINS
@@ -74,8 +73,7 @@ def recipe_of(settings: Settings, backbone: Backbone, learns_vocabulary: bool) -
 
 def _annotated(vocabulary: Vocabulary, data: DataSettings) -> Vocabulary:
     """Returns the vocabulary of a generator that leaves the compact layout for the annotated."""
-    assert isinstance(vocabulary.backbone, T5)
-    backbone = dataclasses.replace(vocabulary.backbone, layout="annotated")
+    backbone = vocabulary.backbone.with_layout("annotated")
     frames = only_unusual_meanings(_known_frames(data))
     return dataclasses.replace(vocabulary, backbone=backbone, frames=frames)
 

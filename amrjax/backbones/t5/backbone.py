@@ -78,6 +78,9 @@ class T5(Backbone):
     def symbols(self) -> tuple[str, ...]:
         return _SYMBOLS.get(self.layout, ())
 
+    def with_layout(self, layout: str) -> Self:
+        return dataclasses.replace(self, layout=layout)
+
     def new_pieces(self, texts: Iterable[str], size: int) -> T5Pieces:
         return T5Pieces(self.proto)
 
