@@ -1,4 +1,4 @@
-"""The first stage of the built-in parsers, for an accelerator. `docs/models.md` has the rest."""
+"""The first stage of a parser on wide data, for an accelerator. `docs/models.md` has the rest."""
 
 from ml_collections import ConfigDict
 

@@ -1,6 +1,6 @@
 """Trains the grammar tagger. With its defaults, this is the recipe of the built-in one.
 
-    python launch/train_tagger.py amrjax/storage/built_in/parser/tagger.safetensors
+    python launch/train_tagger.py amrjax/storage/built_in/taggers/t5-small.safetensors
 
 `benchmarks/grammar.py` scores the result.
 """

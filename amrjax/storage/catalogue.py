@@ -13,7 +13,7 @@ SMALL_GENERATOR, SMALL_PARSER = f"{GENERATOR}-small", f"{PARSER}-small"
 
 
 class PinnedBackbone(NamedTuple):
-    """A pretrained model on the Hugging Face Hub, at the commit that an adapter was trained on."""
+    """A pretrained model on the Hugging Face Hub, at the commit that built-in weights are for."""
 
     name: str
     revision: str
@@ -21,26 +21,28 @@ class PinnedBackbone(NamedTuple):
 
 T5_SMALL = PinnedBackbone("google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")
 FLAN_T5_BASE = PinnedBackbone("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2")
+BUILT_IN = Path(__file__).with_name("built_in")
 CATALOGUE = {
-    GENERATOR: FLAN_T5_BASE,
-    PARSER: FLAN_T5_BASE,
-    SMALL_GENERATOR: T5_SMALL,
-    SMALL_PARSER: T5_SMALL,
+    GENERATOR: "generator",
+    PARSER: "parser",
+    SMALL_GENERATOR: "generator",
+    SMALL_PARSER: "parser",
 }
+"""Each address's folder. The small models are also the most accurate that have been trained."""
 
 
 def find_built_in(address: str) -> Path:
     """Returns the folder of a built-in model, such as `builtin://generator`."""
     if address not in CATALOGUE:
         raise InputError(address, None, f"the built-in models are {', '.join(CATALOGUE)}")
-    return Path(__file__).with_name("built_in") / address.removeprefix(BUILT_IN_PREFIX)
+    return BUILT_IN / CATALOGUE[address]
 
 
 def with_pinned_backbone(settings: ModelSettings) -> ModelSettings:
-    """Adds the catalogue's revision to `model.pretrained`, if it names such a backbone without one.
+    """Adds our revision to `model.pretrained`, if it names a pinned backbone without one.
 
     So a new commit on the Hub breaks neither the built-in adapters nor those that users train.
     """
-    if revision := dict(CATALOGUE.values()).get(settings.pretrained):
+    if revision := dict([T5_SMALL, FLAN_T5_BASE]).get(settings.pretrained):
         return dataclasses.replace(settings, pretrained=f"{settings.pretrained}@{revision}")
     return settings

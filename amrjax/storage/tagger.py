@@ -27,14 +27,12 @@ from amrjax.models.transformer_encoder import TransformerEncoder
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.runtime.forking import require_unforked
 from amrjax.runtime.programs import run_compiled
-from amrjax.storage.catalogue import PARSER, SMALL_PARSER, find_built_in
+from amrjax.storage.catalogue import BUILT_IN
 from amrjax.storage.manifest import ModelInfo
 from amrjax.storage.weights_cache import cached_weights
 from amrjax.storage.weights_file import read_weights, write_weights
 
-BUILT_IN_TAGGERS = [
-    epath.Path(find_built_in(x) / "tagger.safetensors") for x in (PARSER, SMALL_PARSER)
-]
+BUILT_IN_TAGGERS = sorted(map(epath.Path, BUILT_IN.glob("taggers/*.safetensors")))
 _SHORTEST = 32
 _POSITIONS_ON_A_CPU, _POSITIONS_ON_AN_ACCELERATOR = 256, 8_192  # In one batch.
 _ONE_BY_ONE = 4  # A job of up to this many sentences has batches of one row, as in search.

@@ -4,9 +4,9 @@ import pytest
 from etils import epath
 
 from amrjax.english.tokens import tokenise
-from amrjax.storage.catalogue import GENERATOR, PARSER
+from amrjax.storage.catalogue import BUILT_IN, GENERATOR, PARSER
 from amrjax.storage.manifest import ModelInfo, read_model_info
-from amrjax.storage.tagger import BUILT_IN_TAGGERS, load_tagger, read_tagger, save_tagger
+from amrjax.storage.tagger import load_tagger, read_tagger, save_tagger
 from amrjax.storage.weights_file import read_weights
 
 EXPECTED = {
@@ -61,6 +61,7 @@ def test_other_models_have_no_tagger_and_read_no_backbone(info, checksum, monkey
 
 def test_a_saved_tagger_is_read_back(info, tmp_path):
     save_tagger(path := epath.Path(tmp_path / "tagger.safetensors"), load_tagger(info))
-    assert read_weights(path)[1] == read_weights(BUILT_IN_TAGGERS[0])[1]  # With the checksums.
+    built_in = epath.Path(BUILT_IN / "taggers/t5-small.safetensors")
+    assert read_weights(path)[1] == read_weights(built_in)[1]  # With the checksums.
     tagger = read_tagger(path, read_model_info(GENERATOR))
     assert tagged(tagger, ["They are waiting."]) == [EXPECTED["They are waiting."]]
