@@ -1,4 +1,4 @@
-"""The first stage of a generator on wide data, for an accelerator. `docs/models.md` has the rest."""
+"""The first stage of a generator on wide data, for an accelerator. See `docs/models.md`."""
 
 from ml_collections import ConfigDict
 
