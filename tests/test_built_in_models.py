@@ -30,3 +30,9 @@ def test_the_parser():
 def test_the_generator():
     texts = in_threes(amrjax.generate, GRAPHS)
     assert len(texts) == 30 and sacrebleu.corpus_chrf(texts, [SENTENCES], word_order=2).score > 55
+
+
+def test_the_generator_writes_the_tense_that_it_is_asked_for():
+    graph = "(s / sell-01 :ARG0 (w / woman) :ARG1 (h / house))"
+    for tense, verb in [("past", " sold "), ("future", " will sell ")]:
+        assert verb in amrjax.generate([graph], tense=tense)[0]

@@ -182,6 +182,7 @@ class GraphGrammar(Constraint):
         row = jnp.searchsorted(spellings, state.spelling)
         row = jnp.where(spellings[row] == state.spelling, row, -1)
         penalties = jnp.asarray(self.sense_penalties)[row] * (state.mode == Mode.CONCEPT)[..., None]
+        # Symbols have the last columns, whatever subwords are scored.
         after = np.shape(self.kinds)[0] - self.first_sense - len(SENSES)
         return jnp.pad(penalties, ((0, 0), (0, 0), (columns - after - len(SENSES), after)))
 

@@ -7,7 +7,7 @@ from amrjax.english.anchoring import canonical
 from amrjax.english.anchors import readings
 from amrjax.english.tokens import tokenise
 from amrjax.english.values import Value, find_values
-from amrjax.english.values.units import begins_with_a_unit, has_unit, unit_name
+from amrjax.english.values.units import begins_with_another_unit, has_unit, unit_name
 from amrjax.english.word_lists import MONTHS
 
 _SHARES_A_UNIT = re.compile(r"(?i)\W*(?:(?:to|and|or|by|x|±|versus|vs\.?)\W*)?(?:an? )?")
@@ -61,9 +61,9 @@ class StatedValues:
         def has_it(mention: Value) -> bool:
             if mention.unit:
                 return is_money and mention.unit == unit_name(unit)
-            after = self._after(mention)
-            is_shared = has_unit(self.text, unit) and not begins_with_a_unit(after)
-            return is_shared or has_unit(after, unit, follows_number=True)
+            if begins_with_another_unit(after := self._after(mention), unit):
+                return False
+            return has_unit(after, unit, follows_number=True) or has_unit(self.text, unit)
 
         return any(map(has_it, self.mentions(number)))
 

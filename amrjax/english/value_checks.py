@@ -23,6 +23,7 @@ _WORDS_FOR = {  # These stand for a number, without being read as values.
     "last": re.compile(r"(?i)\b(last|final|latest|latter)"),
 }
 _NO_UNIT = re.compile(r"amr-.*|.*-of|.*-entity(-91)?")
+_PERCENT = re.compile(r"(?i)%|per[ -]?cent|\bpct\b")
 _ONE_UNIT = re.compile(r"(?i)\b(an?|one|per|each|every|single|the)\b|/")
 
 
@@ -53,7 +54,8 @@ def _is_stated(value: Worded, graph: Graph, stated: StatedValues) -> bool:
     label = graph.word(node)
     match value.kind:
         case "address" | "code":
-            return bool(whole_word_pattern(words).search(text))
+            is_a_time = CLOCK.fullmatch(label) and stated.mentions(label)
+            return bool(whole_word_pattern(words).search(text) or is_a_time)
         case "percentage":
             return any(x.kind == "percentage" for x in stated.mentions(label))
         case "measure":
@@ -93,16 +95,22 @@ def _lost_units(graph: Graph, whole: set[int], stated: StatedValues) -> Iterator
     branches = graph.branches()
     for entity, own in enumerate(branches):
         concept = graph.nodes[entity]
-        if concept == "percentage-entity" and entity not in whole:
-            yield from ["percent"] * (not re.search(r"(?i)%|per[ -]?cent|\bpct\b", stated.text))
-        roles = (":unit", ":scale") * concept.endswith("-quantity")
-        units = [graph.word(x) for role, x in own if role in roles and x not in graph.literals]
+        if (
+            concept == "percentage-entity"
+            and entity not in whole
+            and not _PERCENT.search(stated.text)
+        ):
+            yield "percent"
+        if not concept.endswith("-quantity"):
+            continue
+        units = [graph.word(x) for role, x in own if role in (":unit", ":scale")]
         # A number may stand under `about` or `between`.
         amounts = (x for role, a in own if role == ":quant" for _, x in [(role, a), *branches[a]])
-        numbers = [graph.nodes[x] for x in amounts if x in graph.literals]
-        for unit in units[entity in whole :]:
+        labels = (graph.nodes[x] for x in amounts if x in graph.literals)
+        numbers = [x for x in labels if stated.mentions(x)]
+        for unit in units[1:] if entity in whole else units:  # A whole value has its first unit.
             is_beside = (stated.has_with_unit(x, unit, "monetary" in concept) for x in numbers)
-            is_there = any(is_beside) if any(map(stated.mentions, numbers)) else stated.names(unit)
+            is_there = all(is_beside) if numbers else stated.names(unit)
             if not (is_there or _is_an_age(graph, unit) or _NO_UNIT.fullmatch(unit)):
                 yield unit_in_words(unit, is_plural=True)
 

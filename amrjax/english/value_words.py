@@ -80,7 +80,7 @@ def clock_of(graph: Graph, node: int) -> str:
     hour, _, rest = graph.nodes[node].partition(":")
     if not periods or not 0 < int(hour) <= 12:
         return graph.nodes[node]
-    is_small_hour = periods[0] == "night" and int(hour) % 12 < 5
+    is_small_hour = periods[0] in ("night", "morning") and int(hour) % 12 < 6
     is_late = periods[0] in ("afternoon", "evening", "night") and not is_small_hour
     return (
         f"{int(hour) % 12 + 12 * is_late}:{rest}" if is_late or is_small_hour else f"{hour}:{rest}"

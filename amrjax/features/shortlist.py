@@ -32,7 +32,7 @@ def common_subwords(outputs: Iterable[str], pieces: Pieces) -> tuple[int, ...]:
 
 
 def room_for_own(length: int) -> int:
-    """Returns how many subwords of its own an input of this length has, unless it requires more."""
+    """Returns the room for the own subwords of an input of this length. Required ones add to it."""
     return max(_FOR_A_SUBWORD * length, _LEAST_ROOM)
 
 

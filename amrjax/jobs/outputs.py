@@ -96,8 +96,11 @@ class _FileOutput(Output):
         self._file.write(_encoded(self.progress.latest, self._path))
         self._file.flush()
         os.fsync(self._file.fileno())
-        if not os.path.samestat(os.fstat(self._file.fileno()), self._path.stat()):
-            raise InputError(str(self._path), None, "it was replaced while this job wrote it")
+        own = os.fstat(self._file.fileno())
+        if not (self._path.exists() and os.path.samestat(own, self._path.stat())):
+            raise InputError(
+                str(self._path), None, "it was deleted or replaced while this job wrote it"
+            )
 
 
 def output_file(given: str | None) -> Path | None:
@@ -139,7 +142,8 @@ def _resumed(output: Path, new: Progress) -> Progress:
     except pydantic.ValidationError:
         raise _refusal(notes, "it exists, and holds no job's progress") from None
     if is_empty:  # Records may be waiting for the first one, or else the user has deleted them.
-        return old if (old.inputs, old.options, old.size) == (new.inputs, new.options, 0) else new
+        is_waiting = (old.inputs, old.options, old.written) == (new.inputs, new.options, 0)
+        return old if is_waiting else new
     if old.inputs != new.inputs:
         raise _refusal(output, "it was begun from another input")
     if old.options != new.options:

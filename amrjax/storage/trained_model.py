@@ -20,7 +20,7 @@ from amrjax.decoding.grammar import GraphGrammar
 from amrjax.decoding.pointing import PointAtAnchors
 from amrjax.decoding.results import Hypothesis, WrittenGraph
 from amrjax.decoding.scoring import log_probabilities
-from amrjax.decoding.search import graph_length_limit, length_limit, search, search_ids
+from amrjax.decoding.search import graph_length_limit, search, search_ids
 from amrjax.decoding.shapes import Shapes
 from amrjax.decoding.word_parse import WordParse
 from amrjax.features.batch import Features
@@ -31,6 +31,7 @@ from amrjax.graphs.graph_tokens import BARE, NAME, QUOTED
 from amrjax.models.adapters import join, merge_adapters
 from amrjax.models.network import Network, Params
 from amrjax.runtime.devices import runs_in_int8
+from amrjax.runtime.errors import AmrjaxError
 from amrjax.runtime.forking import require_unforked
 from amrjax.runtime.mesh import copy_to_local_devices
 from amrjax.storage.manifest import ModelInfo
@@ -93,8 +94,16 @@ class TrainedModel(ModelInfo):
             tables = [encode_labels(penalties.items(), pieces) for penalties in required]
             constraints.append(RequiredLabels(tables, pieces.continues_word))
         params, shortlist = self.params_for_search(settings), self._shortlist(settings)
-        options = (constraints, length_limit, job_size, shortlist)
-        return search(self.network, params, pieces, inputs, settings, *options)
+        return search(
+            self.network,
+            params,
+            pieces,
+            inputs,
+            settings,
+            constraints,
+            job_size=job_size,
+            shortlist=shortlist,
+        )
 
     def search_graphs(
         self,
@@ -113,8 +122,10 @@ class TrainedModel(ModelInfo):
         if anchors:
             name, quoted, bare = (target.symbol_ids[x] for x in (NAME, QUOTED, BARE))
             constraints.append(PointAtAnchors(anchors, (name, quoted), bare, len(target.pieces)))
-        options = (constraints, graph_length_limit, job_size, self._shortlist(settings))
-        beams = search_ids(self.network, params, inputs, settings, *options)
+        limit, shortlist = graph_length_limit, self._shortlist(settings)
+        beams = search_ids(
+            self.network, params, inputs, settings, constraints, limit, job_size, shortlist
+        )
         return [[WrittenGraph(target.decode(x.ids), *x[1:]) for x in beam] for beam in beams]
 
     def score(self, pairs: Sequence[Features]) -> list[float]:
@@ -166,6 +177,10 @@ class TrainedModel(ModelInfo):
         return self._by_precision[int8]
 
     def _shortlist(self, settings: SearchSettings) -> Shortlist | None:
+        if settings.shortlist and not self.vocabulary.common:
+            raise AmrjaxError(
+                "search.shortlist needs a list of common subwords, which this model lacks"
+            )
         return self.vocabulary.shortlist if settings.shortlist else None
 
     def _for_steps(self, int8: bool) -> Params:

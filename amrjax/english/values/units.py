@@ -20,6 +20,7 @@ _SYMBOLS = """
     molar m; millimolar mm; micromolar μm um; nanomolar nm; celsius c; fahrenheit f; kelvin k
     kilometer-per-hour kph kmh; mile-per-hour mph; kilowatt-hour kwh; degree °; per / a an each
     part-per-million ppm; megabit-per-second mbps; millimeter-of-mercury mmhg; gray gy; fluid fl
+    milliwatt mw
 """
 _OTHER_NAMES = {
     name: others for name, *others in map(str.split, re.split(r"[;\n]", _SYMBOLS.strip()))
@@ -31,6 +32,7 @@ _PLURALS |= {"krona": "kronor", "krone": "kroner", "real": "reais"}
 _WITHOUT_A_PLURAL = re.compile(
     r".*(s|hertz|power|[A-Z].*)|yen|yuan|won|baht|rand|sterling|lux|psi|percent|[^aeiou]+"
 )
+_SCALES = ("celsius", "fahrenheit", "kelvin")
 _WORDS_AMONG_SYMBOLS = ("kilo", "tonne", "micron", "amp")
 _WORD = re.compile(r"[^\W\d_]+|[/°]|(?<=[a-z])[23]")
 _LONGEST_SYMBOL = 2  # A longer one is never an ordinary word, as `in` and `a` are.
@@ -77,12 +79,13 @@ def has_unit(text: str, concept: str, follows_number: bool = False) -> bool:
     return has(fold(concept)) or has(name) or all(has(unit_name(x)) for x in name.split("-"))
 
 
-def begins_with_a_unit(text: str) -> bool:
-    """Returns whether the text after a number gives it a unit that this module knows."""
+def begins_with_another_unit(text: str, concept: str) -> bool:
+    """Returns whether the text after a number gives it a known unit that is not this one."""
     first = next(iter(_words(text)), "")
     names = {unit_name(first), unit_name(first.removesuffix("s"))} - {"per"}
     is_known = any(x in _OTHER_NAMES or x in CURRENCIES.values() for x in names)
-    return is_known and first not in CLOSED_CLASS
+    own = [concept, *unit_name(concept).split("-"), *["degree"] * (concept in _SCALES)]
+    return is_known and first not in CLOSED_CLASS and not any(has_unit(first, x, True) for x in own)
 
 
 def _words(text: str) -> list[str]:
