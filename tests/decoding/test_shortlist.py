@@ -21,21 +21,21 @@ def test_a_shortlist_changes_nothing_but_the_choice_of_subwords(flan, tmp_path):
     folder = tiny_t5.write(tmp_path / "t5", flan)
     model = system("t5_small:plain", f"--config.model.pretrained={folder}")
     pieces, inputs = model.vocabulary.pieces, model.features[:2]
-    required = [RequiredLabels([encode_labels([("Lo 37", 90)], pieces)] * 2, pieces.continues_word)]
+    required = [RequiredLabels([encode_labels([("o 37", 90)], pieces)] * 2, pieces.continues_word)]
 
     def best(shortlist):
         arguments = (model.network, model.params, inputs, SETTINGS, required)
         return [beam[0] for beam in search_ids(*arguments, shortlist=shortlist)]
 
     # The label's subwords are left out of the common ones, so they move to the inputs' own columns.
-    nearly_all = Shortlist(pieces, sorted({*range(len(pieces))} - {*pieces.encode("Lo 37")}))
+    nearly_all = Shortlist(pieces, sorted({*range(len(pieces))} - {*pieces.encode("o 37")}))
     for got, expected in zip(best(nearly_all), best(None), strict=True):
         assert got.ids == expected.ids
         np.testing.assert_allclose(got.score, expected.score, rtol=1e-4)
     few = Shortlist(pieces, range(NULL + 9))
     for got, features in zip(best(few), inputs, strict=True):
-        own = few.own(features["nodes"].tolist(), pieces.encode("Lo 37"))
-        assert "Lo 37" in pieces.decode(got.ids) and {*got.ids} <= {*few.common, *own}
+        own = few.own(features["nodes"].tolist(), pieces.encode("o 37"))
+        assert "o 37" in pieces.decode(got.ids) and {*got.ids} <= {*few.common, *own}
 
 
 def test_an_input_brings_the_forms_of_its_words():

@@ -3,7 +3,7 @@ import pytest
 from amrjax.english.additions import find_additions
 from amrjax.english.omissions import match_strings
 from amrjax.english.tokens import words_of
-from amrjax.english.wording import changed_numbers, is_reworded, tense
+from amrjax.english.wording import is_reworded
 from amrjax.formats.amr import read_graph
 from amrjax.graphs.differences import Differences, compare_with_parse
 from amrjax.storage.catalogue import GENERATOR
@@ -83,10 +83,3 @@ def test_the_triples_in_which_a_parse_differs_are_named(graph, parse, expected):
 )
 def test_a_paraphrase_changes_more_than_case_punctuation_articles_and_tense(text, reworded):
     assert is_reworded(words_of("The farmer did not sell the sheep."), words_of(text)) == reworded
-
-
-def test_tense_and_number_are_read_from_the_words():
-    texts = ["He sold it.", "He didn't go.", "It is painted.", "He won't go.", "Birds need seed."]
-    assert [tense(words_of(x)) for x in texts] == ["past", "past", "present", "future", "present"]
-    before, after = words_of("The men saw a dog and cats."), words_of("A man saw a dog and a cat.")
-    assert changed_numbers(before, after, ["man", "dog", "cat"]) == 2

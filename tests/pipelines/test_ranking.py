@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 import scipy.optimize
 
@@ -33,7 +35,9 @@ def test_a_lost_negation_is_warned_of(generator, monkeypatch, text, is_lost):
     monkeypatch.setattr(
         TrainedModel, "search", lambda _, x, *a, **k: [[Hypothesis(text, 0.0)]] * len(x)
     )
-    (result,) = Generator(str(generator)).answer([Example("", GRAPH)])
+    pipeline = Generator(str(generator))
+    pipeline.settings = dataclasses.replace(pipeline.settings, negation_penalty=2.0)
+    (result,) = pipeline.answer([Example("", GRAPH)])
     assert any("lack a negation" in x for x in result.best.warnings) == is_lost
 
 
@@ -42,6 +46,9 @@ def test_the_round_trip_gives_its_solver_no_time_limit(generator, monkeypatch):
         return "".join(f"(v{n} / x :ARG{n % 2} (w{n} / {'yz'[n % 2]}) :op1 " for n in order)
 
     class Parser:
+        def log_probs(self, sentences, graphs):
+            return [None] * len(graphs)
+
         def best_parses(self, sentences):
             return [f"{chain([0, 2, 1, 3, 4])}(e / e){')' * 5}"]
 
@@ -54,7 +61,7 @@ def test_the_round_trip_gives_its_solver_no_time_limit(generator, monkeypatch):
         return solve(*arguments, **keywords)
 
     monkeypatch.setattr(scipy.optimize, "milp", milp)
-    round_trip = RoundTrip(Parser(), read_model_info(generator).vocabulary, weighs_swaps=False)
+    round_trip = RoundTrip(Parser(), read_model_info(generator).vocabulary)
     (verdict,) = round_trip.judge([graph], ["x"])
     assert limits == [None]
     assert verdict.smatch == pytest.approx(100 * exact.shared / triples[0].size)
