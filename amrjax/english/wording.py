@@ -30,7 +30,7 @@ _DOUBLED_MARK = re.compile(r"[.,?!]{2}")
 
 def is_reworded(source: Sequence[str], rewritten: Sequence[str]) -> bool:
     """Returns whether two sentences differ in more than case, punctuation, articles and tense."""
-    return _lemmas(source) != _lemmas(rewritten)
+    return _lemmas(source, rewritten) != _lemmas(rewritten, source)
 
 
 def is_miswritten(source: Sequence[str], rewritten: Sequence[str]) -> bool:
@@ -56,8 +56,8 @@ def changed_words(source: Sequence[str], rewritten: Sequence[str], keeps_tense: 
 
     before, after = counted(source), counted(rewritten)
     lost, gained = (
-        Counter(x if x in AUXILIARIES else _lemma(x) for x in own.elements())
-        for own in (before - after, after - before)
+        Counter(x if x in AUXILIARIES else _lemma(x, other) for x in own.elements())
+        for own, other in ((before - after, rewritten), (after - before, source))
     )
     return (lost - gained).total() + (gained - lost).total() + (lost & gained).total() / 2
 
@@ -72,10 +72,10 @@ def count_negations(tokens: Sequence[str]) -> int:
     return sum(fold(x) in NEGATIONS for x in tokens)
 
 
-def key_words(tokens: Sequence[str]) -> dict[int, str]:
-    """Returns the lemma of each word that is more than grammar, by its index."""
+def key_words(tokens: Sequence[str], other: Sequence[str]) -> dict[int, str]:
+    """Returns the lemma of each word that is more than grammar, to compare with `other`'s."""
     words = {n: x for n, x in enumerate(map(fold, tokens)) if any(map(str.isalnum, x))}
-    return {n: _lemma(x) for n, x in words.items() if x not in _GRAMMAR or x == "cannot"}
+    return {n: _lemma(x, other) for n, x in words.items() if x not in _GRAMMAR or x == "cannot"}
 
 
 def _repeats(tokens: Sequence[str]) -> int:
@@ -84,11 +84,14 @@ def _repeats(tokens: Sequence[str]) -> int:
     )
 
 
-def _lemma(word: str) -> str:
-    return stem(_LEMMAS.get(word, word))
+def _lemma(word: str, other: Sequence[str]) -> str:
+    """Returns a word's stem. `lives` may be from `life` or `live`, so another sentence decides."""
+    readings = [stem(_LEMMAS.get(word, word)), stem(word)]
+    there = {stem(x) for token in map(fold, other) for x in (token, _LEMMAS.get(token, token))}
+    return next((x for x in readings if x in there), readings[0])
 
 
-def _lemmas(tokens: Sequence[str]) -> list[str]:
+def _lemmas(tokens: Sequence[str], other: Sequence[str]) -> list[str]:
     words = (x for token in map(fold, tokens) for x in token.replace("cannot", "can not").split())
     kept = (x for x in words if x not in _CARRY_TENSE | _ARTICLES and any(map(str.isalnum, x)))
-    return [*map(_lemma, kept)]
+    return [_lemma(x, other) for x in kept]

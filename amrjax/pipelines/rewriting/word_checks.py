@@ -36,7 +36,8 @@ def faults_of(text: str, source: GapPlaces, edited: Graph, aligner: Aligner) -> 
     yield from _changed_key_words(text, source, edited, aligner)
     in_graph = count_negations(edited) - count_negations(source.graph)
     in_words = wording.count_negations(after) - wording.count_negations(before)
-    may_be_an_affix = {*wording.key_words(after).values()} != {*wording.key_words(before).values()}
+    lemmas = [{*wording.key_words(*x).values()} for x in ((before, after), (after, before))]
+    may_be_an_affix = lemmas[0] != lemmas[1]
     if in_words != in_graph and not (in_graph and not in_words and may_be_an_affix):
         yield "does not have the graph's negations"
 
@@ -62,7 +63,7 @@ def _changed_key_words(
     new_nodes = (n for n in matches.node_words if edited.nodes[n] in fresh + affirmed)
     may_come = {token for node in new_nodes for token in matches.node_words[node]}
     may_come = may_come.union(*(x for constant in constants for x in stated.tokens_of(constant)))
-    old, new = wording.key_words(before), wording.key_words(after)
+    old, new = wording.key_words(before, after), wording.key_words(after, before)
     for verb, words, own, other, excused in [
         ("lacks", before, old, new, may_go),
         ("adds", after, new, old, may_come),

@@ -79,6 +79,12 @@ def test_a_name_is_replaced_wherever_it_stands_and_keeps_its_possessive():
     assert passed(own, "Li fed Li's cow.") == ["Li fed Li's cow."]
 
 
+@pytest.mark.parametrize("verb", ["live", "leave", "halve"])
+def test_a_verb_that_looks_like_an_irregular_plural_keeps_its_lemma(verb):
+    own = attempt(edits.negate, f"He {verb}s it.", f"(v / {verb}-01 :ARG0 (h / he) :ARG1 (i / it))")
+    assert passed(own, f"He does not {verb} it.")
+
+
 def test_a_word_goes_with_the_negation_that_it_holds():
     own = attempt(edits.negate, "He is unhappy.", "(h / happy-01 :polarity - :ARG1 (e / he))")
     assert passed(own, "She is happy.", "He is happy.") == ["He is happy."]
