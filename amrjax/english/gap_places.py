@@ -90,9 +90,9 @@ class GapPlaces:
         if first > 1 and {first - 1} in adverbs and not self.graph.is_thing(node):
             tokens.add(first - 1)
         tokens.update(*(self._own[x] for role, x in branches if role == ":polarity"))
-        tokens |= self._auxiliaries_before(first, node)
+        tokens |= (auxiliaries := self._auxiliaries_before(first, node))
         # In "The cat is on the mat", the copula follows the root.
-        has_copula_after = self.graph.is_thing(node) and not self._auxiliaries_before(first, node)
+        has_copula_after = self.graph.is_thing(node) and not auxiliaries
         later = (x for x in range(first, len(self.words)) if self.words[x] in AUXILIARIES)
         tokens.update(itertools.islice(later, has_copula_after))
         for a, b in itertools.pairwise(sorted(tokens)):

@@ -9,6 +9,7 @@ from amrjax.english.tokens import tokenise
 from amrjax.english.values import Value, find_values
 from amrjax.english.values.units import begins_with_another_unit, has_unit, unit_name
 from amrjax.english.word_lists import MONTHS
+from amrjax.graphs.example import gap_between
 
 _SHARES_A_UNIT = re.compile(r"(?i)\W*(?:(?:to|and|or|by|x|±|versus|vs\.?)\W*)?(?:an? )?")
 _WORDS_BEFORE_A_UNIT = 4  # As in "three more long years".
@@ -86,13 +87,9 @@ class StatedValues:
         return bool(re.search(_name_pattern(name), self.text) or name in self.text.split())
 
     def _nearest_month(self, day: Value) -> str:
-        def distance(month: re.Match[str]) -> int:
-            return max(month.start() - day.span[1], day.span[0] - month.end())
-
         months = (x for x in _MONTH.finditer(self.text) if x.span() != day.span)
-        return (
-            nearest[0][:3].lower() if (nearest := min(months, key=distance, default=None)) else ""
-        )
+        nearest = min(months, key=lambda x: gap_between(x.span(), day.span), default=None)
+        return nearest[0][:3].lower() if nearest else ""
 
     def _after(self, mention: Value) -> str:
         """Returns the few words after a number or, in `5, 10 or 20 km`, after the last number."""

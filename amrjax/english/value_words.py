@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from amrjax.english.spelling import spell_constant
 from amrjax.english.values.units import unit_in_words
-from amrjax.english.word_lists import MONTHS, NUMBERS
+from amrjax.english.word_lists import NUMBERS
+from amrjax.graphs.content import NUMBER
 from amrjax.graphs.graph import Graph
 
 DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
@@ -17,7 +19,6 @@ CLOCK = re.compile(r"([01]?[0-9]|2[0-4]):([0-5][0-9])(?::([0-5][0-9]))?")
 ISO_DATE = re.compile(r"([0-9]{4})-([01][0-9])-([0-3][0-9])")
 ADDRESSES = ("url-entity", "email-address-entity", "phone-number-entity")
 _FRACTION = re.compile(r"[0-9]+/[0-9]+")
-_LIKE_A_NUMBER = re.compile(r"[-+]?\d[\d.,:/]*")
 _WITH_COMMAS = re.compile(r"[-+]?[0-9]{1,3}(,[0-9]{3})*(\.[0-9]+)?")
 _SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
 _LARGE = {"trillion": 10**12, "billion": 10**9, "million": 10**6}
@@ -94,8 +95,8 @@ def _date(graph: Graph, entity: int, leaves: dict[str, int]) -> Worded | None:
     words = {role: graph.nodes[leaves[role]] for role in given}
     if ":weekday" in words:
         words[":weekday"] = words[":weekday"].capitalize()
-    if re.fullmatch(r"0?[1-9]|1[012]", words.get(":month", "")):
-        words[":month"] = MONTHS[int(words[":month"]) - 1].capitalize()
+    if ":month" in words:
+        words[":month"] = spell_constant(words[":month"], ":month")
     if re.fullmatch(r"[0-9]{1,2}", words.get(":day", "")):
         day = int(words[":day"])
         words[":day"] = str(day) if ":month" in words else _with_ordinal_ending(day)
@@ -131,9 +132,9 @@ def _constants(graph: Graph, entity: int, branches: list[tuple[str, int]]) -> It
             yield Worded("time", entity, ((node, label),))
         elif DECIMAL.fullmatch(label) and (concept, role) == ("percentage-entity", ":value"):
             yield Worded("percentage", entity, ((node, f"{number_in_digits(label)}%"),))
-        elif _LIKE_A_NUMBER.fullmatch(label) and role != ":wiki" and _is_a_code(label, role):
+        elif NUMBER.fullmatch(label) and role != ":wiki" and _is_a_code(label, role):
             yield Worded("code", entity, ((node, label),))
-        elif _LIKE_A_NUMBER.fullmatch(label) and role != ":wiki":
+        elif NUMBER.fullmatch(label) and role != ":wiki":
             yield Worded("number", entity, ((node, _number(label, concept, role)),))
 
 

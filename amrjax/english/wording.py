@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from amrjax.english.matching import fold, stem
 from amrjax.english.word_lists import (
@@ -54,11 +54,13 @@ def changed_words(source: Sequence[str], rewritten: Sequence[str], keeps_tense: 
         words = (_IN_FULL.get(x, x) for x in map(fold, tokens) if x not in _COME_WITH_NOT)
         return Counter(x for x in words if keeps_tense or x not in _CARRY_TENSE)
 
+    def as_lemmas(words: list[str], other: Sequence[str]) -> Counter[str]:
+        pairs = zip(words, _lemmas_beside(words, other), strict=True)
+        return Counter(word if word in AUXILIARIES else lemma for word, lemma in pairs)
+
     before, after = counted(source), counted(rewritten)
-    lost, gained = (
-        Counter(x if x in AUXILIARIES else _lemma(x, other) for x in own.elements())
-        for own, other in ((before - after, rewritten), (after - before, source))
-    )
+    lost = as_lemmas([*(before - after).elements()], rewritten)
+    gained = as_lemmas([*(after - before).elements()], source)
     return (lost - gained).total() + (gained - lost).total() + (lost & gained).total() / 2
 
 
@@ -75,7 +77,8 @@ def count_negations(tokens: Sequence[str]) -> int:
 def key_words(tokens: Sequence[str], other: Sequence[str]) -> dict[int, str]:
     """Returns the lemma of each word that is more than grammar, to compare with `other`'s."""
     words = {n: x for n, x in enumerate(map(fold, tokens)) if any(map(str.isalnum, x))}
-    return {n: _lemma(x, other) for n, x in words.items() if x not in _GRAMMAR or x == "cannot"}
+    kept = {n: x for n, x in words.items() if x not in _GRAMMAR or x == "cannot"}
+    return dict(zip(kept, _lemmas_beside(kept.values(), other), strict=True))
 
 
 def _repeats(tokens: Sequence[str]) -> int:
@@ -84,14 +87,17 @@ def _repeats(tokens: Sequence[str]) -> int:
     )
 
 
-def _lemma(word: str, other: Sequence[str]) -> str:
-    """Returns a word's stem. `lives` may be from `life` or `live`, so another sentence decides."""
-    readings = [stem(_LEMMAS.get(word, word)), stem(word)]
-    there = {stem(x) for token in map(fold, other) for x in (token, _LEMMAS.get(token, token))}
-    return next((x for x in readings if x in there), readings[0])
+def _readings(word: str) -> list[str]:
+    return [stem(_LEMMAS.get(word, word)), stem(word)]
+
+
+def _lemmas_beside(words: Iterable[str], other: Sequence[str]) -> list[str]:
+    """Returns the stems. `lives` may be from `life` or `live`, so another sentence decides."""
+    there = {x for token in other for x in _readings(fold(token))}
+    return [next((x for x in own if x in there), own[0]) for own in map(_readings, words)]
 
 
 def _lemmas(tokens: Sequence[str], other: Sequence[str]) -> list[str]:
     words = (x for token in map(fold, tokens) for x in token.replace("cannot", "can not").split())
     kept = (x for x in words if x not in _CARRY_TENSE | _ARTICLES and any(map(str.isalnum, x)))
-    return [_lemma(x, other) for x in kept]
+    return _lemmas_beside(kept, other)

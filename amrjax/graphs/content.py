@@ -8,7 +8,7 @@ from amrjax.graphs.graph import OPERAND, Graph
 Kind = Literal["concept", "name", "number", "negation"]
 
 _PLAIN_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
-_NUMBER = re.compile(r"[-+]?\d[\d.,:/]*")
+NUMBER = re.compile(r"[-+]?\d[\d.,:/]*")
 _NON_CONTENT_ROLES = re.compile(
     r":(mode|polite|li|aspect|tense|mood|quot|modstr|modal-.*|ref-.*|refer-.*)"
 )  # The constants under these roles are grammatical attributes. Most of the roles are UMR's.
@@ -71,6 +71,6 @@ def _kind(graph: Graph, node: int, role: str) -> Kind | None:
         return None if _CONVENTIONAL_CONCEPT.fullmatch(label) else "concept"
     if label in ("-", "+") or _NON_CONTENT_ROLES.fullmatch(role):
         return "negation" if (role, label) == (":polarity", "-") else None
-    if _NUMBER.fullmatch(label):
+    if NUMBER.fullmatch(label):
         return "number"
     return "concept" if node not in graph.quoted and _PLAIN_WORD.fullmatch(label) else "name"

@@ -19,6 +19,7 @@ GROUPS = {
 """A word has at most one feature of each group."""
 FEATURES = tuple(feature for group in GROUPS.values() for feature in group)
 """All the features, in the order in which they are written."""
+NOUN_FEATURES = frozenset([*GROUPS["number"], *GROUPS["definiteness"]])
 
 Tense = Literal["past", "present", "future"]
 Tags = tuple[str, ...]

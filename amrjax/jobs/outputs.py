@@ -28,7 +28,6 @@ class Progress(pydantic.BaseModel):
     Attributes:
         options: A hash of its options and its models.
         inputs: A hash of its inputs.
-        total: Their number.
         piece_size: The number of inputs that are answered together.
         pieces: The number of pieces that are done.
         written: The number of records in the output.
@@ -41,7 +40,6 @@ class Progress(pydantic.BaseModel):
 
     options: str
     inputs: str
-    total: int
     piece_size: int
     pieces: int = 0
     written: int = 0

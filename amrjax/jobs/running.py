@@ -50,7 +50,7 @@ def run_job(
         # A piece's size decides its batches, and so the last digits of its scores.
         size = (start_cluster() if scheduler else pipeline).piece_size(len(items))
         options = content_key(job.description(), VERSION) if path else ""
-        new = Progress(options=options, inputs=input_hash, total=len(items), piece_size=size)
+        new = Progress(options=options, inputs=input_hash, piece_size=size)
         out = held.enter_context(open_output(path, new, job.header))
         progress = out.progress
         if progress.pieces:

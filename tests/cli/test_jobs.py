@@ -85,7 +85,7 @@ def test_a_record_that_was_half_written_is_finished(job, run, tmp_path, name):
 
 def test_a_second_job_cannot_write_the_same_file_under_another_name(job, run, tmp_path):
     (tmp_path / "link").symlink_to("out")
-    new = outputs.Progress(options="", inputs="", total=0, piece_size=1)
+    new = outputs.Progress(options="", inputs="", piece_size=1)
     with outputs.open_output(outputs.output_file("out"), new, ""):
         assert "another job is writing" in run(*job[0], "--output=link").err
 
@@ -93,7 +93,7 @@ def test_a_second_job_cannot_write_the_same_file_under_another_name(job, run, tm
 def test_a_users_text_is_kept_before_the_first_record_and_under_the_notes_name(job, run, tmp_path):
     (tmp_path / "a.progress").write_text("Mine.")
     assert "no job's progress" in run(*job[0], "--output=a").err
-    new = outputs.Progress(options="", inputs="", total=1, piece_size=1)
+    new = outputs.Progress(options="", inputs="", piece_size=1)
     with outputs.open_output(tmp_path / "b", new, ""):
         (tmp_path / "b").write_text("Mine.")
     with pytest.raises(amrjax.InputError, match="has been changed"):

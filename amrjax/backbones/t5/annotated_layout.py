@@ -15,13 +15,12 @@ from amrjax.english.value_words import word_values
 from amrjax.features.piece_graph import PieceGraph
 from amrjax.features.pieces import Pieces
 from amrjax.graphs.frames import Frames
-from amrjax.graphs.grammar import FEATURES, GROUPS
+from amrjax.graphs.grammar import FEATURES, GROUPS, NOUN_FEATURES
 from amrjax.graphs.graph import SENSE, Graph
 from amrjax.graphs.modality import MODALS
 from amrjax.graphs.role_meanings import TAG_MEANINGS, unusual_meaning
 
 _TEXT, _GAP = "<text>", "<gap>"
-_OF_NOUNS = (*GROUPS["number"], *GROUPS["definiteness"])
 _MORE_ROLES = """
     :century :compared-to :decade :era :extent :quarter :range :scale :season :timezone
     :concession-of :condition-of :degree-of :duration-of :purpose-of :source-of :topic-of
@@ -99,8 +98,8 @@ class _Annotated(Labels):
 
     def first_mention(self, node: int) -> list[Token]:
         tags = self._graph.tags(node)
-        features = [f"<{x}>" for x in tags if x not in _OF_NOUNS]
-        of_noun = [x for x in tags if x in _OF_NOUNS]
+        features = [f"<{x}>" for x in tags if x not in NOUN_FEATURES]
+        of_noun = [x for x in tags if x in NOUN_FEATURES]
         if of_noun and not (of_noun == ["singular"] and self._names_of[node]):
             features.append(f"<{','.join(of_noun)}>")
         grammar = [Token(x, node, is_symbol=True) for x in features]

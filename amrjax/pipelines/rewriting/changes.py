@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from amrjax.english.gap_places import GapPlaces
 from amrjax.english.gaps import Gapped
-from amrjax.graphs.grammar import GROUPS, with_feature
+from amrjax.graphs.grammar import NOUN_FEATURES, with_feature
 from amrjax.graphs.graph import Graph
 from amrjax.graphs.tenses import main_clauses
 from amrjax.pipelines.rewriting.sentence import Version
 
 Request = tuple[Graph, Gapped | None]
 """A graph, and the sentence whose gaps are filled from it, unless a whole one is written."""
-_OF_NOUNS = {*GROUPS["number"], *GROUPS["definiteness"]}
 _MOVABLE = (":time", ":location", ":condition", ":purpose", ":concession", ":duration", ":manner")
 
 
@@ -27,9 +26,9 @@ def gaps_for_edit(places: GapPlaces, before: Version, after: Version) -> Gapped 
         old, new = before.branches(variable), after.branches(variable)
         is_thing, there = _is_noun(places.graph, node), after.nodes[variable]
         features = {*before.graph.tags(node)} ^ {*after.graph.tags(there)}
-        if features - _OF_NOUNS:
+        if features - NOUN_FEATURES:
             tokens |= places.verb_group(node)
-        if features & _OF_NOUNS or before.graph.nodes[node] != after.graph.nodes[there]:
+        if features & NOUN_FEATURES or before.graph.nodes[node] != after.graph.nodes[there]:
             tokens |= _noun(places, node) if is_thing else places.verb_group(node)
         for role, value in old.keys() ^ new.keys():
             child = old.get((role, value))
@@ -55,7 +54,7 @@ def _is_new(node: int, before: Version, after: Version) -> bool:
 
 
 def _is_noun(graph: Graph, node: int) -> bool:
-    return graph.is_thing(node) or not _OF_NOUNS.isdisjoint(graph.tags(node))
+    return graph.is_thing(node) or not NOUN_FEATURES.isdisjoint(graph.tags(node))
 
 
 def _noun(places: GapPlaces, node: int) -> set[int]:
