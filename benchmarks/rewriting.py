@@ -13,7 +13,7 @@ TENSES = ("past", "present", "future")
 
 
 def inputs(news: Path, split: str) -> list[str]:
-    """Returns the sentences on which the checks were set (`dev`), or those that are reported."""
+    """Returns the sentences on which to tune the checks (`dev`), or those that are reported."""
     everyday = Path(__file__).with_name("rewriting.txt" if split == "test" else "everyday.txt")
     long = sentences_of(news, range(20, 36), 100)[split == "test" :: 2]
     return everyday.read_text("utf-8").splitlines()[:50] + long

@@ -19,7 +19,7 @@ from amrjax.pipelines.rewriting.sentence import Version
 from amrjax.pipelines.rewriting.word_checks import count_negations, faults_of
 from amrjax.pipelines.round_trip import Verdict
 
-# These were set on sentences of our own, and not on those that the docs report.
+# These are first guesses, to be tuned on the dev split of `benchmarks/rewriting.py`.
 _COST_OF_A_CHANGED_WORD = 0.4
 _MARGIN = 2.0  # A candidate that scores this much under the best is likely to be flawed.
 _LOWEST_SMATCH = 77.0
