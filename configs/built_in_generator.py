@@ -12,6 +12,7 @@ def get_config(size: str = "base") -> ConfigDict:
     config.data.update(dataset="open_amr_wide", max_words=70, copies=3, exchanged=0.15)
     config.data.repeats = "little_prince=3,qald9=4,wiser=4,bio=2,isi=2,written=3,web=2"
     config.features.node_words = 20_000
+    config.model.adapter_rank = 24
     config.batch.update(tokens=4_096, rows_multiple=8, length_multiple=8, buckets=8)
     config.optimiser.update(learning_rate=0.002, warmup_steps=100, beta2=0.99)
     config.train.update(epochs=1.0, select_by="last", eval_every=500, checkpoint_every=5_000)

@@ -28,7 +28,11 @@ BACKPARSING: Variants = {
 T5: Variants = BACKPARSING | {"plain": BACKPARSING["baseline"] | {"model.graph_relations": False}}
 SIZES: Variants = {
     "base": {"model.pretrained": "google/flan-t5-base"},
-    "small": {"model.pretrained": "google-t5/t5-small", "optimiser.learning_rate": 0.004},
+    "small": {
+        "model.pretrained": "google-t5/t5-small",
+        "model.adapter_rank": 32,
+        "optimiser.learning_rate": 0.004,
+    },
 }
 """The two sizes of the built-in models."""
 

@@ -69,8 +69,9 @@ def _wikipedia(manual_dir: str) -> Iterator[str]:
 
 
 def _tatoeba(manual_dir: str) -> Iterator[str]:
+    """Yields every third sentence. These short ones would otherwise be half of the text."""
     for _, content in sorted(read_members(fetch_archive(TATOEBA, manual_dir), TATOEBA.members)):
-        yield from content.decode().splitlines()
+        yield from content.decode().splitlines()[::3]
 
 
 def _detokenised(text: str) -> str:
