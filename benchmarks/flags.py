@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from amrjax.tasks.sentence_parser import SentenceParser
-
+from amrjax.config.search_options import SearchOptions
 from amrjax.decoding.word_parse import WordParse
 from amrjax.english import word_lists
 from amrjax.english.additions import find_additions
@@ -21,6 +20,7 @@ from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Graph
 from amrjax.pipelines import flags
 from amrjax.pipelines.explanation import example_with_text
+from amrjax.pipelines.parser import Parser
 from amrjax.pipelines.round_trip import RoundTrip
 from amrjax.runtime.compilation import enable_compilation_cache
 from amrjax.storage.catalogue import PARSER
@@ -249,7 +249,7 @@ def main() -> None:
         print(f"{kind:<10}{len(trials):5}", *(f"{p:7.0%}{r:6.0%}" for p, r in results))
     if trials := all_trials["swap"]:
         swap_rates = round_trip_rates(
-            trials, RoundTrip(SentenceParser(options.parser), model.vocabulary)
+            trials, RoundTrip(Parser(options.parser, SearchOptions(beam=1)), model.vocabulary)
         )
         print("Swaps, by the round trip: P/R {:.0%} {:.0%}".format(*swap_rates))
     for kind in ADDITIONS:

@@ -2,7 +2,7 @@
 
 from amrjax.formats.amr import Amr
 from amrjax.formats.records import Record
-from amrjax.graphs.grammar import FEATURES, GROUPS, grammar_items
+from amrjax.graphs.grammar import FEATURES, GROUPS, grammar_items, is_grammar_key
 from amrjax.graphs.graph import Graph
 from amrjax.runtime.errors import RecordError
 
@@ -13,7 +13,7 @@ def read_grammar(record: Record, amr: Amr) -> Graph:
     A variable that the graph lacks gets a warning, since an edit by hand may have removed it.
     """
     features: dict[int, set[str]] = {}
-    for line, _, text in (x for x in record.fields if x.key.lower().rstrip(":") == "grammar"):
+    for line, _, text in (x for x in record.fields if is_grammar_key(x.key)):
         for variable, own in grammar_items(text):
             _check_item(variable, own, line)
             if variable not in amr.variables:

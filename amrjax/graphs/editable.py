@@ -11,7 +11,7 @@ from penman.layout import LayoutMarker
 from penman.models.amr import model as amr_model
 from penman.tree import Node
 
-from amrjax.graphs.grammar import format_grammar, grammar_items
+from amrjax.graphs.grammar import Tags, format_grammar, grammar_items, is_grammar_key
 from amrjax.graphs.graph import OPERAND, SENSE, Edge, Graph
 from amrjax.runtime.errors import AmrjaxError
 
@@ -62,9 +62,10 @@ class EditableGraph:
         except penman.PenmanError as error:
             raise AmrjaxError(f"the graph cannot be written as PENMAN: {error}") from None
         self.top, self._id = tree.node[0], graph.metadata.get("id")
-        self.grammar = {
-            x: tuple(own) for x, own in grammar_items(graph.metadata.get("grammar", ""))
-        }
+        self.grammar: dict[str, Tags] = {}
+        lines = (line for key, line in graph.metadata.items() if is_grammar_key(key))
+        for variable, features in grammar_items(" ".join(lines)):
+            self.grammar[variable] = (*self.grammar.get(variable, ()), *features)
         self.concepts: dict[str, str] = {}
         self.branches: dict[str, list[Branch]] = {}
         for variable, written in tree.nodes():

@@ -50,6 +50,11 @@ def format_grammar(grammar: Mapping[str, Tags]) -> str:
     return " ".join(f"{variable}={','.join(tags)}" for variable, tags in grammar.items() if tags)
 
 
+def is_grammar_key(key: str) -> bool:
+    """Returns whether a key of a graph's metadata is `grammar`, however it was typed."""
+    return key.lower().rstrip(":") == "grammar"
+
+
 def grammar_items(text: str) -> Iterator[tuple[str, list[str]]]:
     """Yields each variable of a value of `::grammar` with its features, which are not checked."""
     for item in _SPACE_IN_AN_ITEM.sub(r"\1", _BETWEEN_ITEMS.sub(" ", text)).split():

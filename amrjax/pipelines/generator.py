@@ -12,6 +12,7 @@ from amrjax.english.gaps import Gapped, restore_characters
 from amrjax.english.omissions import count_lost_negations
 from amrjax.english.value_checks import check_values
 from amrjax.english.value_words import word_values
+from amrjax.english.written_tenses import asked_tenses
 from amrjax.features.batch import Features
 from amrjax.formats.entries import Entry
 from amrjax.formats.inputs import Inputs, ListInputs
@@ -25,6 +26,7 @@ from amrjax.pipelines.model_pipeline import ModelPipeline, Request
 from amrjax.pipelines.parser import Parser
 from amrjax.pipelines.results import Result
 from amrjax.pipelines.round_trip import RoundTrip, with_verdict
+from amrjax.pipelines.tense_check import check_tenses
 from amrjax.runtime.errors import AmrjaxError, InputError
 
 if TYPE_CHECKING:
@@ -101,9 +103,12 @@ class Generator(ModelPipeline):
     def search(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
         graphs = [_graph(x.example) for x in requests]
         beams = (self._search_for_names if self.settings.require_names else self._search)(requests)
+        beams = list(ranking.rank(graphs, beams, self._terms()))
+        if self._is_annotated and any(map(asked_tenses, graphs)) and (tagger := self.model.tagger):
+            beams = check_tenses(graphs, beams, self.nbest, tagger, self._vocabulary.aligner)
         return [
             [self._with_warnings(graph, x) for x in beam[: self.nbest]]
-            for graph, beam in zip(graphs, ranking.rank(graphs, beams, self._terms()), strict=True)
+            for graph, beam in zip(graphs, beams, strict=True)
         ]
 
     def request_for(self, graph: Graph, gapped: Gapped | None) -> Request:
@@ -215,7 +220,7 @@ class Generator(ModelPipeline):
             graph, text, self._vocabulary.aligner
         ):
             warnings += ("the sentence seems to lack a negation of the graph",)
-        return dataclasses.replace(hypothesis, warnings=warnings)
+        return dataclasses.replace(hypothesis, warnings=warnings + hypothesis.warnings)
 
     def _check(
         self, pairs: Sequence[tuple[Graph, Hypothesis]]

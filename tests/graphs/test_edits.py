@@ -174,3 +174,9 @@ def test_every_edit_keeps_a_corpus_valid_and_its_argument_unchanged(shared):
                 applied += 1
             assert (graph.triples, graph.top) == (before.triples, before.top)
         assert applied
+
+
+@pytest.mark.parametrize("key", ["grammar", "Grammar", "grammar:"])
+def test_an_edit_keeps_grammar_in_every_form_that_is_read(key):
+    graph = penman.decode(f"# ::{key} s=past s=passive\n(s / sell-01 :ARG1 (h / house))")
+    assert edits.negate(graph).metadata == {"grammar": "s=past,passive"}

@@ -3,12 +3,13 @@
 import threading
 from typing import NamedTuple
 
-import pygraphviz
+import lazy_loader
 from rich.cells import cell_len
 
 from amrjax.graphs.drawing.boxes import Box, group_into_boxes
 from amrjax.graphs.graph import Edge, Graph
 
+pygraphviz = lazy_loader.load("pygraphviz")  # Every command imports this module, and few draw.
 Point = tuple[float, float]
 CHARACTER_WIDTH, LINE_HEIGHT = 7.3, 15  # In pixels, for a 12-pixel monospaced font.
 _PADDING, _MARGIN, _PIXELS_FOR_AN_INCH = 7, 6, 72
