@@ -63,8 +63,7 @@ class OwnSubwords(NamedTuple):
         places = jnp.where(ids == PAD, PAD, jnp.arange(ids.shape[1]))  # It is the first column.
         columns = jnp.full((len(own), subwords + symbols), PAD)
         columns = columns.at[jnp.arange(len(own))[:, None], ids].set(places)
-        values, scales = output.take(own)
-        rows = values if scales is None else values * scales
+        rows = output.take(own).restored()
         return cls(rows, (own == PAD)[:, None], Candidates(ids[:, None], columns))
 
     def logits(self, states: Float[Array, "batch beam width"]) -> Float[Array, "batch beam own"]:

@@ -268,9 +268,11 @@ def decoder_step_kernels(
     }
     indices = [0 if settings.share_layers else n for n in range(settings.decoder_layers)]
     layers = [unflatten_dict({name: x[n] for name, x in stacked.items()}) for n in indices]
+    rows = table if settings.tied_output else params["output"]["kernel"].T
+    gains = params["norm"]["scale"]
+    output = StepKernel.smoothed(rows, gains) if dtype == "int8" else StepKernel.of(rows, dtype)
     if settings.tied_output:
-        return {"by_layer": layers, "table": StepKernel.of(table, dtype)}
-    (output,) = step_kernels(params["output"]["kernel"], dtype)
+        return {"by_layer": layers, "table": output}
     return {"by_layer": layers, "output": {"kernel": output}}
 
 
