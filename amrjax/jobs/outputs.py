@@ -33,7 +33,7 @@ class Progress(pydantic.BaseModel):
         written: The number of records in the output.
         failures: The number of inputs so far that have no answer.
         waiting: The records that are done, but that follow one that is not, by position from 0.
-        latest: The text that was last appended to the output, or was about to be.
+        latest: The text that was last appended to the output, or was about to be, if any.
         size: The number of bytes in the output before that text.
         checksum: Their CRC-32.
     """
@@ -45,7 +45,7 @@ class Progress(pydantic.BaseModel):
     written: int = 0
     failures: int = 0
     waiting: dict[int, str] = {}
-    latest: str = ""
+    latest: str | None = None
     size: int = 0
     checksum: int = 0
 
@@ -160,9 +160,11 @@ def _is_as_noted(output: Path, progress: Progress) -> bool:
     return not left and checksum == progress.checksum and latest.startswith(end)
 
 
-def _encoded(text: str, output: Path) -> bytes:
+def _encoded(text: str | None, output: Path) -> bytes:
     """Returns the bytes to append. Compressed parts that follow one another make one gzip file."""
-    is_compressed = bool(text) and output.suffix.lower() == ".gz"
+    if text is None:
+        return b""
+    is_compressed = output.suffix.lower() == ".gz"
     return gzip.compress(text.encode(), mtime=0) if is_compressed else text.encode()
 
 

@@ -182,3 +182,10 @@ def test_a_worker_that_dies_loses_nothing(job, run, tmp_path, monkeypatch):
 def test_workers_without_their_extra_say_what_to_install(job, run, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert 'pip install ".[dask]"' in run(*job[0], "--workers=2").err
+
+
+def test_a_compressed_output_without_records_is_a_gzip_file(job, run, tmp_path):
+    (tmp_path / "in.amr").write_text("")
+    for _ in range(2):
+        assert not run(*job[0], "--output=out.gz").failed
+        assert (tmp_path / "out.gz").read_bytes() == gzip.compress(b"", mtime=0)

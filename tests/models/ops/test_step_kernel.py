@@ -1,11 +1,12 @@
+import jax.numpy as jnp
 import numpy as np
 
 from amrjax.models.ops.step_kernel import StepKernel
 
 RNG = np.random.default_rng(0)
-ROWS = RNG.normal(size=(200, 256)).astype(np.float32)
-GAINS = np.where(np.arange(256) < 3, 60, 1).astype(np.float32)  # As in T5's last norm.
-INPUTS = RNG.normal(size=(20, 256)).astype(np.float32) * GAINS
+ROWS = jnp.array(RNG.normal(size=(200, 256)))
+GAINS = jnp.where(np.arange(256) < 3, 60.0, 1.0)  # As in T5's last norm.
+INPUTS = GAINS * RNG.normal(size=(20, 256))
 
 
 def error(kernel):
