@@ -10,6 +10,7 @@ from amrjax.decoding.results import Hypothesis
 from amrjax.english import names
 from amrjax.english.gaps import Gapped, restore_characters
 from amrjax.english.omissions import count_lost_negations
+from amrjax.english.stand_ins import StandIns
 from amrjax.english.value_checks import check_values
 from amrjax.english.value_words import word_values
 from amrjax.english.written_tenses import asked_tenses
@@ -83,7 +84,9 @@ class Generator(ModelPipeline):
 
     def featurise(self, example: Example) -> Features | None:
         top, *others = _graph(example).nodes
-        return None if top in PLACEHOLDERS and not others else super().featurise(example)
+        if top in PLACEHOLDERS and not others:
+            return None
+        return super().featurise(dataclasses.replace(example, graph=self._stand_ins(example).graph))
 
     def answer(self, examples: Sequence[Example]) -> list[Result]:
         results = self.answer_preprocessed(examples := self.preprocess(examples))
@@ -101,14 +104,16 @@ class Generator(ModelPipeline):
         return results
 
     def search(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
-        graphs = [_graph(x.example) for x in requests]
-        beams = (self._search_for_names if self.settings.require_names else self._search)(requests)
-        beams = list(ranking.rank(graphs, beams, self._terms()))
-        if self._is_annotated and any(map(asked_tenses, graphs)) and (tagger := self.model.tagger):
-            beams = check_tenses(graphs, beams, self.nbest, tagger, self._vocabulary.aligner)
+        stand_ins = [self._stand_ins(x.example) for x in requests]
+        beams = self._best_sentences(
+            [
+                Request(dataclasses.replace(example, graph=own.graph), features)
+                for (example, features), own in zip(requests, stand_ins, strict=True)
+            ]
+        )
         return [
-            [self._with_warnings(graph, x) for x in beam[: self.nbest]]
-            for graph, beam in zip(graphs, beams, strict=True)
+            [_with_original_names(x, own) for x in beam]
+            for own, beam in zip(stand_ins, beams, strict=True)
         ]
 
     def request_for(self, graph: Graph, gapped: Gapped | None) -> Request:
@@ -143,6 +148,21 @@ class Generator(ModelPipeline):
             explanations = map(with_verdict, explanations, graphs, verdicts)
         pairs = zip(explanations, texts.texts.values(), strict=True)
         return [dataclasses.replace(explanation, text=text) for explanation, text in pairs]
+
+    def _stand_ins(self, example: Example) -> StandIns:
+        graph, respell = _graph(example), self._vocabulary.respell
+        return StandIns.of(graph, respell) if self._is_annotated else StandIns(graph, {})
+
+    def _best_sentences(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
+        graphs = [_graph(x.example) for x in requests]
+        beams = (self._search_for_names if self.settings.require_names else self._search)(requests)
+        beams = list(ranking.rank(graphs, beams, self._terms()))
+        if self._is_annotated and any(map(asked_tenses, graphs)) and (tagger := self.model.tagger):
+            beams = check_tenses(graphs, beams, self.nbest, tagger, self._vocabulary.aligner)
+        return [
+            [self._with_warnings(graph, x) for x in beam[: self.nbest]]
+            for graph, beam in zip(graphs, beams, strict=True)
+        ]
 
     def _terms(self) -> list[ranking.Term]:
         """Returns the terms of the ranking that the settings and the round trip ask for."""
@@ -235,6 +255,11 @@ class Generator(ModelPipeline):
             hypotheses = [y.added_to(x) for x, y in zip(hypotheses, verdicts, strict=True)]
             explanations = [*map(with_verdict, explanations, graphs, verdicts)]
         return itertools.zip_longest(hypotheses, explanations)
+
+
+def _with_original_names(sentence: Hypothesis, stand_ins: StandIns) -> Hypothesis:
+    text, *warnings = map(stand_ins.restored, [sentence.text, *sentence.warnings])
+    return dataclasses.replace(sentence, text=text, warnings=tuple(warnings))
 
 
 def _in_tense(example: Example, tense: Tense) -> Example:

@@ -45,6 +45,15 @@ def test_the_setting_decides_an_ambiguous_date_and_the_parse_warns(order, month)
     assert any("03/04/2031" in warning for warning in graph.warnings)
 
 
+@pytest.mark.parametrize("names", [("Mỹ", "α"), ("Zoë", "Zoé")])
+def test_names_whose_ascii_is_another_word_keep_their_letters(names):
+    people = (
+        f':ARG{n} (p{n} / person :name (n{n} / name :op1 "{x}"))' for n, x in enumerate(names)
+    )
+    (text,) = amrjax.generate([f"(h / help-01 {' '.join(people)})"])
+    assert set(names) <= set(re.findall(r"\w+", text)) and not text.warnings
+
+
 def test_random_values_and_names_are_written_or_warned_of_and_none_is_invented():
     model, generator = amrjax.load("builtin://generator-small"), random.Random(1)
     graphs = [graph_with_values(generator) for _ in range(30)]
