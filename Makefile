@@ -18,7 +18,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 
 demo: $(INSTALLED)
 	@grep -v "^#" docs/graphs.amr && echo
-	$(BIN)/amrjax generate --input docs/graphs.amr
+	$(BIN)/amrjax generate --model builtin://generator-small --input docs/graphs.amr
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

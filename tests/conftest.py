@@ -16,6 +16,8 @@ from playwright.sync_api import sync_playwright
 
 from amrjax.__main__ import GARBAGE_THRESHOLD
 from amrjax.cli.main import main
+from amrjax.storage import manifest
+from amrjax.storage.catalogue import GENERATOR, PARSER, SMALL_GENERATOR, SMALL_PARSER, find_built_in
 from amrjax.training.optimiser import Schedule
 from amrjax.training.step import Trainer
 from tests.jobs import Jobs
@@ -32,6 +34,10 @@ gc.set_threshold(GARBAGE_THRESHOLD)
 
 SHARED = Path(__file__).parents[2] / "shared"
 SLOWEST_FILES = "cluster readme runs train step open_amr survival learning checkpoints".split()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--large-models", action="store_true", help="use them in every test")
 
 
 def pytest_collection_modifyitems(items):
@@ -72,6 +78,15 @@ def _runs_of_one_model_share_their_trainer():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("amrjax.training.start.Trainer", trainer)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _small_models_stand_in_for_the_large(request, monkeypatch):
+    """They take a quarter of the time. A test that is marked `large_models` gets the real ones."""
+    if request.config.option.large_models or request.node.get_closest_marker("large_models"):
+        return
+    small = {GENERATOR: SMALL_GENERATOR, PARSER: SMALL_PARSER}
+    monkeypatch.setattr(manifest, "find_built_in", lambda x: find_built_in(small.get(x, x)))
 
 
 @pytest.fixture(autouse=True)

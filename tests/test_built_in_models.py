@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import penman
+import pytest
 import sacrebleu
 
 import amrjax
 from amrjax.evaluation.smatch import smatch
 from amrjax.formats.amr import read_graph
+from amrjax.storage.catalogue import BUILT_IN
 from tests import corpus
 
 EXAMPLES = corpus.examples(Path(__file__).with_name("everyday.amr").read_text("utf-8"))
@@ -36,3 +38,18 @@ def test_the_generator_writes_the_tense_that_it_is_asked_for():
     graph = "(s / sell-01 :ARG0 (w / woman) :ARG1 (h / house))"
     for tense, verb in [("past", " sold "), ("future", " will sell ")]:
         assert verb in amrjax.generate([graph], tense=tense)[0]
+
+
+@pytest.mark.large_models
+def test_the_large_models_parse_and_generate():
+    sentence = "The farmer sold 37 sheep to Amara."
+    (graph,) = amrjax.parse([sentence])
+    rows = {(x.meaning, x.dependent_text) for x in graph.relations()}
+    assert rows >= {("agent", "farmer"), ("patient", "sheep"), ("goal", "Amara")}
+    texts = amrjax.generate([graph, amrjax.edits.negate(graph)])
+    assert texts == [sentence, "The farmer did not sell 37 sheep to Amara."]
+
+
+def test_the_adapters_fit_in_40_megabytes():
+    sizes = [path.stat().st_size for path in BUILT_IN.glob("*/weights.safetensors")]
+    assert len(sizes) == 4 and sum(sizes) < 40e6

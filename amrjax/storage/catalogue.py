@@ -22,20 +22,14 @@ class PinnedBackbone(NamedTuple):
 T5_SMALL = PinnedBackbone("google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")
 FLAN_T5_BASE = PinnedBackbone("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2")
 BUILT_IN = Path(__file__).with_name("built_in")
-CATALOGUE = {
-    GENERATOR: "generator",
-    PARSER: "parser",
-    SMALL_GENERATOR: "generator",
-    SMALL_PARSER: "parser",
-}
-"""Each address's folder. The small models are also the most accurate that have been trained."""
+CATALOGUE = (GENERATOR, PARSER, SMALL_GENERATOR, SMALL_PARSER)
 
 
 def find_built_in(address: str) -> Path:
     """Returns the folder of a built-in model, such as `builtin://generator`."""
     if address not in CATALOGUE:
         raise InputError(address, None, f"the built-in models are {', '.join(CATALOGUE)}")
-    return BUILT_IN / CATALOGUE[address]
+    return BUILT_IN / address.removeprefix(BUILT_IN_PREFIX)
 
 
 def with_pinned_backbone(settings: ModelSettings) -> ModelSettings:

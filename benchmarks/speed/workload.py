@@ -23,7 +23,7 @@ from amrjax.formats.entries import raise_first_error, require_sentence
 from amrjax.graphs.example import Example
 from amrjax.graphs.graph import Edge, Graph
 from amrjax.models.network import Network
-from amrjax.storage.catalogue import GENERATOR
+from amrjax.storage.catalogue import SMALL_GENERATOR
 from amrjax.storage.manifest import read_model_info
 from amrjax.tasks.registry import task_of
 from benchmarks.speed.work import training_flops
@@ -102,7 +102,7 @@ def make_workload(model: str, size: str, corpus: str | None, flags: list[str]) -
     The network's embedding tables have the preset's full size, even if the corpus cannot fill them.
     """
     # The built-in generator has no baseline, and its folder describes T5 without a download.
-    built_in = read_model_info(GENERATOR).vocabulary.backbone if model == "t5_open" else None
+    built_in = read_model_info(SMALL_GENERATOR).vocabulary.backbone if model == "t5_open" else None
     matching = [] if built_in else _MATCH_BASELINES
     settings = resolve(
         PRESETS[model, size], ["--config.data.train=unused", *matching, *flags]

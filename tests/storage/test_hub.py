@@ -16,7 +16,7 @@ from huggingface_hub import hf_hub_download
 
 import amrjax
 from amrjax.backbones.t5.checkpoint import find_checkpoint
-from amrjax.storage.catalogue import CATALOGUE, T5_SMALL, with_pinned_backbone
+from amrjax.storage.catalogue import CATALOGUE, FLAN_T5_BASE, T5_SMALL, with_pinned_backbone
 from amrjax.storage.hub import download_model
 from amrjax.storage.manifest import read_model_info
 from tests import corpus, tiny_t5
@@ -98,10 +98,11 @@ def test_a_wrong_name_or_an_interrupted_download_is_an_error(hub, run, name, cau
     assert failed and err.startswith(f"hf://{name}: ") and cause in err
 
 
+@pytest.mark.large_models
 def test_the_backbone_of_each_built_in_model_is_pinned():
     for address in CATALOGUE:
         settings = with_pinned_backbone(read_model_info(address).settings.model)
-        assert settings.pretrained == "@".join(T5_SMALL)
+        assert settings.pretrained == "@".join(T5_SMALL if "small" in address else FLAN_T5_BASE)
 
 
 def cache_as_t5_small(cache):

@@ -4,7 +4,7 @@ import pytest
 from etils import epath
 
 from amrjax.english.tokens import tokenise
-from amrjax.storage.catalogue import BUILT_IN, GENERATOR, PARSER
+from amrjax.storage.catalogue import BUILT_IN, SMALL_GENERATOR, SMALL_PARSER
 from amrjax.storage.manifest import ModelInfo, read_model_info
 from amrjax.storage.tagger import load_tagger, read_tagger, save_tagger
 from amrjax.storage.weights_file import read_weights
@@ -22,7 +22,7 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def info():
-    return read_model_info(PARSER)
+    return read_model_info(SMALL_PARSER)
 
 
 def tagged(tagger, sentences):
@@ -48,7 +48,7 @@ def test_only_the_given_spans_are_tagged(info):
 
 
 def test_adapters_on_one_backbone_share_one_tagger(info):
-    assert load_tagger(info) is load_tagger(read_model_info(GENERATOR))
+    assert load_tagger(info) is load_tagger(read_model_info(SMALL_GENERATOR))
 
 
 @pytest.mark.parametrize("checksum", ["", "of another backbone"])
@@ -63,5 +63,5 @@ def test_a_saved_tagger_is_read_back(info, tmp_path):
     save_tagger(path := epath.Path(tmp_path / "tagger.safetensors"), load_tagger(info))
     built_in = epath.Path(BUILT_IN / "taggers/t5-small.safetensors")
     assert read_weights(path)[1] == read_weights(built_in)[1]  # With the checksums.
-    tagger = read_tagger(path, read_model_info(GENERATOR))
+    tagger = read_tagger(path, read_model_info(SMALL_GENERATOR))
     assert tagged(tagger, ["They are waiting."]) == [EXPECTED["They are waiting."]]

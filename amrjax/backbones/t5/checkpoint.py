@@ -1,6 +1,7 @@
 """Finds a T5 checkpoint in Hugging Face's format, and reads its config and its tokeniser."""
 
 import functools
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,6 +15,7 @@ from amrjax.backbones.t5.tokenizer_json import to_sentencepiece
 from amrjax.runtime.errors import InputError
 from amrjax.runtime.remote import downloading
 
+log = logging.getLogger(__name__)
 _CONFIG, _PIECES, _WEIGHTS = "config.json", "spiece.model", "model*.safetensors"
 _TOKENIZER = "tokenizer.json"
 
@@ -78,7 +80,10 @@ def _from_the_hub(repository: str, revision: str) -> Path:
     if isinstance(cached, str) and not _missing_files(Path(cached).parent):
         return Path(cached).parent
     download = functools.partial(huggingface_hub.snapshot_download, **place)
-    folder = Path(download(allow_patterns=[_CONFIG, _PIECES, _WEIGHTS]))
+    files = [_CONFIG, _PIECES, _WEIGHTS]
+    size = sum(x.file_size for x in download(allow_patterns=files, dry_run=True) if x.will_download)
+    log.warning("Downloading %s (%.0f MB) into Hugging Face's cache", repository, size / 1e6)
+    folder = Path(download(allow_patterns=files))
     return folder if (folder / _PIECES).exists() else Path(download(allow_patterns=[_TOKENIZER]))
 
 
