@@ -27,10 +27,12 @@ def log_probabilities(
 ) -> list[float]:
     """Returns the log-probability of each example's target.
 
-    All positions are scored at once, unless the decoder has feedback or their logits are too many.
+    All positions are scored at once, unless their logits are too many, or the decoder has the
+    paper's feedback, which needs each step's own predictions.
     """
     longest = max((max(Lengths.of(x)) for x in examples), default=0)
-    if network.settings.has_feedback or longest > _LONGEST_AT_ONCE:
+    needs_steps = network.settings.has_feedback and not network.settings.aligns_words
+    if needs_steps or longest > _LONGEST_AT_ONCE:
         pairs = zip(force_decode_all(network, params, examples, min_length), examples, strict=True)
         return [float(output.log_probs[: len(x["target"])].sum()) for output, x in pairs]
 

@@ -7,7 +7,8 @@ import pytest
 from scipy.special import log_softmax
 
 from amrjax.config.search import SearchSettings
-from amrjax.features.batch import Lengths, collate
+from amrjax.decoding.scoring import log_probabilities
+from amrjax.features.batch import Lengths, collate, only_inputs
 from amrjax.features.pieces import PAD
 from amrjax.models.backparsing import gold_parse
 from amrjax.models.word_aligner import WordAligner
@@ -30,6 +31,14 @@ def test_search_gets_the_very_feedback_of_training(name):
     whole = log_softmax(model.predict(batch).logits, -1)
     given = np.take_along_axis(whole, batch.target[..., None], -1)[..., 0]
     assert_close(force_decode(model.network, model.params, batch).log_probs[real], given[real])
+
+
+def test_whole_sentences_are_scored_as_the_steps_of_search_score_them():
+    model = system(*SYSTEMS[0])
+    steps = force_decode(model.network, model.params, model.batch).log_probs
+    pairs = [only_inputs(x) | {"target": x["target"]} for x in model.features]
+    scores = log_probabilities(model.network, model.params, pairs, 16)
+    assert_close(np.array(scores), steps.sum(-1, where=model.batch.target != PAD))
 
 
 def test_no_prediction_reads_the_gold_parse_a_later_word_or_padding():
