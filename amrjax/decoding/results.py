@@ -19,6 +19,7 @@ class Hypothesis:
         round_trip: With the option `round_trip`, the Smatch of the sentence's parse and the input
             graph, from 0 to 100.
         doubtful: With that option, whether the sentence probably does not mean what the graph does.
+            For a parse, whether it is likely to be wrong.
         warnings: What is known to be wrong with it or with its input.
         spans: For a parse, the characters of the input that each variable comes from, if any.
         grammar: For a parse, the features of each variable's word, such as `past` or `plural`.

@@ -47,5 +47,7 @@ def _object(about: JsonObject, ranked: list[JsonObject], result: Result, nbest: 
 def _fields(hypothesis: Hypothesis, text_key: str) -> JsonObject:
     fields = {text_key: hypothesis.text, "score": reported_score(hypothesis)}
     if hypothesis.round_trip is not None:
-        fields |= {"round_trip": hypothesis.round_trip, "doubtful": hypothesis.doubtful}
+        fields["round_trip"] = hypothesis.round_trip
+    if hypothesis.doubtful is not None:
+        fields["doubtful"] = hypothesis.doubtful
     return fields

@@ -18,6 +18,7 @@ from amrjax.graphs.graph import Graph
 # What a fault takes from a parse's score, for each nat of `search.coverage_penalty`. A score is
 # divided by the length penalty. A word often has a good reason to have no node, and a value never.
 _COSTS, _COST_OF_THE_OTHERS = {"value": 10.0, "word": 0.05, "concept": 0.05}, 0.3
+_LOWEST_SURE_SCORE = -0.4  # It was set on the dev split of `open_amr_wide`.
 
 
 class Reading(NamedTuple):
@@ -32,10 +33,12 @@ class Reading(NamedTuple):
         return any(fault.kind == "value" for fault in self.faults)
 
     def charged(self, penalty: float) -> "Reading":
-        """Returns this reading with its score lowered for its faults."""
+        """Returns this reading with its score lowered for its faults, and doubtful if it is low."""
         cost = penalty * sum(_COSTS.get(x.kind, _COST_OF_THE_OTHERS) for x in self.faults)
         score = self.hypothesis.score - cost
-        return self._replace(hypothesis=dataclasses.replace(self.hypothesis, score=score))
+        doubtful = score < _LOWEST_SURE_SCORE or self.hypothesis.truncated
+        charged = dataclasses.replace(self.hypothesis, score=score, doubtful=doubtful)
+        return self._replace(hypothesis=charged)
 
 
 def read_parse(written: WrittenGraph, anchors: Anchors, vocabulary: Vocabulary) -> Reading:

@@ -190,7 +190,8 @@ def _joined(parses: Sequence[Hypothesis], starts: Sequence[int]) -> Hypothesis:
         text, names = parses[0].text, [{x: x for x in parses[0].spans}]
     else:
         text, names = join_sentences([x.text for x in parses])
-    joined = Hypothesis(text, 0.0)
+    marks = [x.doubtful for x in parses if x.doubtful is not None]
+    joined = Hypothesis(text, 0.0, doubtful=max(marks, default=None))
     for parse, start, name in zip(parses, starts, names, strict=True):
         joined.spans.update({name[x]: (start + a, start + b) for x, (a, b) in parse.spans.items()})
         joined.grammar.update({name[x]: features for x, features in parse.grammar.items()})

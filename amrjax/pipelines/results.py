@@ -22,7 +22,7 @@ from amrjax.runtime.errors import InputError
 from amrjax.storage.catalogue import PARSER
 from amrjax.storage.manifest import read_model_info
 
-_STORED = ("metadata", "text", "spans", "start", "warnings", "score", "error")
+_STORED = ("metadata", "text", "spans", "start", "warnings", "score", "error", "doubtful")
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,13 @@ class Parse(penman.Graph, Answer):
         text: The text that was parsed, as it was given.
         spans: The (start, end) characters of the text that each variable comes from, if any.
         start: If the text was split from a longer one, its offset in that. Otherwise it is 0.
+        doubtful: Whether the graph is likely to be wrong, by its score and its coverage.
     """
 
     text: str
     spans: dict[str, Span]
     start: int = 0
+    doubtful: bool = False
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -100,7 +102,7 @@ class Parse(penman.Graph, Answer):
         graph = penman.decode(result.best.text, model=amr_model)  # It knows `:consist-of`.
         parse = cls(graph.triples, graph.top, graph.epidata, parse_metadata(result, result.best))
         parse.spans, parse.start = dict(result.best.spans), result.start or 0
-        parse.text = result.source or ""
+        parse.text, parse.doubtful = result.source or "", bool(result.best.doubtful)
         return parse._described_by(result)
 
     def to_dict(self) -> dict[str, Any]:
@@ -148,6 +150,7 @@ def parse_metadata(result: Result, hypothesis: Hypothesis) -> dict[str, str]:
     optional = {
         "spans": " ".join(f"{x}={a - shift}-{b - shift}" for x, (a, b) in hypothesis.spans.items()),
         "grammar": format_grammar(hypothesis.grammar),
+        "doubtful": "true" if hypothesis.doubtful else "",
         "error" if result.error else "warning": "; ".join(hypothesis.warnings).replace("::", ": :"),
     }
     return metadata | {key: " ".join(text.split()) for key, text in optional.items() if text}

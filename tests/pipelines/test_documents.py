@@ -70,3 +70,13 @@ def test_consist_of_is_no_inverse_role():
     written = Hypothesis("(r / ring :consist-of (g / gold))", 0.0)
     parse = amrjax.Parse.of(Result("1", "A gold ring.", [written]))
     assert ("r", ":consist-of", "g") in parse.triples
+
+
+def test_a_line_is_doubtful_if_one_of_its_sentences_is(parser, stored_parser, run):
+    lost = "Zyx qwop 4719 blarg Vexmoor 88."
+    sure, doubtful, both = parser.parse([FIRST, lost, f"{FIRST} {lost}"])
+    assert (sure.doubtful, doubtful.doubtful, both.doubtful) == (False, True, True)
+    assert "doubtful" not in sure.metadata and both.metadata["doubtful"] == "true"
+    assert amrjax.Parse.from_dict(both.to_dict()).doubtful
+    out = run("parse", "--model", stored_parser, "--format=jsonl", stdin=f"{FIRST}\n{lost}").out
+    assert [json.loads(line)["doubtful"] for line in out.splitlines()] == [False, True]
