@@ -8,9 +8,15 @@ from collections.abc import Iterable
 from amrjax.english.gaps import Gapped
 from amrjax.english.matching import fold
 from amrjax.english.stated_values import StatedValues
-from amrjax.english.word_lists import AUXILIARIES, CLOSED_CLASS, FUNCTION_WORDS, SUBORDINATORS
+from amrjax.english.word_lists import (
+    AUXILIARIES,
+    CLOSED_CLASS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    SUBORDINATORS,
+)
 from amrjax.graphs.example import Example, Span
-from amrjax.graphs.grammar import has_tense
+from amrjax.graphs.grammar import NOUN_FEATURES, has_tense
 from amrjax.graphs.graph import ARGUMENT
 
 _DETERMINERS = frozenset("a an the my your his her its our their".split())
@@ -26,6 +32,7 @@ class GapPlaces:
     def __init__(self, example: Example) -> None:
         assert example.graph and example.target is not None and example.links is not None
         self.graph, self.text, self._tokens = example.graph, example.target, example.tokens
+        self.example = example
         self.words, self._branches = [fold(x) for x in example.words()], self.graph.branches()
         self._own, self._nodes_at = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
         for token, node in example.links:
@@ -55,6 +62,19 @@ class GapPlaces:
             onward = range(token + step, len(self.words) if after else -1, step)
             found.update(itertools.takewhile(self._is_function_word, onward))
         return found
+
+    def with_preposition(self, phrase: set[int]) -> set[int]:
+        """Adds the prepositions or the conjunction that introduce a phrase, and have no node."""
+        before = range(min(phrase, default=0) - 1, -1, -1)
+        return {*phrase, *itertools.takewhile(self._introduces_a_phrase, before)}
+
+    def is_noun(self, node: int) -> bool:
+        """Returns whether a node is a thing, or has a noun's features."""
+        return self.graph.is_thing(node) or not NOUN_FEATURES.isdisjoint(self.graph.tags(node))
+
+    def is_comma(self, token: int) -> bool:
+        """Returns whether there is such a token, and it is a comma."""
+        return token >= 0 and self.words[token : token + 1] == [","]
 
     def phrase(self, node: int) -> set[int]:
         """Returns the words of a node and of all that is written under it, with a determiner."""
@@ -121,16 +141,6 @@ class GapPlaces:
                 gaps.append((start, end))
         return Gapped(self.text, tuple(gaps))
 
-    def free_to_move(self, phrase: set[int]) -> Gapped:
-        """Returns the sentence with a gap over a phrase, and one at each end to which it may go."""
-        start = min(self.with_function_words(phrase))
-        start -= start > 0 and not self._nodes_at[start - 1] and self.words[start - 1].isalpha()
-        commas = (x for x in (start - 1, max(phrase) + 1) if self.words[x : x + 1] == [","])
-        tokens = {*range(start, max(phrase) + 1), *commas}
-        words = [n for n, word in enumerate(self.words) if word[:1].isalnum()]
-        first = [n for n in words if n not in tokens][:1]  # It may gain or lose its capital.
-        return self.gapped({*tokens, *first}, words[-1:])
-
     def _auxiliaries_before(self, first: int, node: int) -> set[int]:
         found: set[int] = set()
         for token in reversed(range(first)):
@@ -144,6 +154,9 @@ class GapPlaces:
             ):
                 break
         return found
+
+    def _introduces_a_phrase(self, token: int) -> bool:
+        return not self._nodes_at[token] and self.words[token] in PREPOSITIONS | SUBORDINATORS
 
     def _is_function_word(self, token: int) -> bool:
         return not self._nodes_at[token] and self.words[token] in FUNCTION_WORDS

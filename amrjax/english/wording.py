@@ -17,6 +17,7 @@ from amrjax.english.word_lists import (
 
 _LEMMAS = {form: lemma for lemma, forms in IRREGULAR.items() for form in forms}
 _LEMMAS |= {"n't": "not", "ca": "can", "cannot": "can", "could": "can", "might": "may"}
+_LEMMAS |= {"able": "can"}  # `can` has no future.
 _CARRY_TENSE = (AUXILIARIES - MODALS) | {"will", "wo", "would", "shall", "'ll", "'d"}
 _ARTICLES = frozenset(["a", "an", "the", "that"])
 # A negation, a tense or a voice can bring or take these.

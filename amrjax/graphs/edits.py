@@ -29,6 +29,7 @@ _CONNECTIVES = {
     "contrast-01": (":ARG2", ":ARG1"),
     "cause-01": (":ARG1",),
     "infer-01": (":ARG1",),
+    "exemplify-01": (":ARG0",),
     "have-concession-91": (":ARG1",),
     "have-condition-91": (":ARG1",),
 }

@@ -14,6 +14,7 @@ _JOINS = {
     "contrast-01": ":ARG",
     "cause-01": ":ARG1",
     "infer-01": ":ARG1",
+    "exemplify-01": ":ARG0",
     "have-concession-91": ":ARG1",
     "have-condition-91": ":ARG1",
 }

@@ -138,6 +138,11 @@ class Generator(ModelPipeline):
         beams = self._search(requests, required=[{}] * len(requests)) if requests else []
         return [[*sentences(x, beam)] for (_, x), beam in zip(inputs, beams, strict=True)]
 
+    def log_probs(self, pairs: Sequence[tuple[Graph, str]]) -> list[float]:
+        """Returns the log-probability of each sentence, given its graph."""
+        examples = (self.task.preprocessor(example_with_text(*x)) for x in pairs)
+        return self.model.score([*map(self.info.featuriser.with_target, examples)])
+
     def explain(self, items: Iterable[Entry | InputError], texts: ListInputs) -> list[Explanation]:
         """Aligns each given sentence with its graph, and reports what it seems to get wrong."""
         examples = self.pair(items, texts)

@@ -10,19 +10,22 @@ from amrjax.english.aligner import Aligner
 from amrjax.english.gap_places import GapPlaces
 from amrjax.english.tokens import words_of
 from amrjax.graphs.differences import word_triples
+from amrjax.graphs.edits import NotApplicable
 from amrjax.graphs.grammar import GROUPS
 from amrjax.graphs.graph import ARGUMENT, SENSE, Graph
 from amrjax.graphs.modality import MODALS
 from amrjax.pipelines.explanation import example_with_text
-from amrjax.pipelines.rewriting.changes import Request, gaps_for_edit, paraphrase_requests
+from amrjax.pipelines.rewriting import orders
+from amrjax.pipelines.rewriting.changes import gaps_for_edit, swapped_arguments
 from amrjax.pipelines.rewriting.sentence import Version
 from amrjax.pipelines.rewriting.word_checks import count_negations, faults_of
 from amrjax.pipelines.round_trip import Verdict
 
-# These are first guesses, to be tuned on the dev split of `benchmarks/rewriting.py`.
+# These were set by reading the results on the dev split of `benchmarks/rewriting.py`.
 _COST_OF_A_CHANGED_WORD = 0.4
 _MARGIN = 2.0  # A candidate that scores this much under the best is likely to be flawed.
 _LOWEST_SMATCH = 77.0
+_FROM_A_BEAM = 3
 
 
 class Attempt:
@@ -37,36 +40,44 @@ class Attempt:
     def __init__(
         self, text: str, before: Version, after: Version, aligner: Aligner, fills_gaps: bool
     ) -> None:
-        self._text, self._parse, self.edited, self._aligner = (
-            text,
-            before.graph,
-            after.graph,
-            aligner,
-        )
-        self._words, self._fault = words_of(text), "did not fill the gaps"
+        self._text, self._aligner = text, aligner
+        self._parse, self.edited = before.graph, after.graph
+        self._words, self._fault = words_of(text), ""
         self._places = GapPlaces(aligner.align(example_with_text(before.graph, text)))
         self.is_paraphrase = before.graph == after.graph
-        self.requests: list[Request] = [(self.edited, None)]
+        self.requests: list[orders.Request] = [(self.edited, None)]
         if fills_gaps and self.is_paraphrase:
-            self.requests = [*paraphrase_requests(self._places)]
+            self.requests += orders.other_voices(self._places)
+        elif fills_gaps and (swapped := swapped_arguments(before, after)):
+            if not (gapped := orders.with_arguments_exchanged(self._places, *swapped)):
+                raise NotApplicable("the two arguments are not whole phrases of the sentence")
+            self.requests = [(self.edited, gapped)]
         elif fills_gaps:
-            self.requests = [(self.edited, gaps_for_edit(self._places, before, after))]
+            self.requests = [(self.edited, x) for x in gaps_for_edit(self._places, before, after)]
 
     @property
     def reason(self) -> str:
         """Why no candidate passed: the fault of the best one."""
-        return f"no candidate passed the check; one {self._fault}"
+        return f"no candidate passed the check; one {self._fault or 'is too unlikely'}"
 
     def shortlist(self, beams: Sequence[Sequence[Hypothesis]]) -> list[Hypothesis]:
-        """Returns the candidates whose words pass, best first, from each request's sentences."""
+        """Returns the candidates whose words pass, request by request, and best first."""
         passed: dict[str, Hypothesis] = {}
         for beam in beams:
             ranked = sorted(map(self._rescored, beam), key=lambda x: -x.score)
             faults = [*map(self._first_fault, ranked)]
-            self._fault = next(filter(None, faults), self._fault)
+            self._fault = self._fault or next(filter(None, faults), "")
             own = [x for x, fault in zip(ranked, faults, strict=True) if not fault]
-            passed = {x.text: x for x in own if x.score > ranked[0].score - _MARGIN} | passed
-        return sorted(passed.values(), key=lambda x: -x.score)
+            for candidate in (x for x in own if x.score > ranked[0].score - _MARGIN):
+                passed.setdefault(candidate.text, candidate)
+        return [*passed.values()]
+
+    def rivals(self, beams: Sequence[Sequence[Hypothesis]]) -> list[tuple[Graph, str]]:
+        """Returns the source and then its possible paraphrases, each with its own grammar."""
+        pairs = [(self._parse, x) for x in (self._text, *orders.other_orders(self._places))]
+        for (graph, _), beam in zip(self.requests, beams, strict=True):
+            pairs += [(graph, x.text) for x in self.shortlist([beam])[:_FROM_A_BEAM]]
+        return pairs
 
     def is_confirmed(self, verdict: Verdict, parse: Graph) -> bool:
         """Returns whether a candidate's parse shows the edit.

@@ -1,30 +1,28 @@
 """Compares a sentence's graph before and after an edit, and opens gaps where it has changed."""
 
-from collections.abc import Iterator
+from collections import Counter
 
 from amrjax.english.gap_places import GapPlaces
 from amrjax.english.gaps import Gapped
-from amrjax.graphs.grammar import NOUN_FEATURES, with_feature
-from amrjax.graphs.graph import Graph
-from amrjax.graphs.tenses import main_clauses
+from amrjax.english.word_lists import AUXILIARIES
+from amrjax.graphs.grammar import NOUN_FEATURES
 from amrjax.pipelines.rewriting.sentence import Version
 
-Request = tuple[Graph, Gapped | None]
-"""A graph, and the sentence whose gaps are filled from it, unless a whole one is written."""
-_MOVABLE = (":time", ":location", ":condition", ":purpose", ":concession", ":duration", ":manner")
 
+def gaps_for_edit(places: GapPlaces, before: Version, after: Version) -> list[Gapped | None]:
+    """Returns the sentence with gaps at what has changed, or None if all of it must be new.
 
-def gaps_for_edit(places: GapPlaces, before: Version, after: Version) -> Gapped | None:
-    """Returns the sentence with gaps at what has changed, or None if all of it must be new."""
+    A generator may reword a predicate in a gap, so a second choice has gaps at auxiliaries alone.
+    """
     if next(iter(before.nodes)) != next(iter(after.nodes)):  # The root is another.
-        return None
+        return [None]
     tokens, openings = set[int](), list[int]()
     for variable, node in before.nodes.items():
         if variable not in after.nodes:
             tokens |= places.with_function_words(places.own(node))
             continue
         old, new = before.branches(variable), after.branches(variable)
-        is_thing, there = _is_noun(places.graph, node), after.nodes[variable]
+        is_thing, there = places.is_noun(node), after.nodes[variable]
         features = {*before.graph.tags(node)} ^ {*after.graph.tags(there)}
         if features - NOUN_FEATURES:
             tokens |= places.verb_group(node)
@@ -46,15 +44,31 @@ def gaps_for_edit(places: GapPlaces, before: Version, after: Version) -> Gapped 
         for edge in after.graph.edges:  # A new relative clause is the parent of its noun.
             if edge.child == there and edge.inverted and _is_new(edge.parent, before, after):
                 tokens |= places.own(node)
-    return places.gapped(tokens, openings) if tokens else None
+    auxiliaries = {x for x in tokens if places.words[x] in AUXILIARIES | {"not", "n't"}}
+    has_two = auxiliaries and auxiliaries != tokens and before.nodes.keys() == after.nodes.keys()
+    choices = [tokens, auxiliaries] if has_two else [tokens]
+    return [places.gapped(x, openings) if x else None for x in choices]
+
+
+def swapped_arguments(before: Version, after: Version) -> tuple[int, list[int]] | None:
+    """Returns the predicate and its two arguments, if all that an edit did was to exchange them."""
+    if (
+        Counter(before.graph.nodes) != Counter(after.graph.nodes)
+        or before.nodes.keys() != after.nodes.keys()
+    ):
+        return None
+    old, new = ({(x, *y) for x in v.nodes for y in v.branches(x)} for v in (before, after))
+    if len(gone := sorted(old - new)) != 2:
+        return None
+    (above, role, first), (other, second_role, second) = gone
+    if new - old != {(above, role, second), (other, second_role, first)} or above != other:
+        return None
+    pair = [before.nodes[x] for x in (first, second) if x in before.nodes]
+    return (before.nodes[above], pair) if len(pair) == 2 else None
 
 
 def _is_new(node: int, before: Version, after: Version) -> bool:
     return all(name not in before.nodes for name, x in after.nodes.items() if x == node)
-
-
-def _is_noun(graph: Graph, node: int) -> bool:
-    return graph.is_thing(node) or not NOUN_FEATURES.isdisjoint(graph.tags(node))
 
 
 def _noun(places: GapPlaces, node: int) -> set[int]:
@@ -66,23 +80,3 @@ def _noun(places: GapPlaces, node: int) -> set[int]:
         verb = places.verb_group(edge.parent) if node in places.arguments(edge.parent) else set()
         tokens |= verb if own and verb and min(own) < min(verb) else set()
     return tokens
-
-
-def paraphrase_requests(places: GapPlaces) -> Iterator[Request]:
-    """Yields the same meaning with its voice changed, with its order free, and all anew."""
-    graph, branches = places.graph, places.graph.branches()
-    for clause in main_clauses(graph)[:1]:
-        arguments = dict(reversed(branches[clause]))
-        pair = [places.phrase(arguments[x]) for x in (":ARG0", ":ARG1") if x in arguments]
-        if len(pair) == 2 and all(pair) and _is_noun(graph, arguments[":ARG1"]):
-            tags = graph.tags(clause)
-            other = tuple(
-                x for x in with_feature(tags, "passive") if x != "passive" or x not in tags
-            )
-            tokens = places.with_function_words(places.verb_group(clause).union(*pair))
-            grammar = dict(enumerate(graph.grammar)) | {clause: other}
-            yield graph.with_grammar(grammar), places.gapped(tokens)
-        phrases = (places.phrase(x) for role, x in branches[clause] if role in _MOVABLE)
-        for phrase in sorted(filter(None, phrases), key=len)[-1:]:
-            yield graph, places.free_to_move(phrase)
-    yield graph, None

@@ -22,7 +22,7 @@ from amrjax.pipelines.documents import sentences_of
 from amrjax.pipelines.generator import Generator
 from amrjax.pipelines.parser import EMPTY_GRAPH, Parser
 from amrjax.pipelines.results import Result
-from amrjax.pipelines.rewriting import sentence
+from amrjax.pipelines.rewriting import orders, sentence
 from amrjax.pipelines.rewriting.attempt import Attempt
 from amrjax.pipelines.round_trip import RoundTrip
 from amrjax.runtime.errors import AmrjaxError, InputError, RecordError
@@ -109,14 +109,10 @@ class Rewriter(Pipeline):
         if before is None or after is None:
             raise edits.NotApplicable("the edit does not keep the line's sentences apart")
         bare = penman.Graph(edited.triples, edited.top, edited.epidata)
-        line, info = (
-            _Line(example, penman.encode(bare, model=amr_model, indent=None)),
-            self.generator.info,
-        )
+        line = _Line(example, penman.encode(bare, model=amr_model, indent=None))
+        info, is_paraphrase = self.generator.info, self._name == "paraphrase"
         for span, parse, old, new in zip(spans, parses, before, after, strict=True):
-            if old.graph != new.graph or (
-                self._name == "paraphrase" and parse.best.text != EMPTY_GRAPH
-            ):
+            if old.graph != new.graph or (is_paraphrase and parse.best.text != EMPTY_GRAPH):
                 fills_gaps = info.settings.model.is_annotated
                 attempt = Attempt(parse.source or "", old, new, info.vocabulary.aligner, fills_gaps)
                 for request in attempt.requests:
@@ -126,21 +122,25 @@ class Rewriter(Pipeline):
             raise edits.NotApplicable("the edit did not change the graph")
         return line
 
+    def _candidates(self, attempts: Sequence[Attempt]) -> list[list[Hypothesis]]:
+        """Returns each attempt's sentences that pass the checks of their words, best first."""
+        filled = iter(self.generator.fill([x for own in attempts for x in own.requests]))
+        beams = {x: [next(filled) for _ in x.requests] for x in attempts}
+        if self._name != "paraphrase":
+            return [x.shortlist(beams[x]) for x in attempts]
+        rivals = [x.rivals(beams[x]) for x in attempts]
+        scores = iter(self.generator.log_probs([x for own in rivals for x in own]))
+        return [orders.likely(own, [next(scores) for _ in own]) for own in rivals]
+
     def _confirmed(self, attempts: Sequence[Attempt]) -> list[list[Hypothesis]]:
         """Returns each attempt's best sentences that pass the checks and the round trip."""
-        beams = iter(self.generator.fill([x for own in attempts for x in own.requests]))
-        waiting = [iter(x.shortlist([next(beams) for _ in x.requests])) for x in attempts]
+        waiting = [iter(x) for x in self._candidates(attempts)]
         round_trip = RoundTrip(self.parser, self.generator.info.vocabulary)
         passed: list[list[Hypothesis]] = [[] for _ in attempts]
         for _ in range(_ROUNDS + 1):
-            needed = (
-                itertools.islice(x, self.nbest - len(own))
-                for x, own in zip(waiting, passed, strict=True)
-            )
+            needed = map(itertools.islice, waiting, (self.nbest - len(x) for x in passed))
             tried = [(n, x) for n, own in enumerate(needed) for x in own]
-            parses = (
-                self.parser.answer([Example("", source=x.text) for _, x in tried]) if tried else []
-            )
+            parses = self.parser.answer([Example("", source=x.text) for _, x in tried])
             for (n, candidate), result in zip(tried, parses, strict=True):
                 attempt, parse = attempts[n], result.best
                 verdict = round_trip.verdict(attempt.edited, candidate.text, parse.text)
@@ -151,25 +151,20 @@ class Rewriter(Pipeline):
 
     def _result(self, line: _Line, passed: dict[Attempt, list[Hypothesis]]) -> Result:
         """Puts the new sentences into their line. A paraphrase may leave some as they are."""
-        text, done = (
-            line.example.source or "",
-            {s: passed[x] for s, x in line.attempts.items() if passed[x]},
-        )
+        text = line.example.source or ""
+        done = {span: passed[x] for span, x in line.attempts.items() if passed[x]}
         failed = [x for x in line.attempts.values() if not passed[x]]
         if failed and not (done and self._name == "paraphrase"):
-            return dataclasses.replace(
-                _unanswered(line.example, failed[0].reason), edited_graph=line.graph
-            )
-        hypotheses = [
-            Hypothesis(text, 0.0, warnings=(f"it is in the {self._name} tense already",))
-        ] * (not done)
+            unanswered = _unanswered(line.example, failed[0].reason)
+            return dataclasses.replace(unanswered, edited_graph=line.graph)
+        warning = f"it is in the {self._name} tense already"
+        hypotheses = [] if done else [Hypothesis(text, 0.0, warnings=(warning,))]
         for rank in range(max(map(len, done.values()), default=0)):
             chosen = [own[min(rank, len(own) - 1)] for own in done.values()]
             worst = min(chosen, key=lambda x: x.round_trip or 0)
             new = Gapped(text, (*done,)).filled([x.text for x in chosen])
-            hypotheses.append(
-                dataclasses.replace(worst, text=new, score=sum(x.score for x in chosen))
-            )
+            score = sum(x.score for x in chosen)
+            hypotheses.append(dataclasses.replace(worst, text=new, score=score))
         return Result(line.example.id, text, hypotheses, edited_graph=line.graph)
 
 

@@ -8,7 +8,7 @@ import pytest
 from amrjax import edits
 from amrjax.decoding.results import Hypothesis
 from amrjax.english.aligner import Aligner
-from amrjax.pipelines.rewriting import sentence
+from amrjax.pipelines.rewriting import orders, sentence
 from amrjax.pipelines.rewriting.attempt import Attempt
 from amrjax.pipelines.rewriting.sentence import Version
 from amrjax.pipelines.round_trip import Verdict
@@ -30,7 +30,6 @@ def attempt(edit, text=TEXT, graph=SELL):
     [
         (edits.negate, ["has sold"]),
         (functools.partial(edits.set_tense, tense="past"), ["has sold"]),
-        (edits.swap, ["the old farmer has sold 37 sheep"]),
         (functools.partial(edits.replace_name, name="Ivo Berg"), ["Amara"]),
         (functools.partial(edits.replace_number, number=120), ["37"]),
         (functools.partial(edits.replace_number, number=1), ["37 sheep"]),
@@ -39,18 +38,75 @@ def attempt(edit, text=TEXT, graph=SELL):
     ],
 )
 def test_gaps_open_only_where_the_graph_has_changed(edit, expected):
-    ((_, gapped),) = attempt(edit).requests
-    assert gapped.removed == expected
+    assert attempt(edit).requests[0][1].removed == expected
+
+
+def test_the_second_choice_keeps_the_predicate_and_is_used_only_after_the_first():
+    own = attempt(edits.negate)
+    assert [gapped.removed for _, gapped in own.requests] == [["has sold"], ["has"]]
+    first, second = (TEXT.replace("has", x) for x in ("hasn't", "has not"))
+    beams = [[Hypothesis(first, -9.0)], [Hypothesis(second, 0.0)]]
+    assert [x.text for x in own.shortlist(beams)] == [first, second]
+
+
+def test_the_clause_after_for_example_is_the_main_one():
+    graph = "(e / exemplify-01 :ARG0 (s / sing-01 :ARG0 (t / they)))"
+    for edit in (edits.negate, functools.partial(edits.set_tense, tense="past")):
+        assert attempt(edit, "For example, they sing.", graph).requests[0][1].removed == ["sing"]
+
+
+def test_a_swap_moves_the_phrases_with_their_own_words_and_opens_the_verb():
+    ((_, gapped),) = attempt(edits.swap).requests
+    assert gapped.context == ("On Friday, 37 sheep ", " the old farmer to Amara (p < 0.05).")
+
+
+def test_a_swap_moves_the_capital_and_opens_a_pronoun():
+    graph = "(s / see-01 :ARG0 (d / dog) :ARG1 (s2 / she))"
+    ((_, gapped),) = attempt(edits.swap, "The dog saw her.", graph).requests
+    assert (gapped.text, gapped.removed) == ("Her saw the dog.", ["Her saw"])
+
+
+@pytest.mark.parametrize("text", ["The dog, I hear, saw a cat.", 'The dog saw a "cat flap".'])
+def test_a_swap_that_would_cross_a_comma_or_cut_a_quotation_is_refused(text):
+    with pytest.raises(edits.NotApplicable, match="whole phrases"):
+        attempt(edits.swap, text, "(s / see-01 :ARG0 (d / dog) :ARG1 (c / cat))")
 
 
 def test_a_new_root_needs_a_whole_sentence():
     assert attempt(edits.refocus).requests[0][1] is None
 
 
-def test_a_paraphrase_changes_the_voice_or_frees_a_phrase():
-    (passive, of_voice), (_, of_order), (_, whole) = attempt(lambda x: x).requests
-    assert "passive" in passive.tags(0) and of_voice.removed == ["the old farmer has sold 37 sheep"]
-    assert of_order.removed[0] == "On Friday, the" and whole is None
+def test_a_paraphrase_is_written_anew_or_in_the_other_voice():
+    (_, whole), (passive, gapped) = attempt(lambda x: x).requests
+    assert whole is None and "passive" in passive.tags(0)
+    assert gapped.context == ("On Friday, 37 sheep ", " the old farmer to Amara (p < 0.05).")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Anna left yesterday.", ["Yesterday, Anna left."]),
+        ("The girl left after dinner!", ["After dinner, the girl left!"]),
+        ("After dinner, Anna left.", ["Anna left, after dinner."]),
+        ("Anna left yesterday", []),
+    ],
+)
+def test_a_paraphrase_may_move_a_modifier_to_the_other_end(text, expected):
+    graph = """(l / leave-11 :ARG0 (g / girl :name (n / name :op1 "Anna"))
+        :time (y / yesterday) :time (a / after :op1 (d / dinner)))"""
+    own = attempt(lambda x: x, text, graph)
+    assert [x for _, x in own.rivals([[] for _ in own.requests])] == [text, *expected]
+
+
+def test_no_modifier_moves_to_another_main_clause():
+    graph = "(a / and :op1 (s / sing-01) :op2 (l / leave-11 :time (y / yesterday)))"
+    own = attempt(lambda x: x, "They sang and they left yesterday.", graph)
+    assert len(own.rivals([[] for _ in own.requests])) == 1
+
+
+def test_a_paraphrase_must_be_nearly_as_likely_as_its_source():
+    rivals = [(None, x) for x in ("source", "fair", "garbled", "good")]
+    assert [x.text for x in orders.likely(rivals, [-20, -26, -40, -19])] == ["good", "fair"]
 
 
 def passed(attempt, *texts):
