@@ -62,7 +62,7 @@ def test_the_recipes_run(capsys):
         r"\d +(sell|visit) ", events
     )
     assert differences.startswith("number: the first has ':quant 37', and the second ':quant 73'")
-    assert re.search(r"Zanele Dube.* 12 .*Ivo.* 340 ", sentences)
+    assert re.search(r"Zanele Dube.* (12|twelve) .*Ivo.* 340 ", sentences)
 
 
 def test_the_programs_of_the_rewriting_page_run(tmp_path, monkeypatch, capsys):

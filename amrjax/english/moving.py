@@ -8,7 +8,7 @@ from amrjax.english.gap_places import GapPlaces
 from amrjax.english.word_lists import CLOSED_CLASS, SUBORDINATORS
 from amrjax.graphs.example import Span
 
-_PAIRS = ("()", "[]", "“”")
+_PAIRS = (("(", ")"), ("[", "]"), ("“", "”"))
 _FULL_STOPS = (".", "?", "!")
 _CORE_ROLE = re.compile(r":(ARG\d|op\d|snt\d|domain|polarity|mode)")
 

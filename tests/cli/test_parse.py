@@ -62,7 +62,8 @@ def test_json_and_nbest(parser, run):
     lines = run("parse", "--model", parser, "--format=jsonl", "--nbest=2", stdin=text).out
     first = json.loads(lines.splitlines()[0])
     assert (first["id"], first["sentence"]) == ("1", corpus.ENGLISH[0])
-    assert first["nbest"][0] == {x: first[x] for x in ("graph", "score", "spans", "grammar")}
+    fields = ("graph", "score", "doubtful", "spans", "grammar")
+    assert first["nbest"][0] == {x: first[x] for x in fields}
     records = penman.loads(run("parse", "--model", parser, "--nbest=2", stdin=text).out)
     assert [(x.metadata["id"], x.metadata["rank"]) for x in records[1:3]] == [
         ("1", "2"),

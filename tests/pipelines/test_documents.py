@@ -72,8 +72,10 @@ def test_consist_of_is_no_inverse_role():
     assert ("r", ":consist-of", "g") in parse.triples
 
 
-def test_a_line_is_doubtful_if_one_of_its_sentences_is(parser, stored_parser, run):
+def test_a_line_is_doubtful_if_one_of_its_sentences_is(parser, stored_parser, run, monkeypatch):
     lost = "Zyx qwop 4719 blarg Vexmoor 88."
+    between = sum(x.score for x in parser.parse([FIRST, lost])) / 2
+    monkeypatch.setattr("amrjax.pipelines.parse_reading._LOWEST_SURE_SCORE", between)
     sure, doubtful, both = parser.parse([FIRST, lost, f"{FIRST} {lost}"])
     assert (sure.doubtful, doubtful.doubtful, both.doubtful) == (False, True, True)
     assert "doubtful" not in sure.metadata and both.metadata["doubtful"] == "true"

@@ -81,7 +81,10 @@ def _from_the_hub(repository: str, revision: str) -> Path:
         return Path(cached).parent
     download = functools.partial(huggingface_hub.snapshot_download, **place)
     files = [_CONFIG, _PIECES, _WEIGHTS]
-    size = sum(x.file_size for x in download(allow_patterns=files, dry_run=True) if x.will_download)
+    planned = huggingface_hub.snapshot_download(
+        repository, revision=place["revision"], allow_patterns=files, dry_run=True
+    )
+    size = sum(x.file_size for x in planned if x.will_download)
     log.warning("Downloading %s (%.0f MB) into Hugging Face's cache", repository, size / 1e6)
     folder = Path(download(allow_patterns=files))
     return folder if (folder / _PIECES).exists() else Path(download(allow_patterns=[_TOKENIZER]))

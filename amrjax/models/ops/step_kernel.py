@@ -45,7 +45,8 @@ class StepKernel(NamedTuple):
         """
         sizes = jnp.sqrt(jnp.mean(jnp.square(rows), 0))
         smoothing = jnp.sqrt(jnp.maximum(sizes, _TINY) / jnp.maximum(jnp.abs(gains), _TINY))
-        return cls(*_quantise(rows / smoothing), smoothing)
+        values, scales = _quantise(rows / smoothing)
+        return cls(values, scales, smoothing)
 
     def take(self, rows: Int[ArrayLike, "*shape"]) -> "StepKernel":
         """Returns the rows for some of the outputs."""

@@ -24,7 +24,7 @@ from amrjax.pipelines.round_trip import Verdict
 # These were set by reading the results on the dev split of `benchmarks/rewriting.py`.
 _COST_OF_A_CHANGED_WORD = 0.4
 _MARGIN = 2.0  # A candidate that scores this much under the best is likely to be flawed.
-_LOWEST_SMATCH = 77.0
+_LOWEST_SMATCH, _LOWEST_SMATCH_OF_A_PARAPHRASE = 77.0, 93.0
 _FROM_A_BEAM = 3
 
 
@@ -85,9 +85,10 @@ class Attempt:
         Outside the gaps the words are the source's own, so their parse is ignored.
         """
         is_whole = self.is_paraphrase or self.requests[0][1] is None
+        lowest = _LOWEST_SMATCH_OF_A_PARAPHRASE if self.is_paraphrase else _LOWEST_SMATCH
         if not self._shows_the_edit(parse):
             self._fault = "does not show the edit when it is parsed again"
-        elif is_whole and (verdict.smatch < _LOWEST_SMATCH or verdict.turned):
+        elif is_whole and (verdict.smatch < lowest or verdict.turned):
             self._fault = "has another meaning when it is parsed again"
         else:
             return True

@@ -52,10 +52,8 @@ def gaps_for_edit(places: GapPlaces, before: Version, after: Version) -> list[Ga
 
 def swapped_arguments(before: Version, after: Version) -> tuple[int, list[int]] | None:
     """Returns the predicate and its two arguments, if all that an edit did was to exchange them."""
-    if (
-        Counter(before.graph.nodes) != Counter(after.graph.nodes)
-        or before.nodes.keys() != after.nodes.keys()
-    ):
+    has_the_same_labels = Counter(before.graph.nodes) == Counter(after.graph.nodes)
+    if not has_the_same_labels or before.nodes.keys() != after.nodes.keys():
         return None
     old, new = ({(x, *y) for x in v.nodes for y in v.branches(x)} for v in (before, after))
     if len(gone := sorted(old - new)) != 2:

@@ -40,18 +40,16 @@ def other_voices(places: GapPlaces) -> Iterator[Request]:
     graph = places.graph
     for clause, branches in enumerate(graph.branches()):
         tags, verb = graph.tags(clause), places.own(clause)
-        own = {
-            role: x for role, x in branches if x in places.arguments(clause) and places.is_noun(x)
-        }
+        nouns = [*filter(places.is_noun, places.arguments(clause))]
+        own = {role: x for role, x in branches if x in nouns}
         is_passive = "passive" in tags
         pair = [own[x] for x in (":ARG0", ":ARG1") if x in own][:: -1 if is_passive else 1]
         if not (has_tense(tags) and verb and len(pair) == 2):
             continue
         first, second = (min(places.phrase(x), default=0) for x in pair)
         between = range(max(verb) + 1, second)
-        is_plain = (
-            first < min(verb) < second and [places.words[x] for x in between] == ["by"] * is_passive
-        )
+        is_next = [places.words[x] for x in between] == ["by"] * is_passive
+        is_plain = is_next and first < min(verb) < second
         if is_plain and (gapped := with_arguments_exchanged(places, clause, pair, between)):
             other = [x for x in with_feature(tags, "passive") if x != "passive" or not is_passive]
             yield graph.with_grammar(dict(enumerate(graph.grammar)) | {clause: (*other,)}), gapped

@@ -71,6 +71,7 @@ class Rewriter(Pipeline):
         tense = next((x for x in get_args(Tense) if x == edit), None)
         self.generator, self.parser = Generator(generator, SearchOptions(beam)), Parser(parser)
         self.generator.require_grammar(tense)
+        self._fills_gaps = self.generator.info.settings.model.is_annotated
 
     def piece_size(self, inputs: int) -> int:
         return self.parser.piece_size(inputs) // 2
@@ -110,11 +111,10 @@ class Rewriter(Pipeline):
             raise edits.NotApplicable("the edit does not keep the line's sentences apart")
         bare = penman.Graph(edited.triples, edited.top, edited.epidata)
         line = _Line(example, penman.encode(bare, model=amr_model, indent=None))
-        info, is_paraphrase = self.generator.info, self._name == "paraphrase"
+        aligner, is_paraphrase = self.generator.info.vocabulary.aligner, self._name == "paraphrase"
         for span, parse, old, new in zip(spans, parses, before, after, strict=True):
             if old.graph != new.graph or (is_paraphrase and parse.best.text != EMPTY_GRAPH):
-                fills_gaps = info.settings.model.is_annotated
-                attempt = Attempt(parse.source or "", old, new, info.vocabulary.aligner, fills_gaps)
+                attempt = Attempt(parse.source or "", old, new, aligner, self._fills_gaps)
                 for request in attempt.requests:
                     self.generator.request_for(*request)  # It refuses a graph that is too long.
                 line.attempts[span] = attempt
@@ -126,7 +126,7 @@ class Rewriter(Pipeline):
         """Returns each attempt's sentences that pass the checks of their words, best first."""
         filled = iter(self.generator.fill([x for own in attempts for x in own.requests]))
         beams = {x: [next(filled) for _ in x.requests] for x in attempts}
-        if self._name != "paraphrase":
+        if self._name != "paraphrase" or not self._fills_gaps:
             return [x.shortlist(beams[x]) for x in attempts]
         rivals = [x.rivals(beams[x]) for x in attempts]
         scores = iter(self.generator.log_probs([x for own in rivals for x in own]))
