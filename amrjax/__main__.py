@@ -6,14 +6,13 @@ import os
 import signal
 import sys
 
-from amrjax.cli.main import main
-from amrjax.jobs.kinds import JOBS
-from amrjax.runtime.huge_pages import restart_with_huge_pages
+from amrjax.runtime.allocator import FOR_SEARCH, FOR_TRAINING, restart_with
 
 # Importing and tracing make millions of objects that stay alive. At Python's usual threshold,
 # searching them for garbage takes a tenth of that time.
 GARBAGE_THRESHOLD = 50_000
 _TRAIN = ("train", "demo", "sweep")
+_JOBS = ("generate", "translate", "parse", "rewrite")
 
 
 def run(*command: str) -> None:
@@ -30,11 +29,15 @@ def run(*command: str) -> None:
         arguments = [*(f"--import={path}" for path in imports.files), *command, *others]
     words = (x for x in arguments if not x.startswith("-") and not x.endswith(".py"))
     if (name := next(words, None)) in _TRAIN:
-        restart_with_huge_pages()
-    if name in (*_TRAIN, *JOBS):
+        restart_with(FOR_TRAINING)
+    elif name in (*_JOBS, "serve", "evaluate"):
+        restart_with(FOR_SEARCH)
+    if name in (*_TRAIN, *_JOBS):
         # Unlike Python's own handler, this one also stops a long compilation or search.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     _keep_native_messages_out_of_results()
+    from amrjax.cli.main import main  # It takes a second, which a restart would spend twice.
+
     main(arguments)
 
 

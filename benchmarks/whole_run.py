@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
-from amrjax.runtime.huge_pages import restart_with_huge_pages
+from amrjax.runtime.allocator import FOR_TRAINING, restart_with
 
 
 def main(flags: list[str]) -> None:
@@ -57,5 +57,5 @@ def main(flags: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    restart_with_huge_pages()
+    restart_with(FOR_TRAINING)
     main(sys.argv[1:])

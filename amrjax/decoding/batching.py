@@ -10,6 +10,7 @@ from amrjax.decoding.shapes import Shapes
 from amrjax.features.batch import Batch, Features, Lengths, collate
 from amrjax.features.buckets import Bucket
 from amrjax.models.network import Network, Params
+from amrjax.runtime.allocator import release_free_memory
 from amrjax.runtime.forking import require_unforked
 from amrjax.runtime.mesh import make_mesh, sharded_by_rows
 from amrjax.runtime.programs import run_compiled
@@ -60,6 +61,7 @@ def map_batches(
         batch = collate([inputs[index] for index in members], bucket.rows, bucket.lengths)
         batch = jax.device_put(batch, sharded_by_rows(make_mesh(devices)))
         arrays = jax.device_get(program(batch, bucket))
+        release_free_memory()
         return {x: jax.tree.map(lambda y, n=n: y[n], arrays) for n, x in enumerate(members)}
 
     results: dict[int, T] = {}

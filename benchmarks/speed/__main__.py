@@ -16,7 +16,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from amrjax.runtime.huge_pages import HUGE_PAGES
+from amrjax.runtime.allocator import FOR_TRAINING
 from benchmarks.speed import tasks
 from benchmarks.speed.tasks import Figures
 from benchmarks.speed.workload import PRESETS, make_workload
@@ -102,7 +102,7 @@ def main() -> None:
         if not importlib.util.find_spec(peer):
             parser.error(f"the baseline needs {peer}: install it, or give --no-baseline")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # PyTorch shares the GPU.
-    os.environ.update(HUGE_PAGES | os.environ)  # As training does. The baseline gets them too.
+    os.environ.update(FOR_TRAINING | os.environ)  # As training does. The baseline gets them too.
 
     limits = {x: in_subprocess(tasks.limit, x, options.repeats) for x in ("float32", "bfloat16")}
     native = limits["bfloat16"]["rate"] > 1.2 * limits["float32"]["rate"]
