@@ -134,7 +134,8 @@ def load(path: PathLike) -> Model:
 
     Args:
         path: A model folder, the work folder of a run, `hf://OWNER/NAME[@REVISION]` for a
-            model folder on the Hugging Face Hub, `builtin://generator` or `builtin://parser`.
+            model folder on the Hugging Face Hub, or a built-in model: `builtin://generator` or
+            `builtin://parser`, with `-small` after it for the faster one.
 
     Raises:
         InputError: If the folder holds no model, is damaged, or needs an encoder that is not

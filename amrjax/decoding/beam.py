@@ -1,7 +1,7 @@
 """Batched beam search as a `while_loop`, over any decoder's step function."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -32,20 +32,9 @@ class Beam(NamedTuple):
     scores: Float[Array, "batch beam"]
 
 
-class Stragglers(NamedTuple):
-    """How beam search finishes the few inputs whose outputs are longest.
+class State(NamedTuple):
+    """A search in progress."""
 
-    It searches the whole batch until at most `rows` inputs are unfinished, or until the cache is
-    full at step `position`. It then goes on with the unfinished inputs alone, `rows` at a time,
-    and with the cache padded to the array shapes in `larger`.
-    """
-
-    rows: int
-    position: int
-    larger: Cache
-
-
-class _State(NamedTuple):
     position: Int[Array, ""]
     previous: Int[Array, "batch beam"]
     live: Beam  # These scores have no length penalty.
@@ -56,10 +45,12 @@ class _State(NamedTuple):
 
     @property
     def is_unfinished(self) -> Bool[Array, " batch"]:
+        """Whether each input has hypotheses that may still improve on its finished ones."""
         return jnp.any(self.live.scores > -jnp.inf, 1)
 
     @property
     def result(self) -> Beam:
+        """The finished hypotheses, without the constraints' penalties."""
         return Beam(self.finished.pieces, self.finished.scores + self.refunds)
 
 
@@ -70,13 +61,12 @@ def beam_search(
     length: int,
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
-    stragglers: Stragglers | None = None,
 ) -> Beam:
     """Runs beam search on one batch, and returns the finished hypotheses.
 
     Search stops for an input when none of its unfinished hypotheses could still beat a finished
     one. With `stopping="heuristic"`, a hypothesis is judged at its present length, so search may
-    stop before a longer hypothesis would win.
+    stop before a longer hypothesis would win. An input whose cache overflows gets no hypotheses.
 
     Args:
         step: The decoder's step function.
@@ -85,55 +75,38 @@ def beam_search(
         length: The length of the arrays, which no limit may exceed.
         settings: The beam size and the length penalty.
         constraints: These change the next subword's scores, in this order.
-        stragglers: How to go on, if the cache starts smaller than `length`.
     """
+    return jax.lax.while_loop(
+        lambda x: (x.position < length) & x.is_unfinished.any(),
+        functools.partial(advance, step, limits, settings, constraints),
+        initial_state(cache, limits, length, settings, constraints),
+    ).result
+
+
+def initial_state(
+    cache: Cache,
+    limits: Int[Array, " batch"],
+    length: int,
+    settings: SearchSettings,
+    constraints: Sequence[Constraint],
+) -> State:
+    """Returns the state of a search in which each input has one empty hypothesis."""
     shape = (len(limits), settings.beam)
     empty = Beam(jnp.full((*shape, length), PAD), jnp.full(shape, -jnp.inf, jnp.float32))
     states = [constraint.initial_state((*shape, length)) for constraint in constraints]
     scores = empty.scores.at[:, 0].set(jnp.where(limits > 0, 0, -jnp.inf))
     live = Beam(empty.pieces, scores - _penalties(constraints, states, shape))
-    state = _State(
-        jnp.array(0), jnp.full(shape, START), live, empty, jnp.zeros(shape), cache, states
-    )
-    advance = functools.partial(_advance, step, limits, settings, constraints)
-    if stragglers is None:
-        return _run(advance, state, length).result
-    is_divided = stragglers.rows < len(limits)
-    state = _run(advance, state, stragglers.position, left=stragglers.rows if is_divided else 0)
-
-    def grown(state: _State) -> _State:
-        return state._replace(cache=jax.tree.map(_pad_like, state.cache, stragglers.larger))
-
-    if not is_divided:
-        return _run(advance, grown(state), length).result
-    parts = jnp.argsort(~state.is_unfinished).reshape(-1, stragglers.rows)
-
-    def finish(part: Int[Array, ""], result: Beam) -> Beam:
-        rows = parts[part]
-        own_state = jax.tree.map(lambda x: x[rows] if x.ndim else x, state)
-        own_constraints = [constraint.for_rows(rows) for constraint in constraints]
-        advance = functools.partial(_advance, step, limits[rows], settings, own_constraints)
-        found = _run(advance, grown(own_state), length).result
-        return jax.tree.map(lambda old, new: old.at[rows].set(new), result, found)
-
-    unfinished_parts = state.is_unfinished[parts].any(1).sum()  # They are the first ones.
-    return jax.lax.fori_loop(0, unfinished_parts, finish, state.result)
+    previous = jnp.full(shape, START)
+    return State(jnp.array(0), previous, live, empty, jnp.zeros(shape), cache, states)
 
 
-def _run(advance: Callable[[_State], _State], state: _State, end: int, left: int = 0) -> _State:
-    """Searches up to position `end`, or until only `left` inputs are unfinished."""
-    return jax.lax.while_loop(
-        lambda x: (x.position < end) & (x.is_unfinished.sum() > left), advance, state
-    )
-
-
-def _advance(
+def advance(
     step: StepFunction,
     limits: Int[Array, " batch"],
     settings: SearchSettings,
     constraints: Sequence[Constraint],
-    state: _State,
-) -> _State:
+    state: State,
+) -> State:
     """Extends every unfinished hypothesis by one subword, and keeps the best."""
     position = state.position
     output, cache = step(state.cache, state.previous, position)
@@ -160,8 +133,10 @@ def _advance(
         # A log-probability can only fall, and the length penalty is largest at the limit.
         best_case = (scores + penalties) / length_penalty(jnp.maximum(limits, 1)[:, None], settings)
     can_improve = jnp.any(~ends & (best_case > finished.scores[:, -1:]), 1, keepdims=True)
-    live = Beam(pieces, jnp.where(can_improve & ~ends, scores, -jnp.inf))
-    return _State(position + 1, chosen, live, finished, refunds, Cache(cache.shared, beams), states)
+    overflows = (output.overflows & state.is_unfinished)[:, None]
+    finished = finished._replace(scores=jnp.where(overflows, -jnp.inf, finished.scores))
+    live = Beam(pieces, jnp.where(can_improve & ~ends & ~overflows, scores, -jnp.inf))
+    return State(position + 1, chosen, live, finished, refunds, Cache(cache.shared, beams), states)
 
 
 def _penalties(
@@ -207,12 +182,6 @@ def _allowed(
 ) -> Bool[Array, "batch 1 pieces"]:
     is_text = ~jnp.isin(pieces, jnp.array([PAD, UNKNOWN, START, NULL]))
     return jnp.where(must_end[:, None, None], pieces == END, is_text)
-
-
-def _pad_like(x: Array, like: jax.ShapeDtypeStruct) -> Array:
-    """Pads every axis of an array but the first to the size that it has in `like`."""
-    extra = [(0, new - old) for old, new in zip(x.shape[1:], like.shape[1:], strict=True)]
-    return x if x.shape[1:] == like.shape[1:] else jnp.pad(x, [(0, 0), *extra])
 
 
 def _take(tree: tuple, indices: Int[Array, "batch beam"]) -> tuple:

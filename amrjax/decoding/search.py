@@ -1,19 +1,20 @@
 """Runs beam search over any number of inputs, and turns the hypotheses into text."""
 
-import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Int
 
 from amrjax.config.search import SearchSettings
 from amrjax.decoding.batching import NOT_FINITE, map_batches, run_network, shapes_for
-from amrjax.decoding.beam import Beam, Stragglers, beam_search
+from amrjax.decoding.beam import Beam, beam_search
 from amrjax.decoding.constraints import Constraint, NoRepeat
+from amrjax.decoding.refilling import refilled_search
 from amrjax.decoding.results import Hypothesis
 from amrjax.decoding.shapes import SHORTEST, round_up
 from amrjax.features.batch import Batch, Features, Lengths, only_inputs
@@ -22,6 +23,7 @@ from amrjax.features.pieces import END, PAD, Pieces
 from amrjax.features.shortlist import Shortlist, room_for_own
 from amrjax.formats.limits import MAX_GENERATED_PIECES, MAX_GRAPH_PIECES
 from amrjax.models.candidates import ShortlistIds
+from amrjax.models.interface import Cache, StepFunction
 from amrjax.models.network import Network, Params
 from amrjax.runtime.devices import runs_in_int8
 from amrjax.runtime.errors import AmrjaxError
@@ -94,21 +96,32 @@ def search_ids(
     With a `shortlist`, the probabilities are shared among its subwords alone.
     """
     params = network.for_steps(params, runs_in_int8(settings.int8))
-    shapes = shapes_for(network, params, settings.beam, settings.min_padded_length)
+    shapes = shapes_for(network, params, settings.beam, settings.min_padded_length).for_search()
     limits = np.array([limit_of(Lengths.of(x), settings) for x in inputs], np.int32)
     constraints = [NoRepeat(settings.no_repeat)] * bool(settings.no_repeat) + [*constraints]
 
-    def run(batch: Batch, bucket: Bucket) -> Beam:
-        padded = np.pad(limits[bucket.members], (0, bucket.rows - len(bucket.members)))
-        own = [constraint.for_batch(bucket) for constraint in constraints]
-        static = {"length": limit_of(bucket.lengths, settings), "parts": shapes.parts(bucket.rows)}
-        arguments = {"batch": batch, "limits": padded, "settings": settings, "constraints": own}
-        arguments["shortlist"] = shortlist and _shortlist_ids(
-            shortlist, inputs, constraints, bucket
-        )
-        return Beam(*run_network(search_batch, network, static, params=params, **arguments))
+    def beams_of(indices: Sequence[int], job_size: int, may_overflow: bool) -> list[Beam]:
+        def run(batch: Batch, bucket: Bucket) -> Beam:
+            bucket = bucket._replace(members=np.array(indices)[bucket.members])
+            length, rows = limit_of(bucket.lengths, settings), shapes.at_once(bucket.rows)
+            is_small = may_overflow and rows > 1 and length >= 2 * SHORTEST
+            slots = _usual_slots(settings.beam, length) if is_small else settings.beam * length
+            padded = np.pad(limits[bucket.members], (0, bucket.rows - len(bucket.members)))
+            own = [constraint.for_batch(bucket) for constraint in constraints]
+            static = {"length": length, "rows": rows, "slots": slots}
+            arguments = {"batch": batch, "limits": padded, "settings": settings, "constraints": own}
+            arguments["shortlist"] = shortlist and _shortlist_ids(
+                shortlist, inputs, constraints, bucket
+            )
+            return Beam(*run_network(search_batch, network, static, params=params, **arguments))
 
-    beams = map_batches(run, shapes, [only_inputs(x) for x in inputs], "searching", job_size)
+        own_inputs = [only_inputs(inputs[index]) for index in indices]
+        return map_batches(run, shapes, own_inputs, "searching", job_size)
+
+    beams = beams_of(range(len(inputs)), job_size, may_overflow=True)
+    if overflowed := [n for n, beam in enumerate(beams) if np.isneginf(beam.scores).all()]:
+        for index, beam in zip(overflowed, beams_of(overflowed, 0, False), strict=True):
+            beams[index] = beam
     return [_finished(*pair) for pair in zip(beams, limits.tolist(), strict=True)]
 
 
@@ -120,25 +133,34 @@ def search_batch(
     length: int,
     settings: SearchSettings,
     constraints: Sequence[Constraint] = (),
-    parts: int = 1,
+    rows: int | None = None,
+    slots: int | None = None,
     shortlist: ShortlistIds | None = None,
 ) -> Beam:
     """Encodes one batch and runs beam search on it. It is meant to be compiled as one program.
 
-    A Transformer's step costs more with more rows and with a larger cache, and few outputs come
-    near their limit. So its cache starts at half its size. The batch is later divided into `parts`,
-    and only those that have unfinished inputs go on, with the whole cache.
+    A Transformer can search `rows` inputs at a time, each with a cache of `slots` positions. By
+    default all are searched at once, and no cache can overflow.
     """
-    start = functools.partial(
-        network.start_decoding, params, batch, settings.beam, shortlist=shortlist
-    )
+
+    def start(inputs: Int[Array, " group"] | slice) -> tuple[StepFunction, Cache]:
+        own = jax.tree.map(lambda x: jnp.asarray(x)[inputs], batch)
+        ids = shortlist and shortlist._replace(own=jnp.asarray(shortlist.own)[inputs])
+        return network.start_decoding(params, own, settings.beam, length, ids, slots)
+
     with matmul_precision(network.settings.dtype):
-        if network.settings.decoder == "lstm" or length < 2 * SHORTEST:
-            return beam_search(*start(length), limits, length, settings, constraints)
-        whole = jax.eval_shape(lambda: start(length)[1])
-        stragglers = Stragglers(len(limits) // parts, length // 2, whole)
-        step, cache = start(stragglers.position)
-        return beam_search(step, cache, limits, length, settings, constraints, stragglers)
+        if rows is None or rows == len(limits):
+            return beam_search(*start(slice(None)), limits, length, settings, constraints)
+        params = network.for_steps(params)
+        return refilled_search(start, jnp.asarray(limits), length, settings, constraints, rows)
+
+
+def _usual_slots(beam: int, length: int) -> int:
+    """Returns a size of cache that nearly all inputs fit in, since a step's cost grows with it.
+
+    Hypotheses share their first subwords, and few outputs come near their limit.
+    """
+    return length + (length // 8 + 8) * (beam - 1)
 
 
 def _shortlist_ids(

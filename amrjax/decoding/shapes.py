@@ -22,8 +22,9 @@ _ONE_BY_ONE = 4  # A job of up to this many inputs a device has batches of one r
 _ROW_COUNTS, _MOST_ROWS = (1, 32, 256), 1_024
 _POSITIONS_ON_A_CPU, _USUAL_BEAM = 512, 5
 # A CPU multiplies a wide layer's weights efficiently only with about this many hypotheses.
+# With a queue it gets half, because rows idle once the queue has run out.
 _WIDE, _HYPOTHESES_IF_WIDE, _MOST_ROWS_IF_WIDE = 500, 160, 64
-_PARTS = 4
+_QUEUE = 8
 _SHARE_OF_MEMORY = 0.25  # Two batches run at once, and the estimate of their size is rough.
 
 
@@ -35,12 +36,22 @@ class Shapes(NamedTuple):
         devices: The devices over which each batch's rows are sharded.
         beam: The number of hypotheses in each row.
         min_length: A shorter input is padded to this length, unless there are many like it.
+        queue: How many inputs a batch holds for each row that is computed at once.
     """
 
     network: Network
     devices: Sequence[Any]
     beam: int
     min_length: int
+    queue: int = 1
+
+    def for_search(self) -> "Shapes":
+        """Returns the rule for beam search, which refills a Transformer's finished rows.
+
+        It does not on several devices, because that would move their caches.
+        """
+        refills = len(self.devices) == 1 and self.network.settings.decoder != "lstm"
+        return self._replace(queue=_QUEUE if refills else 1)
 
     def batches(self, sizes: Sequence[Lengths], job_size: int = 0) -> Iterator[Bucket]:
         """Groups inputs of similar size into batches, and yields the longest batches first.
@@ -58,11 +69,12 @@ class Shapes(NamedTuple):
         for size, members in groups.items():
             choices = self.row_counts(size)
             rows = next((x for x in choices if x >= on_each), choices[-1]) * len(self.devices)
+            rows *= self.queue if rows > 1 else 1
             largest = Lengths(*np.max([sizes[index] for index in members], 0).tolist())
             edges, labels = round_up(largest.edges, 2 * size), round_up(largest.labels, size)
             capacity = Lengths(size, size, size, edges, 0, labels)
-            for start in range(0, len(members), rows):
-                yield Bucket(np.array(members[start : start + rows]), rows, capacity)
+            for own in np.array_split(members, math.ceil(len(members) / rows)):
+                yield Bucket(own, rows, capacity)
 
     def padded(self, length: int) -> int:
         """Returns the length to which an input is padded, unless there are very many like it."""
@@ -73,12 +85,9 @@ class Shapes(NamedTuple):
         most = self._most_rows(size)
         return [x for x in _ROW_COUNTS if x < most] + [most]
 
-    def parts(self, rows: int) -> int:
-        """Returns the number of parts into which a batch is divided once most rows have finished.
-
-        Rows on several devices stay together, because dividing them would move their caches.
-        """
-        return math.gcd(rows, _PARTS) if len(self.devices) == 1 else 1
+    def at_once(self, rows: int) -> int:
+        """Returns how many of a batch's rows are computed at once."""
+        return max(rows // self.queue, 1)
 
     def job_with(self, rows: int) -> int:
         """Returns a number of inputs whose batches have this many rows on each device."""
@@ -90,6 +99,7 @@ class Shapes(NamedTuple):
             rows = _POSITIONS_ON_A_CPU * max(_USUAL_BEAM // self.beam, 1) // size
             if self.network.settings.width >= _WIDE:
                 rows = min(2 * rows, _HYPOTHESES_IF_WIDE // self.beam, _MOST_ROWS_IF_WIDE)
+                rows //= 2 if self.queue > 1 else 1
             return max(rows, 1)
         fitting = int(_SHARE_OF_MEMORY * memory / self._bytes_per_row(size))
         return min(1 << max(fitting, 1).bit_length() - 1, _MOST_ROWS)

@@ -7,12 +7,26 @@ from jaxtyping import Array, Bool, Float, Int
 
 from amrjax.models.architecture import Architecture
 from amrjax.models.interface import Memory
-from amrjax.models.layers import Attention, FeedForward, KeysValues
+from amrjax.models.layers import Attention, FeedForward, KeysValues, Past
 from amrjax.models.ops.dropout import dropout
 from amrjax.models.positions import AttentionBias, States
 
 NodeRelations = Float[Array, "batch queries nodes relation"] | None
 Weights = Float[Array, "batch queries positions"]
+
+
+def written(
+    cache: Float[Array, "batch *heads slots depth"],
+    slots: Int[Array, "batch beam"],
+    vectors: Float[Array, "batch *heads beam depth"],
+) -> Float[Array, "batch *heads slots depth"]:
+    """Returns a cache with each hypothesis's new vector in its slot."""
+
+    def write(cache: Array, slots: Array, vectors: Array) -> Array:
+        return cache.at[slots].set(vectors, unique_indices=True, mode="promise_in_bounds")
+
+    write_row = jax.vmap(write, (0, None, 0)) if cache.ndim == 4 else write
+    return jax.vmap(write_row)(cache, slots, vectors)
 
 
 class DecoderLayer(nn.Module):
@@ -54,22 +68,19 @@ class DecoderLayer(nn.Module):
         states: States,
         memories: tuple[Memory, ...],
         cross: list[KeysValues],
-        past: KeysValues,
+        past: Past,
         visible: Bool[Array, "batch queries slots"],
-        slot: Int[Array, ""],
+        slots: Int[Array, "batch queries"],
         bias: AttentionBias,
         relations: NodeRelations,
-    ) -> tuple[States, Weights, KeysValues]:
+    ) -> tuple[States, Weights, Past]:
         """Runs the layer on one new position of every hypothesis.
 
-        The new self-attention keys and values are written into the cache `past`, from index `slot`.
+        The new self-attention keys and values are written into the cache `past`, at `slots`.
         """
         normed = self.self_norm(states)
         keys, values = self.self_attention.project_keys_values(normed)
-        past = KeysValues(
-            jax.lax.dynamic_update_slice_in_dim(past.keys, keys, slot, 3),
-            jax.lax.dynamic_update_slice_in_dim(past.values, values, slot, 2),
-        )
+        past = Past(written(past.keys, slots, keys.mT), written(past.values, slots, values))
         attended, _ = self.self_attention(normed, past, visible, bias=bias)
         return *self._after_self_attention(states, attended, memories, cross, relations), past
 

@@ -100,7 +100,8 @@ class Predictions(NamedTuple):
 class Step(NamedTuple):
     """A decoder's output at one position. `attention`, `arcs` and `labels` are probabilities.
 
-    If only a shortlist of the subwords is scored, `candidates` says which.
+    If only a shortlist of the subwords is scored, `candidates` says which. `overflows` marks the
+    inputs whose cache had no room for this step, and whose predictions are therefore wrong.
     """
 
     logits: Float[Array, "batch beam pieces"]
@@ -109,6 +110,7 @@ class Step(NamedTuple):
     labels: Float[Array, "batch beam target labels"] | None = None
     states: Float[Array, "batch beam state"] | None = None
     candidates: Candidates | None = None
+    overflows: Bool[Array, " batch"] | bool = False
 
     @property
     def log_probs(self) -> Float[Array, "batch beam pieces"]:
@@ -121,7 +123,7 @@ class Cache(NamedTuple):
 
     Attributes:
         shared: Arrays that all hypotheses of an example read in place. In a Transformer's cache,
-            each must start with the batch axis, because search selects the unfinished rows.
+            each must start with the batch axis, because search refills the finished rows.
         beams: Arrays that start with the axes (batch, beam). Search reorders them at each step.
     """
 

@@ -14,6 +14,8 @@ from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.pair_relations import PairRelations, attend_in_blocks
 
 MASKED = -1e9  # Finite, so that a row of padding gives no NaN.
+Queries = Float[Array, "batch heads queries depth"]
+Scores = Float[Array, "batch heads queries keys"]
 
 
 def masked_softmax(scores: Float[Array, "..."], mask: Bool[Array, "..."]) -> Float[Array, "..."]:
@@ -50,6 +52,22 @@ class KeysValues(NamedTuple):
     keys: Float[Array, "batch heads depth positions"]
     values: Float[Array, "batch heads positions depth"]
 
+    def scores(self, queries: Queries, dtype: str) -> Scores:
+        """Returns the product of each query with each key."""
+        return matmul(queries, self.keys, dtype)
+
+
+class Past(NamedTuple):
+    """The keys and values that earlier steps of search have cached. A slot's key is contiguous."""
+
+    keys: Float[Array, "batch heads slots depth"]
+    values: Float[Array, "batch heads slots depth"]
+
+    def scores(self, queries: Queries, dtype: str) -> Scores:
+        """Returns the product of each query with each key, without a transposed copy of them."""
+        operands = queries.astype(dtype), self.keys
+        return jnp.einsum("bhqd,bhkd->bhqk", *operands, preferred_element_type=jnp.float32)
+
 
 class Attention(nn.Module):
     """Multi-head attention. With `relational`, Eqs. 1 and 2 of Bai et al.
@@ -80,15 +98,15 @@ class Attention(nn.Module):
     def __call__(
         self,
         states: Float[Array, "batch queries width"],
-        keys_values: KeysValues,
+        keys_values: KeysValues | Past,
         mask: Bool[Array, "#batch #queries keys"],
         relations: Float[Array, "batch queries keys relation"] | None = None,
-        bias: Float[Array, "heads #queries keys"] | None = None,
+        bias: Float[Array, "*#rows heads #queries keys"] | None = None,
     ) -> tuple[Float[Array, "batch queries width"], Float[Array, "batch heads queries keys"]]:
         """Returns the output, and the attention weights before dropout."""
         dtype, queries = self.settings.dtype, self._split_heads(self.query(states))
         queries *= self.settings.query_scale
-        scores = matmul(queries.swapaxes(1, 2), keys_values.keys, dtype)
+        scores = keys_values.scores(queries.swapaxes(1, 2), dtype)
         if bias is not None:
             scores += bias
         if relations is not None:

@@ -84,7 +84,7 @@ class LstmDecoder(nn.Module):
     def __call__(self, memories: tuple[Memory, ...], batch: Batch) -> Predictions:
         """Predicts every position of the target."""
         s, target = self.settings, jnp.asarray(batch.target)
-        (matrices, constants), start = self.init_cache(memories, 1, target.shape[1])
+        (matrices, constants), start = self.init_cache(memories, 1)
         previous = jnp.roll(target, 1, 1).at[:, 0].set(START)
         words = self.word_input(dropout(self, self.pieces(previous.T, s.word_dropout), s.dropout))
         _, outputs = recurrent_scan(
@@ -94,8 +94,8 @@ class LstmDecoder(nn.Module):
         return Predictions(self._logits(states), attention, states=states)
 
     @nn.compact
-    def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
-        """Returns the decoder's initial cache. An LSTM's cache does not depend on `length`."""
+    def init_cache(self, memories: tuple[Memory, ...], beam: int, *_sizes: int) -> Cache:
+        """Returns the decoder's initial cache. An LSTM's does not grow with its output."""
         width, dtype = self.settings.width, self.settings.dtype
         contexts = sum(memory.states.shape[-1] for memory in memories)
         attentions, matrices = (

@@ -96,13 +96,14 @@ class Network(nn.Module):
             memories.append(self._encode_graph(batch))
         return tuple(memories)
 
-    def init_cache(self, batch: Batch, beam: int, length: int) -> Cache:
+    def init_cache(self, batch: Batch, beam: int, length: int, slots: int) -> Cache:
         """Encodes the inputs, and returns the decoder's initial cache.
 
-        The cache has room for `beam` hypotheses of `length` subwords for each input.
+        The cache has room for `beam` hypotheses of `length` subwords for each input. A
+        Transformer's holds `slots` positions for all of them together.
         """
         memories = self.encode(batch)
-        cache = self.decoder.init_cache(memories, beam, length)
+        cache = self.decoder.init_cache(memories, beam, length, slots)
         if not self.settings.copy:
             return cache
         keys, labels = self._copyable(memories, batch)
@@ -190,14 +191,16 @@ class Network(nn.Module):
         beam: int,
         length: int,
         shortlist: ShortlistIds | None = None,
+        slots: int | None = None,
     ) -> tuple[StepFunction, Cache]:
         """Encodes a batch, and returns the decoder's pure step function and its initial cache.
 
         A `shortlist` needs a decoder like T5's, with no copy mechanism and no bias in its output.
+        By default the cache has so many `slots` that it cannot overflow.
         """
         kernels = dict(self.for_steps(params).get(STEP_KERNELS, {}))
         variables = {"params": params, STEP_KERNELS: kernels}
-        cache = self.bind(variables).init_cache(batch, beam, length)
+        cache = self.bind(variables).init_cache(batch, beam, length, slots or beam * length)
         if shortlist is not None:
             symbols = self.sizes.symbols * self.settings.writes_graphs
             kernels["decoder"], cache = with_shortlist(

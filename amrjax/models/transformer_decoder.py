@@ -22,10 +22,10 @@ from amrjax.models.backparsing import (
     gold_parse,
 )
 from amrjax.models.candidates import OwnSubwords, ShortlistIds
-from amrjax.models.decoder_layer import DecoderLayer, NodeRelations
+from amrjax.models.decoder_layer import DecoderLayer, NodeRelations, written
 from amrjax.models.embedding import Embedding, embed_with_symbols
 from amrjax.models.interface import Cache, Memory, Predictions, Sizes, Step
-from amrjax.models.layers import KeysValues, stack
+from amrjax.models.layers import KeysValues, Past, stack
 from amrjax.models.ops.dropout import dropout
 from amrjax.models.ops.step_kernel import COLLECTION as STEP_KERNELS
 from amrjax.models.ops.step_kernel import StepKernel, step_kernels
@@ -38,13 +38,14 @@ class _Shared(NamedTuple):
     """The part of the decoder's cache that all hypotheses of an input share.
 
     This includes `past`, the self-attention keys and values, and `words`, the embeddings of the
-    decoder's inputs. Position t of hypothesis k writes these to slot t * beam + k, where they stay
-    however the beam is reordered.
+    decoder's inputs. Each step writes these to slots that no hypothesis needs any more, where they
+    stay however the beam is reordered. `positions` has the position of what each slot holds.
     """
 
     memories: tuple[Memory, ...]
     cross: list[list[KeysValues]]
-    past: list[KeysValues]
+    past: list[Past]
+    positions: Int[Array, "batch slots"]
     words: Float[Array, "batch slots width"] | None
     graph: GraphConstants | None
     own: OwnSubwords | None = None
@@ -120,12 +121,15 @@ class TransformerDecoder(nn.Module):
             predictions = predictions._replace(arcs=of_arcs, labels=of_labels)
         return predictions
 
-    def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int) -> Cache:
-        """Returns an empty cache for `beam` hypotheses of `length` subwords."""
+    def init_cache(self, memories: tuple[Memory, ...], beam: int, length: int, slots: int) -> Cache:
+        """Returns an empty cache for `beam` hypotheses of `length` subwords.
+
+        They share `slots` keys and values. With fewer than `beam * length`, it may overflow.
+        """
         s, (rows, nodes) = self.settings, memories[-1].mask.shape
         layer = DecoderLayer(s, parent=None)
         cross = [layer.apply(x, memories, method="project_memories") for x in self._by_layer()]
-        slots = jnp.zeros((rows, s.heads, length * beam, s.head_width), s.dtype)
+        vectors = jnp.zeros((rows, s.heads, slots, s.head_width), s.dtype)
         arc_keys = jnp.zeros((rows, beam, length, s.biaffine_width))
         graph, parse, alignments = None, None, None
         if s.aligns_words:
@@ -137,12 +141,12 @@ class TransformerDecoder(nn.Module):
         else:  # The first step gets zero feedback, as in the paper.
             sizes = (nodes, length, self.sizes.labels + 1)
             parse = Parse(*(jnp.zeros((rows, beam, size)) for size in sizes))
-        past = [KeysValues(slots.mT, slots)] * s.decoder_layers
-        words = jnp.zeros((rows, length * beam, s.width)) if s.edge_feedback else None
+        past, positions = [Past(vectors, vectors)] * s.decoder_layers, jnp.zeros((rows, slots), int)
+        words = jnp.zeros((rows, slots, s.width)) if s.edge_feedback else None
         return Cache(
-            _Shared(memories, cross, past, words, graph),  # type: ignore[arg-type]
+            _Shared(memories, cross, past, positions, words, graph),  # type: ignore[arg-type]
             _Beams(
-                jnp.zeros((rows, beam, length * beam), bool),
+                jnp.zeros((rows, beam, slots), bool),
                 jnp.full((rows, beam), START),
                 parse,
                 ArcKeys(arc_keys, arc_keys) if s.edge_prediction else None,
@@ -158,27 +162,28 @@ class TransformerDecoder(nn.Module):
         A back-parsing decoder is also fed the node and arcs predicted for the previous word.
         """
         s, shared, beam = self.settings, cache.shared, previous.shape[1]
-        slots, slot = jnp.arange(cache.beams.visible.shape[2]), position * beam
-        visible = cache.beams.visible | (slots == slot + jnp.arange(beam)[:, None])
+        is_free, slots = jax.lax.top_k(1.0 * ~cache.beams.visible.any(1), beam)
+        is_new = jnp.arange(shared.positions.shape[1]) == slots[..., None]
+        visible = cache.beams.visible | is_new
         inputs = embed_with_symbols(self.pieces, self.symbols, previous)
-        if shared.words is not None:
-            words = jax.lax.dynamic_update_slice_in_dim(shared.words, inputs, slot, 1)
-            shared = shared._replace(words=words)
+        shared = shared._replace(
+            positions=jnp.where(is_new.any(1), position, shared.positions),
+            words=None if shared.words is None else written(shared.words, slots, inputs),
+        )
         beams = cache.beams._replace(visible=visible)
         feedback, relations, beams = self._step_feedback(shared, beams, previous, inputs, position)
-        states, bias = self.positions(inputs + feedback, position[None], slots // beam)
+        states, bias = self.positions(inputs + feedback, position[None], shared.positions)
         states = states.astype(s.dtype)
         layer, past, kernels = DecoderLayer(s, parent=None), [], self.variables[STEP_KERNELS]
         for index, variables in enumerate(self._by_layer()):
             context = (shared.memories, shared.cross[index], shared.past[index], visible)
-            arguments = (states, *context, slot, bias, relations)
+            arguments = (states, *context, slots, bias, relations)
             states, attention, new = layer.apply(variables, *arguments, method="step")  # type: ignore[misc]
             past.append(new)
         logits, states = self._read_out(states, kernels.get("table"), shared.own)
-        step, parse = (
-            Step(logits, attention, states=states, candidates=shared.own and shared.own.candidates),
-            beams.parse and beams.parse._replace(nodes=attention),
-        )
+        candidates, overflows = shared.own and shared.own.candidates, is_free[:, -1] == 0
+        step = Step(logits, attention, states=states, candidates=candidates, overflows=overflows)
+        parse = beams.parse and beams.parse._replace(nodes=attention)
         if beams.arc_keys is not None:  # The model has an edge head.
             arcs, labels, arc_keys = self.edges.step(states, beams.arc_keys, position)
             step, beams = step._replace(arcs=arcs, labels=labels), beams._replace(arc_keys=arc_keys)
@@ -222,7 +227,8 @@ class TransformerDecoder(nn.Module):
         elif parse.arcs is not None:  # These point to outputs, which are read one step later.
             parse = parse._replace(arcs=jnp.roll(parse.arcs, 1, -1))
         if parse.arcs is not None:
-            parse = parse._replace(arcs=parse.arcs.repeat(previous.shape[1], -1) * beams.visible)
+            by_slot = jnp.take_along_axis(parse.arcs, shared.positions[:, None], -1)
+            parse = parse._replace(arcs=by_slot * beams.visible)
         return self._feedback(parse, shared.memories[-1], shared.words), relations, beams
 
     def _feedback(

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from amrjax.storage.trained_model import TrainedModel
 
 # A piece takes one core about half a minute.
-_PIECE_OF_A_SMALL_MODEL, _SMALLEST_PIECE, _PIECE_ON_AN_ACCELERATOR = 128, 32, 2_048
+_PIECE_OF_A_SMALL_MODEL, _SMALLEST_PIECE, _PIECE_ON_AN_ACCELERATOR = 128, 64, 2_048
 
 
 class Request(NamedTuple):

@@ -142,7 +142,8 @@ class TrainedModel(ModelInfo):
 
     def search_shapes(self, settings: SearchSettings) -> Shapes:
         """Returns the rule for the batch shapes of search, each of which is compiled apart."""
-        return shapes_for(self.network, self.trained, settings.beam, settings.min_padded_length)
+        shapes = shapes_for(self.network, self.trained, settings.beam, settings.min_padded_length)
+        return shapes.for_search()
 
     @functools.cached_property
     def tagger(self) -> Tagger | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SCRIPTS = sorted(Path(__file__).parents[2].glob("benchmarks/*.py"))
-OTHER_LIBRARIES = ("torch", "transformers", "ctranslate2", "tokenizers")
+OTHER_LIBRARIES = ("torch", "transformers", "ctranslate2")
 
 
 @pytest.mark.parametrize("name", [path.stem for path in SCRIPTS])

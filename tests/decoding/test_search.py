@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from amrjax.config.search import SearchSettings
-from amrjax.decoding.beam import beam_search
 from amrjax.decoding.constraints import RequiredLabels
-from amrjax.decoding.search import search
+from amrjax.decoding.search import search, search_ids
 from amrjax.features.batch import collate
 from amrjax.features.labels import encode_labels
 from amrjax.features.pieces import END
@@ -70,23 +69,41 @@ def test_a_step_in_int8_is_near_one_in_float32_but_not_equal(tied):
     assert 0 < np.abs(rounded - exact).mean() < 0.05 * exact.std()
 
 
-@pytest.mark.parametrize("parts", [1, 3])
-def test_stragglers_with_a_grown_cache_get_the_sentences_of_one_plain_search(parts):
+@pytest.mark.parametrize("rows", [2, 5])
+def test_refilled_rows_get_the_sentences_of_one_plain_search(rows):
     model, settings = system(FULL), SearchSettings(beam=3, alpha=9)
     limits = jax.numpy.array([32, 5, 20, 0, 32, 28])
     labels = [encode_labels([(word, 2)], model.vocabulary.pieces) for word in "abcdef"]
     tables = collate([{"labels": x} for x in labels]).labels
     required = [RequiredLabels(tables, model.vocabulary.pieces.continues_word)]
-    arguments = (limits, 32, settings, required)
-    grown = search_batch(model.network, model.params, model.batch, *arguments, parts)
-    whole = jax.jit(
-        lambda params: beam_search(
-            *model.network.start_decoding(params, model.batch, 3, 32), *arguments
-        )
-    )(model.params)
+    arguments = (model.network, model.params, model.batch, limits, 32, settings, required)
+    whole, refilled, real = search_batch(*arguments), search_batch(*arguments, rows), limits > 0
     assert whole.pieces[:, 0, 24].any()
-    np.testing.assert_array_equal(grown.pieces, whole.pieces)
-    np.testing.assert_allclose(grown.scores, whole.scores, rtol=1e-4)
+    np.testing.assert_array_equal(refilled.pieces[real], whole.pieces[real])
+    np.testing.assert_allclose(refilled.scores, whole.scores, rtol=1e-4)
+
+
+def test_only_an_input_whose_cache_overflows_is_left_without_hypotheses():
+    model, settings = system(FULL), SearchSettings(beam=3, alpha=9)
+    limits = jax.numpy.array([32, 4, 32, 4, 32, 4])
+    arguments = (model.network, model.params, model.batch, limits, 32, settings)
+    whole, small = search_batch(*arguments), search_batch(*arguments, rows=2, slots=12)
+    assert np.isneginf(small.scores[::2]).all() and np.isfinite(whole.scores).all()
+    np.testing.assert_allclose(small.scores[1::2], whole.scores[1::2], rtol=1e-4)
+
+
+def test_an_input_that_overflows_is_searched_again(monkeypatch):
+    model, settings = system(FULL), SearchSettings(beam=2, alpha=9, length_ratio=1)
+    labels = [encode_labels([(word, 50)], model.vocabulary.pieces) for word in "abcdef"]
+    required = [RequiredLabels(labels, model.vocabulary.pieces.continues_word)]
+
+    def scores(slots):
+        monkeypatch.setattr("amrjax.decoding.search._usual_slots", lambda *_: slots)
+        beams = search_ids(model.network, model.params, model.features, settings, required)
+        assert min(len(beam[0].ids) for beam in beams) > 8
+        return [beam[0].score for beam in beams]
+
+    np.testing.assert_allclose(scores(8), scores(64), rtol=1e-4)
 
 
 def test_order_and_company_change_no_sentence():

@@ -25,6 +25,14 @@ def test_a_small_job_has_few_shapes_and_a_large_one_has_little_padding():
     assert shapes_of([5] * 300 + [20] * 3, min_length=64) == {(32, 16), (8, 64)}
 
 
+def test_search_queues_its_inputs_in_even_batches_but_not_on_several_devices():
+    device = types.SimpleNamespace(memory_stats=lambda: None)
+    one, two = (Shapes(system(FULL).network, [device] * n, 5, 64).for_search() for n in (1, 2))
+    batches = list(one.batches([Lengths(0, 9, 0, 0, 0)] * 70))
+    assert [(len(x.members), x.rows, one.at_once(x.rows)) for x in batches] == [(35, 64, 8)] * 2
+    assert two.at_once(16) == 16
+
+
 def test_an_accelerators_batches_grow_with_its_memory():
     ((small, _),), ((large, _),) = (shapes_of([30] * 5_000, x) for x in (2**28, 2**31))
     assert 16 < small < large

@@ -63,7 +63,7 @@ def test_steps_given_the_gold_feedback_equal_the_whole_sequence_pass(name):
                 given = {k: x[:, t, None] for k, x in gold._asdict().items() if x is not None}
                 parse = cache.beams.parse._replace(**given)
                 cache = cache._replace(beams=cache.beams._replace(parse=parse))
-            return cache, output
+            return cache, output._replace(overflows=None)
 
         outputs = jax.lax.scan(advance, cache, jnp.arange(length))[1]
         return jax.tree.map(lambda x: x[:, :, 0].swapaxes(0, 1), outputs)

@@ -26,7 +26,17 @@ FAMILIES = [FULL, "translation_small:dual_transformer", "dual2seq_small"]
 def lowered(model, *platforms):
     """Yields the text of the training step and of search, lowered for each platform."""
     trainer, limits = Trainer(model.network, model.settings), np.full(6, 9, np.int32)
-    searching = (model.network, model.params, model.batch, limits, 32, model.settings.search, (), 2)
+    rows = None if model.network.settings.decoder == "lstm" else 2
+    searching = (
+        model.network,
+        model.params,
+        model.batch,
+        limits,
+        32,
+        model.settings.search,
+        (),
+        rows,
+    )
     for function, arguments in [
         (trainer.update_with_seed, (trainer.layout, model.batch, 1, 0, trainer.schedule)),
         (search_batch, searching),

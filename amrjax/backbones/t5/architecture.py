@@ -94,13 +94,14 @@ class RelativePositions(nn.Module):
 
     @nn.compact
     def __call__(
-        self, inputs: States, queries: Int[Array, " #queries"], keys: Int[Array, " keys"]
+        self, inputs: States, queries: Int[Array, " #queries"], keys: Int[Array, "*batch keys"]
     ) -> tuple[States, AttentionBias]:
         """Returns the inputs unchanged, and the bias for self-attention."""
         table = self.param("table", nn.initializers.zeros, (self.shape.buckets, self.shape.heads))
         far = self.shape.max_distance
-        distances = jnp.clip(keys - queries[:, None], -far, far)
-        return inputs, table[self._buckets(np.arange(-far, far + 1))].T[:, distances + far]
+        distances = jnp.clip(keys[..., None, :] - queries[:, None], -far, far)
+        bias = table[self._buckets(np.arange(-far, far + 1))].T[:, distances + far]
+        return inputs, jnp.moveaxis(bias, 0, -3)
 
     @nn.nowrap
     def _buckets(self, offsets: Int[np.ndarray, " offsets"]) -> Int[np.ndarray, " offsets"]:
