@@ -1,4 +1,4 @@
-"""The first stage of a generator on wide data, for an accelerator. See `docs/models.md`."""
+"""The built-in generator, on wide data, for an accelerator. See `docs/models.md`."""
 
 from ml_collections import ConfigDict
 

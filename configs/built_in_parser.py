@@ -1,4 +1,4 @@
-"""The first stage of a parser on wide data, for an accelerator. See `docs/models.md`."""
+"""The built-in parser, on wide data, for an accelerator. See `docs/models.md`."""
 
 from ml_collections import ConfigDict
 

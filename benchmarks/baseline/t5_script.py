@@ -1,4 +1,4 @@
-"""The script with which a user of `transformers` would run T5-small on a file of graphs.
+"""The script with which a user of `transformers` would run Flan-T5-base on a file of graphs.
 
 Standard input is a JSON list of each graph's text and the number of subwords to write for it.
 """
@@ -9,7 +9,7 @@ from typing import Any
 
 import transformers
 
-_MODEL, _ROWS, _BEAM = "google-t5/t5-small", 16, 5
+_MODEL, _ROWS, _BEAM = "google/flan-t5-base", 16, 5
 
 
 def main() -> None:
