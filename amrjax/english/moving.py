@@ -22,8 +22,9 @@ def whole_phrase(places: GapPlaces, tokens: set[int]) -> range | None:
     text, before, after = places.text[start:end], places.text[:start], places.text[end:]
     is_open = text.count('"') % 2 or any(text.count(a) != text.count(b) for a, b in _PAIRS)
     is_cut = before[-1:].strip(' "“(') or after[:1].strip(' "”),.;:?!')
+    has_the_full_stop = text.endswith(".") and not after.strip()  # As a last word `U.S.` has.
     has_a_clitic_verb = is_pronoun(places, phrase) and after.startswith(("'", "’"))
-    return None if is_open or (is_cut and not has_a_clitic_verb) else phrase
+    return None if is_open or has_the_full_stop or (is_cut and not has_a_clitic_verb) else phrase
 
 
 def is_pronoun(places: GapPlaces, phrase: range) -> bool:
@@ -39,7 +40,7 @@ def exchanged(places: GapPlaces, first: range, second: range) -> GapPlaces:
     (a, b), (c, d), text = _characters(places, first), _characters(places, second), places.text
     left, right = text[a:b], text[c:d]
     if not any(map(str.isalnum, text[:a])) and left[0].isupper():
-        right = _with_initial(right, right[0].upper())
+        right = _capitalised(right)
         if not _keeps_its_capital(places, first[0]):
             left = _with_initial(left, left[0].lower())
     right += " " * text[b:].startswith(("'", "’"))  # The verb of "We're" becomes a word.
@@ -76,7 +77,7 @@ def rotations(places: GapPlaces) -> Iterator[str]:
             left, right = (text[slice(*_characters(places, x))] for x in (first, second))
             left = left if _keeps_its_capital(places, 0) else _with_initial(left, left[0].lower())
             stop = text[_characters(places, second)[1] :]
-            yield f"{_with_initial(right, right[0].upper())}, {left}{stop}"
+            yield f"{_capitalised(right)}, {left}{stop}"
 
 
 def _characters(places: GapPlaces, phrase: range) -> Span:
@@ -87,6 +88,13 @@ def _keeps_its_capital(places: GapPlaces, token: int) -> bool:
     word, graph = places.example.words()[token], places.graph
     names = (node for node in graph.literals if graph.nodes[node][:1].isupper())
     return word == "I" or word[1:] != word[1:].lower() or any(token in places.own(x) for x in names)
+
+
+def _capitalised(text: str) -> str:
+    """Gives a phrase a capital, unless it begins with a word like `mRNA` or `p53`."""
+    word = text.split()[0]
+    is_a_symbol = word != word.lower() or any(map(str.isdigit, word))
+    return text if is_a_symbol else _with_initial(text, text[0].upper())
 
 
 def _with_initial(text: str, initial: str) -> str:

@@ -19,7 +19,8 @@ def sentence_object(result: Result, nbest: int) -> JsonObject:
 def parse_object(result: Result, nbest: int) -> JsonObject:
     """Returns the JSON object of a parse."""
     ranked = [
-        _fields(x, "graph") | {"spans": x.spans, "grammar": x.grammar} for x in result.hypotheses
+        _fields(x, "graph") | {"doubtful": bool(x.doubtful), "spans": x.spans, "grammar": x.grammar}
+        for x in result.hypotheses
     ]
     about = {"id": result.id, "sentence": result.source or ""}
     start = {} if result.start is None else {"start": result.start}
@@ -47,7 +48,5 @@ def _object(about: JsonObject, ranked: list[JsonObject], result: Result, nbest: 
 def _fields(hypothesis: Hypothesis, text_key: str) -> JsonObject:
     fields = {text_key: hypothesis.text, "score": reported_score(hypothesis)}
     if hypothesis.round_trip is not None:
-        fields["round_trip"] = hypothesis.round_trip
-    if hypothesis.doubtful is not None:
-        fields["doubtful"] = hypothesis.doubtful
+        fields |= {"round_trip": hypothesis.round_trip, "doubtful": hypothesis.doubtful}
     return fields

@@ -80,5 +80,5 @@ def test_a_line_is_doubtful_if_one_of_its_sentences_is(parser, stored_parser, ru
     assert (sure.doubtful, doubtful.doubtful, both.doubtful) == (False, True, True)
     assert "doubtful" not in sure.metadata and both.metadata["doubtful"] == "true"
     assert amrjax.Parse.from_dict(both.to_dict()).doubtful
-    out = run("parse", "--model", stored_parser, "--format=jsonl", stdin=f"{FIRST}\n{lost}").out
-    assert [json.loads(line)["doubtful"] for line in out.splitlines()] == [False, True]
+    out = run("parse", "--model", stored_parser, "--format=jsonl", stdin=f"{FIRST}\n\n{lost}").out
+    assert [json.loads(line)["doubtful"] for line in out.splitlines()] == [False, False, True]

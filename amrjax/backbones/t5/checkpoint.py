@@ -84,7 +84,7 @@ def _from_the_hub(repository: str, revision: str) -> Path:
     planned = huggingface_hub.snapshot_download(
         repository, revision=place["revision"], allow_patterns=files, dry_run=True
     )
-    size = sum(x.file_size for x in planned if x.will_download)
+    size = sum(x.file_size or 0 for x in planned if x.will_download)
     log.warning("Downloading %s (%.0f MB) into Hugging Face's cache", repository, size / 1e6)
     folder = Path(download(allow_patterns=files))
     return folder if (folder / _PIECES).exists() else Path(download(allow_patterns=[_TOKENIZER]))

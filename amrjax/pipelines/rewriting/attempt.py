@@ -58,7 +58,7 @@ class Attempt:
     @property
     def reason(self) -> str:
         """Why no candidate passed: the fault of the best one."""
-        return f"no candidate passed the check; one {self._fault or 'is too unlikely'}"
+        return f"no candidate passed the check; one {self._fault or 'did not fill the gaps'}"
 
     def shortlist(self, beams: Sequence[Sequence[Hypothesis]]) -> list[Hypothesis]:
         """Returns the candidates whose words pass, request by request, and best first."""
@@ -74,9 +74,11 @@ class Attempt:
 
     def rivals(self, beams: Sequence[Sequence[Hypothesis]]) -> list[tuple[Graph, str]]:
         """Returns the source and then its possible paraphrases, each with its own grammar."""
-        pairs = [(self._parse, x) for x in (self._text, *orders.other_orders(self._places))]
+        moved = [Hypothesis(x, 0.0) for x in orders.other_orders(self._places)]
+        pairs = [(self._parse, x) for x in (self._text, *(x.text for x in self.shortlist([moved])))]
         for (graph, _), beam in zip(self.requests, beams, strict=True):
             pairs += [(graph, x.text) for x in self.shortlist([beam])[:_FROM_A_BEAM]]
+        self._fault = "changes the words, or is far less likely than the source"
         return pairs
 
     def is_confirmed(self, verdict: Verdict, parse: Graph) -> bool:

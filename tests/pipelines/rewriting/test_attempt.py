@@ -66,6 +66,23 @@ def test_a_swap_moves_the_capital_and_opens_a_pronoun():
     assert (gapped.text, gapped.removed) == ("Her saw the dog.", ["Her saw"])
 
 
+@pytest.mark.parametrize("name", ["mRNA", "p53"])
+def test_a_symbol_keeps_its_case_at_the_start_of_a_sentence(name):
+    graph = f'(s / see-01 :ARG0 (d / dog) :ARG1 (t / thing :name (n / name :op1 "{name}")))'
+    ((_, gapped),) = attempt(edits.swap, f"The dog saw {name}.", graph).requests
+    assert gapped.text == f"{name} saw the dog."
+
+
+def test_a_phrase_that_holds_the_sentences_full_stop_does_not_move():
+    graph = '(s / see-01 :ARG0 (d / dog) :ARG1 (c / country :name (n / name :op1 "U.S.")))'
+    with pytest.raises(edits.NotApplicable, match="whole phrases"):
+        attempt(edits.swap, "Dogs saw the U.S.", graph)
+
+
+def test_a_rotation_that_equals_its_source_is_no_paraphrase():
+    assert len(attempt(lambda x: x, "Run, run!", "(r / run-02)").rivals([[]])) == 1
+
+
 @pytest.mark.parametrize("text", ["The dog, I hear, saw a cat.", 'The dog saw a "cat flap".'])
 def test_a_swap_that_would_cross_a_comma_or_cut_a_quotation_is_refused(text):
     with pytest.raises(edits.NotApplicable, match="whole phrases"):
