@@ -151,7 +151,6 @@ def search_batch(
     with matmul_precision(network.settings.dtype):
         if rows is None or rows == len(limits):
             return beam_search(*start(slice(None)), limits, length, settings, constraints)
-        params = network.for_steps(params)
         return refilled_search(start, jnp.asarray(limits), length, settings, constraints, rows)
 
 

@@ -72,10 +72,6 @@ class GapPlaces:
         """Returns whether a node is a thing, or has a noun's features."""
         return self.graph.is_thing(node) or not NOUN_FEATURES.isdisjoint(self.graph.tags(node))
 
-    def is_comma(self, token: int) -> bool:
-        """Returns whether there is such a token, and it is a comma."""
-        return token >= 0 and self.words[token : token + 1] == [","]
-
     def phrase(self, node: int) -> set[int]:
         """Returns the words of a node and of all that is written under it, with a determiner."""
         below = self.below(node)

@@ -71,9 +71,11 @@ def rotations(places: GapPlaces) -> Iterator[str]:
         if not places.is_noun(edge.parent) and not _CORE_ROLE.match(edge.role)
     }
     for cut in range(2, end):
-        comma = places.is_comma(cut - 1)
+        comma = words[cut - 1] == ","
+        if not (comma or cut in starts or words[cut] in SUBORDINATORS):
+            continue
         first, second = (whole_phrase(places, {*x}) for x in (range(cut - comma), range(cut, end)))
-        if (comma or cut in starts or words[cut] in SUBORDINATORS) and first and second:
+        if first and second:
             left, right = (text[slice(*_characters(places, x))] for x in (first, second))
             left = left if _keeps_its_capital(places, 0) else _with_initial(left, left[0].lower())
             stop = text[_characters(places, second)[1] :]
